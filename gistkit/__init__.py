@@ -1,0 +1,1 @@
+"""Summarization that you can steer and check."""

@@ -1,0 +1,1 @@
+"""The networks, their configurations and their searches. Travels to the Hub as remote code."""

@@ -1,0 +1,1 @@
+"""Record in, result out. Travels to the Hub as remote code."""

@@ -1,0 +1,1 @@
+"""Text to tensors and back. Travels to the Hub as remote code."""
