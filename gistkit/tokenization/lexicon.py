@@ -1,0 +1,44 @@
+"""Short lists of English and Chinese words that splitting and tracing rely on."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FUNCTION_WORDS = _words(
+    """a about above after again against all also am among an and another any are as at be because been
+    before being below between both but by can could d did do does down during each either few for from
+    had has have having he her here hers herself him himself his how however i if in into is it its itself
+    just ll m many may me might more most much must my neither no nor not now of off on once only onto or
+    other our out over own re s same several she should since so some such t than that the their them
+    themselves then there these they this those though through to too under until up upon us ve very was
+    we were what when where whether which while who whom whose why will with within without would yet you
+    your 的 了 在 是 和 与 及 也 都 就 而 着 之 其 这 那 个 把 被 将 为 对 于 等"""
+)
+
+# Frequent in English and not words of its neighbours, unlike "a", "in", "was" or "of".
+ENGLISH_MARKERS = _words(
+    "the and that with from have has were which their they this would been said his she you what"
+)
+
+# No heading or list item ends on one of these, so the line goes on.
+DANGLING_WORDS = _words("a an and as at but by for from into of or than that the their to with")
+
+TITLES = _words(
+    """adm capt cmdr col cpl det dr fr ft gen gov hon insp lt maj messrs mr mrs ms mt mx pres prof pvt rep
+    rev sen sgt st supt"""
+)
+
+# A stop after one of these never ends a sentence.
+LEADING_ABBREVIATIONS = TITLES | _words("cf e.g i.e v viz vs")
+
+# A stop after one of these does not end a sentence when a number follows.
+COUNTING_ABBREVIATIONS = _words(
+    """approx apr aug avg ca ch chap dec eq eqs est ext feb fig figs jan jul jun nos nov nr oct para pp ref
+    rs sec sep sept tel vol vols"""
+)
+
+# The same, but these are also words that a sentence may end on.
+AMBIGUOUS_ABBREVIATIONS = _words("art c mar max min no p")
+
+PRONOUNS = _words("he her him his i it its me my our she their them they us we")
