@@ -1,0 +1,82 @@
+"""Cut a document, or a summary sentence, into the stretches that the page marks differently."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import regex
+
+from ..tokenization.records import Record
+from ..tokenization.sentences import Sentence, clean_text
+
+
+@dataclass
+class Stretch:
+    """A piece of a document, with what is true of all of it. Summary sentences are numbered from 1."""
+
+    text: str
+    between_sentences: bool = True
+    guidance: bool = False
+    cited_by: list[int] = field(default_factory=list)
+    copied_by: list[int] = field(default_factory=list)
+    opens: list[int] = field(default_factory=list)  # The summary sentences whose source starts here.
+    score: Mapping[str, Any] | None = None  # On the last stretch of a scored sentence.
+
+
+def mark_documents(result: Mapping[str, Any], record: Record) -> list[list[Stretch]]:
+    """Each document as stretches whose texts, joined, are the document."""
+    sentences, sources, scores = defaultdict(list), defaultdict(list), defaultdict(list)
+    for sentence in record.sentences:
+        sentences[sentence.document].append(sentence)
+    for number, entry in enumerate(result["sentences"], 1):
+        for source in entry["sources"]:
+            sources[source["document"]].append((number, source))
+    for score in result.get("scores") or ():
+        scores[score["document"]].append(score)
+    guidance = {clean_text(text) for text in result.get("guidance") or ()}
+    return [
+        _mark_document(document.text, sentences[index], sources[index], scores[index], guidance)
+        for index, document in enumerate(record.documents)
+    ]
+
+
+def _mark_document(
+    text: str,
+    sentences: Sequence[Sentence],
+    sources: Sequence[tuple[int, Mapping[str, Any]]],
+    scores: Sequence[Mapping[str, Any]],
+    guidance: set[str],
+) -> list[Stretch]:
+    spans = [(s.start, s.end) for s in sentences]
+    spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]
+    cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
+    position = {cut: index for index, cut in enumerate(cuts)}
+    stretches = [Stretch(text[start:end]) for start, end in pairwise(cuts)]
+
+    for sentence in sentences:
+        for stretch in stretches[position[sentence.start] : position[sentence.end]]:
+            stretch.between_sentences = False
+            stretch.guidance = sentence.text in guidance
+    for number, source in sources:
+        covered = stretches[position[source["start"]] : position[source["end"]]]
+        for stretch in covered:
+            (stretch.copied_by if source.get("copied") else stretch.cited_by).append(number)
+        if covered and not source.get("copied"):
+            covered[0].opens.append(number)
+    for score in scores:
+        stretches[position[score["end"]] - 1].score = score
+    return stretches
+
+
+def mark_unsupported(text: str, unsupported: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """The sentence in pieces, each with whether it is an unsupported name or number."""
+    if not unsupported:
+        yield text, False
+        return
+    # "18" is not marked inside "2018" or "18,000", nor "Ann" inside "Annual".
+    whole = r"((?<![\p{Latin}\d]|\d[.,])\L<facts>(?![.,]?\d|(?<!\d)\p{Latin}))"
+    for index, piece in enumerate(regex.split(whole, text, facts=list(unsupported))):
+        if piece:
+            yield piece, index % 2 == 1
