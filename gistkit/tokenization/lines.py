@@ -19,7 +19,7 @@ _LAST_WORD = regex.compile(r"(?r)(?<!\S)([\p{L}.]{1,8}?)(\.?)\Z")
 _STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"' ]*\Z")
 _BULLET = regex.compile(r"[•◦▪‣●■·]|(?:[-*+–]|\d{1,2}[.)]|\(\w{1,2}\))\s|[\d一二三四五六七八九十]{1,3}、")
 _HEADING = regex.compile(r"#{1,6}\s|\|")
-_SPEAKER = regex.compile(r"\p{Lu}[\w.'-]{0,20}(?: [\p{Lu}\d][\w.'-]{0,20}){0,2} ?:\s|\p{Han}{1,4}\d{0,2}：")
+_SPEAKER = regex.compile(r"\p{Lu}[\w.'-]{0,20}(?: [\p{Lu}\d][\w.'-]{0,20}){0,2} ?:\s")
 _GOES_ON = regex.compile(r"\p{Ll}(?!\p{Lu})|[,;:.!?)\]，。、；：！？）”]")
 
 
@@ -39,14 +39,15 @@ def _split_paragraph(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[
     if len(spans) > 1:
         lines = [text[a:b].strip() for a, b in spans]
         width = _wrap_width(lines)
+        ragged = width is None and _has_stray_breaks(lines)
         for index, (line, following) in enumerate(pairwise(lines)):
-            if _breaks(line, following, width):
+            if _breaks(line, following, width, ragged):
                 yield start, spans[index][1]
                 start = spans[index + 1][0]
     yield start, spans[-1][1]
 
 
-def _breaks(line: str, following: str, width: int | None) -> bool:
+def _breaks(line: str, following: str, width: int | None, ragged: bool) -> bool:
     if _HEADING.match(line) or _HEADING.match(following):
         return True
     wrapped = width is not None and _is_full(line, following, width)
@@ -56,10 +57,18 @@ def _breaks(line: str, following: str, width: int | None) -> bool:
         return True
     if wrapped or _GOES_ON.match(following) or line.endswith((",", "，", "、")):
         return False
+    if ragged and line[-1:].isalpha() and len(line) >= NARROWEST_WRAP and not line.isupper():
+        return False
     last = _LAST_WORD.match(line)
     if last:
         return last[1].lower() not in LEADING_ABBREVIATIONS if last[2] else last[1] not in DANGLING_WORDS
     return True
+
+
+def _has_stray_breaks(lines: list[str]) -> bool:
+    """Whether unfinished lines mostly go on in lower case, as in prose that was only partly unwrapped."""
+    goes_on = [bool(_GOES_ON.match(b)) for a, b in pairwise(lines) if a[-1:].isalpha()]
+    return sum(goes_on) >= max(2, len(goes_on) / 2)
 
 
 def _wrap_width(lines: list[str]) -> int | None:

@@ -34,9 +34,7 @@ _LAST_CONTENT = regex.compile(r"(?r)[^\s\p{Cc}\p{Cf}\p{Cs}]")
 
 # sentencex never splits inside quotation marks, and one stray mark would hide every stop after it.
 _HIDDEN = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\"“”„«»‘`「」『』《》]|(?<!\p{L})['’]|['’](?!\p{L})")
-_CLOSERS = regex.compile(
-    r"(?:[\p{Sentence_Terminal}\p{Pe}”’»]|[\"'“](?![\w“])| (?:''|'(?= |$))(?<=\s[.!?][ ']{2,6})){0,12}"
-)
+_CLOSERS = regex.compile(r"(?:[\p{Sentence_Terminal}\p{Pe}”’»]|[\"'“](?![\w“])| (?:''|['\"])(?=\s|$)){0,12}")
 _MISSED_STOP = regex.compile(
     r"(?<=[^.\s] )[.!?](?= (?!\.)|$)"  # tokenized text: "he said . the man"
     r"|[。！？।]"
