@@ -1,0 +1,70 @@
+"""Rows of JSON Lines and JSON files."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from .streams import TOO_LONG, Cells, bounded_lines, open_bytes, undecoded
+
+_VALUE_START = re.compile(r"\S")
+_TOO_DEEP = "The JSON is nested too deeply."
+
+
+def read_json_lines(path: Path) -> Iterator[Cells]:
+    with _open(path) as stream:
+        for number, line in enumerate(bounded_lines(stream), 1):
+            if line is None:
+                yield Cells(number, error=TOO_LONG)
+            elif error := undecoded(line):
+                yield Cells(number, error=error)
+            elif line := line.lstrip("\ufeff").strip():  # files joined with `cat` keep their marks
+                yield _parse_line(number, line)
+
+
+def read_json(path: Path) -> Iterator[Cells]:
+    """A list of rows, one row, `{"data": rows}`, or JSON Lines under this name, as `datasets` saves them."""
+    with _open(path) as stream:
+        text = stream.read()
+    if error := undecoded(text):
+        raise ValueError(f"{path}: {error}")
+    decoder, position, number = json.JSONDecoder(strict=False), 0, 0
+    while start := _VALUE_START.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except RecursionError:
+            raise ValueError(f"{path}: {_TOO_DEEP}") from None
+        except ValueError as error:
+            raise ValueError(f"{path} is not valid JSON: {error}.") from error
+        if isinstance(value, dict) and isinstance(value.get("data"), list):
+            value = value["data"]
+        for row in value if isinstance(value, list) else [value]:
+            number += 1
+            yield _cells(number, row, "row")
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[IO[str]]:
+    # JSON is Unicode by definition: one stray byte spoils its row, and must not change how the others read.
+    with open_bytes(path) as stream:
+        encoding = json.detect_encoding(stream.read(4))
+        stream.seek(0)
+        yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+
+
+def _parse_line(number: int, line: str) -> Cells:
+    try:
+        return _cells(number, json.loads(line, strict=False), "line")
+    except RecursionError:
+        return Cells(number, error=_TOO_DEEP)
+    except ValueError as error:
+        return Cells(number, error=f"This is not valid JSON: {str(error).replace('line 1 ', '')}.")
+
+
+def _cells(number: int, value: Any, unit: str) -> Cells:
+    if isinstance(value, dict):
+        return Cells(number, value, unit=unit)
+    return Cells(number, error='A row must be a JSON object, such as {"document": "..."}.', unit=unit)

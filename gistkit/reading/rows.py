@@ -1,0 +1,194 @@
+"""Records, predictions and references, from any source of rows."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from gistkit.tokenization.dates import parse_date
+from gistkit.tokenization.records import parse_record
+
+from .cells import field_values, is_blank, read_id, with_iso_date
+from .columns import ALTERNATIVES, KNOWN_NAMES, Columns
+from .sources import read_cells
+
+logger = logging.getLogger(__name__)
+
+Source = str | os.PathLike[str]
+Values = dict[str, Any]
+
+_RECORD_FIELDS = [field for field in KNOWN_NAMES if field != "summary_text"]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row's record, or else its `error`. `line` counts rows, as `unit` says, in a source without lines."""
+
+    id: str | int
+    line: int
+    record: Values
+    error: str | None = None
+    unit: str = "line"
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.line}"
+
+
+def read_rows(
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    split: str | None = None,
+    name: str | None = None,
+    require: Sequence[str] = (),
+    dayfirst: bool | None = None,
+) -> Iterator[Row]:
+    """Stream the records of a JSONL, JSON, CSV, TSV or Parquet file, a folder of splits, or a Hub data set.
+
+    A bad row comes with its error; a fault of the whole source raises. `columns` maps fields to the
+    source's own names, `name` is a Hub set's configuration, and `dayfirst` settles dates like 03/02/2024.
+    """
+    finder = Columns(_RECORD_FIELDS, columns, ("document", *require))
+    warned = False
+
+    def build(values: Values) -> Values:
+        nonlocal warned
+        if isinstance(values.get("documents"), list):
+            values["documents"] = [with_iso_date(document, dayfirst) for document in values["documents"]]
+        if not is_blank(title := values.pop("title", None)):
+            values["title"] = str(title)
+        if not is_blank(date := values.pop("date", None)):
+            try:
+                values["date"] = parse_date(date, dayfirst=dayfirst).isoformat()
+            except ValueError as error:
+                # A date only ranks documents against each other, so a lone document does without.
+                if not warned:
+                    logger.warning("%s, id %r: %s Such dates are left out.", source, values["id"], error)
+                    warned = True
+        record = parse_record(values)
+        for field in ("guidance", "references"):
+            if field in values:
+                values[field] = list(getattr(record, field))
+        return values
+
+    return _rows(source, finder, split, name, build)
+
+
+def strict_records(source: Source, *, limit: int | None = None, **options: Any) -> Iterator[Values]:
+    """Stream `read_rows`' records, raising at the first bad one."""
+    return _strict(source, islice(read_rows(source, **options), limit))
+
+
+def read_records(
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    split: str | None = None,
+    name: str | None = None,
+    limit: int | None = None,
+    require: Sequence[str] = (),
+    dayfirst: bool | None = None,
+) -> list[Values]:
+    """The first `limit` records of `read_rows`, raising at the first bad one.
+
+    `require` lists fields that every row must have; `summary` is also met by `references`.
+    """
+    return list(
+        strict_records(
+            source, limit=limit, columns=columns, split=split, name=name, require=require, dayfirst=dayfirst
+        )
+    )
+
+
+def read_predictions(source: Source, *, columns: Mapping[str, str] | None = None) -> list[Values]:
+    """Each row's `id` and `summary_text`, which may be empty."""
+    finder = Columns(("id", "summary_text"), columns, ("summary_text",))
+    return list(_strict(source, _rows(source, finder, None, None, _prediction)))
+
+
+def read_references(
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    split: str | None = None,
+    name: str | None = None,
+) -> list[Values]:
+    """Each row's `id`, its `references`, and its documents as one `document` text, or None."""
+    finder = Columns(("id", "summary", "references", "document", "documents"), columns, ("summary",))
+    return list(_strict(source, _rows(source, finder, split, name, _reference)))
+
+
+def _prediction(values: Values) -> Values:
+    if not isinstance(values["summary_text"], str):
+        raise ValueError(f'"summary_text" must be a text, not {type(values["summary_text"]).__name__}.')
+    return values
+
+
+def _reference(values: Values) -> Values:
+    has_text = not is_blank(values.get("document")) or bool(values.get("documents"))
+    documents = values.get("documents") or [values["document"] if has_text else "none"]
+    if isinstance(documents, list):  # dates play no part in a score
+        documents = [{"text": item.get("text")} if isinstance(item, Mapping) else item for item in documents]
+    record = parse_record({**values, "document": None, "documents": documents})
+    text = "\n".join(document.text for document in record.documents) if has_text else None
+    return {"id": values["id"], "references": list(record.references), "document": text}
+
+
+def _rows(
+    source: Source, finder: Columns, split: str | None, name: str | None, build: Callable[[Values], Values]
+) -> Iterator[Row]:
+    number, unseen, example = 0, set(finder.mapping), None
+    for number, cells in enumerate(read_cells(os.fspath(source), finder, split, name), 1):
+        if cells.values and example is None:
+            example = cells.values
+            if cells.table:
+                _check_columns(source, finder, example)
+        identifier: str | int = str(number)
+        try:
+            picked = finder.pick(cells.values)
+            unseen -= picked.keys()
+            identifier = read_id(picked.get("id"), str(number), table=cells.table)
+            if cells.error:
+                raise ValueError(cells.error)
+            if "summary_text" in finder.require and "summary_text" not in picked and "error" in cells.values:
+                raise ValueError(
+                    f"The row {identifier!r} has no summary, as it failed: {cells.values['error']}"
+                )
+            finder.require_in(picked, cells.values)
+            values = {**field_values(picked, table=cells.table), "id": identifier}
+            _check_filled(values, finder.require)
+            row = Row(identifier, cells.line, build(values), unit=cells.unit)
+        except ValueError as error:
+            row = Row(identifier, cells.line, {}, str(error), cells.unit)
+        yield row
+    if not number:
+        raise ValueError(f"{source} is empty: it holds no rows.")
+    if unseen and example:  # JSON rows may each leave a field out, but one that none has is a misspelling
+        _check_columns(source, finder, example, unseen)
+
+
+def _check_columns(
+    source: Source, finder: Columns, cells: Values, fields: Iterable[str] | None = None
+) -> None:
+    try:
+        finder.require_in(finder.pick(cells), cells, fields or (*finder.require, *finder.mapping))
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def _check_filled(values: Values, require: Sequence[str]) -> None:
+    for field in require:
+        given = [values[key] for key in (field, ALTERNATIVES.get(field)) if key in values]
+        items = [item for value in given for item in (value if isinstance(value, list) else [value])]
+        if not given or (field != "summary_text" and all(map(is_blank, items))):
+            raise ValueError(f"The row's {field} is empty.")
+
+
+def _strict(source: Source, rows: Iterable[Row]) -> Iterator[Values]:
+    for row in rows:
+        if row.error:
+            raise ValueError(f"{source}, {row.place}: {row.error}")
+        yield row.record

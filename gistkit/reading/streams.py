@@ -1,0 +1,75 @@
+"""What the readers share: bytes to text, whole or as a stream, and the raw row."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+
+from gistkit.tokenization.records import MAX_RECORD_CHARACTERS
+
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+#: The longest line that is read at all. JSON can spend twelve characters on one.
+MAX_LINE_CHARACTERS = 13 * MAX_RECORD_CHARACTERS
+TOO_LONG = f"The text is over the limit of {MAX_RECORD_CHARACTERS:,} characters for one record."
+
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A row as its file holds it, or why it cannot be read. In a table, every row has every column."""
+
+    line: int
+    values: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    unit: str = "line"
+    table: bool = False
+
+
+def format_suffix(path: Path) -> str:
+    """`.jsonl` for `news.JSONL.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed as its name says."""
+    with COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb") as stream:
+        try:
+            yield stream
+        except (EOFError, OSError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+            raise ValueError(f"{path} is damaged or cut short: {error}.") from error
+
+
+def detect_encoding(data: bytes, name: object) -> str:
+    """The codec that reads `data`. A text that merely mentions a charset is not taken at its word."""
+    match = from_bytes(data, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise ValueError(f"{name} is not a text file.")
+    return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+
+
+def bounded_lines(stream: IO[str]) -> Iterator[str | None]:
+    """The stream's lines, with None for one that is too long to hold."""
+    while line := stream.readline(MAX_LINE_CHARACTERS):
+        if len(line) < MAX_LINE_CHARACTERS:
+            yield line
+            continue
+        while line and not line.endswith(("\n", "\r")):
+            line = stream.readline(1 << 20)
+        yield None
+
+
+def undecoded(text: str) -> str | None:
+    """A complaint, if text read with `surrogateescape` held bytes that its encoding lacks."""
+    if found := _ESCAPED_BYTE.search(text):
+        return f"The byte {ord(found[0]) & 0xFF:#x} is not valid here: save the file as UTF-8."
+    return None
