@@ -41,4 +41,8 @@ COUNTING_ABBREVIATIONS = _words(
 # The same, but these are also words that a sentence may end on.
 AMBIGUOUS_ABBREVIATIONS = _words("art c mar max min no p")
 
-PRONOUNS = _words("he her him his i it its me my our she their them they us we")
+_MONTHS = _words("january february march april may june july august september october november december")
+CALENDAR = _MONTHS | _words("monday tuesday wednesday thursday friday saturday sunday")
+
+# Other spellings of the same name.
+ALIASES = {month[:3]: month for month in _MONTHS} | {"sept": "september", "usa": "us"}

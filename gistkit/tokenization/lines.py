@@ -12,7 +12,7 @@ WIDEST_WRAP = 135  # In columns. Nobody wraps text wider, so a longer line is a 
 NARROWEST_WRAP = 45  # Narrower lines need another sign of wrapping than their even length.
 FULL = 0.85  # The share of the width that a line fills, with the next word, when it was wrapped.
 
-_LINE = regex.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r*+\n|.|\Z)", regex.DOTALL)
+_LINE = regex.compile(r"([^\r\n\v\f\x85\u2028\u2029]*+)(?:\r{0,2}\n|.|\Z)", regex.DOTALL)
 _WIDE = regex.compile(rf"[{UNSPACED}]")
 _FIRST_WORD = regex.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]{{1,40}}")
 _LAST_WORD = regex.compile(r"(?r)(?<!\S)([\p{L}.]{1,8}?)(\.?)\Z")

@@ -31,7 +31,8 @@ _HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 # These can bear out a number, but are too often something else to be checked themselves.
 _VAGUE = {"one", "first", "second", "both", "twice", "pair", "couple", "double", "trio", "decade", "dozen"}
 _HAN_MEASURE = regex.compile(
-    r"[个人名位次年月日天号岁元米辆条件家项起所座层倍成周届场例吨台种只张点]|小时|分钟|公里|美元"
+    r"[个人名位次年月日天号岁元米辆条件家项起所座层倍成周届场例吨台种只张点]"
+    r"|小时|分钟|公里|美元"
 )
 
 
