@@ -115,10 +115,11 @@ def read_references(
     columns: Mapping[str, str] | None = None,
     split: str | None = None,
     name: str | None = None,
+    limit: int | None = None,
 ) -> list[Values]:
     """Each row's `id`, its `references`, and its documents as one `document` text, or None."""
     finder = Columns(("id", "summary", "references", "document", "documents"), columns, ("summary",))
-    return list(_strict(source, _rows(source, finder, split, name, _reference)))
+    return list(_strict(source, islice(_rows(source, finder, split, name, _reference), limit)))
 
 
 def _prediction(values: Values) -> Values:

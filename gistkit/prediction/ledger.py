@@ -1,0 +1,127 @@
+"""The output file, and the hidden folder beside it that lets a run resume.
+
+Rows finish out of order, so each process appends them to a journal of its own, and the first process
+copies them to the output in order. A row is done once it is a whole line in either.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from .files import json_line, naming, whole_lines, write_whole
+
+START_OVER = "Pass --overwrite to start again, or choose another --output."
+
+
+class Ledger:
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.folder = output.with_name(f".{output.name}.run")
+        self.written = 0  # The rows in the output.
+        self._waiting: dict[int, tuple[Path, int]] = {}  # Where the journals hold each later row.
+        self._read: dict[Path, int] = {}
+        self._settings = self.folder / "settings.json"
+
+    def __contains__(self, index: int) -> bool:
+        return index < self.written or index in self._waiting
+
+    def __len__(self) -> int:
+        return self.written + len(self._waiting)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / "lock").acquire(blocking=False)
+        except Timeout:
+            raise OSError(f"Another run is writing {self.output}: wait for it, or stop it.") from None
+        try:
+            with lock:
+                yield
+        finally:
+            if not self._settings.exists():
+                (self.folder / "lock").unlink(missing_ok=True)
+                self.folder.rmdir()
+
+    def begin(self, settings: Mapping[str, Any], *, overwrite: bool) -> None:
+        """Take up the same run where it stopped, or start a new one where no result would be lost."""
+        settings = json.loads(json.dumps(settings))
+        ours = self._settings.exists()
+        if overwrite or not self.output.exists() or not (self.output.stat().st_size or self._journals()):
+            self.discard()
+            write_whole(self._settings, json_line(settings))
+            self.output.touch()
+            return
+        if not ours:
+            raise ValueError(f"{self.output} exists, and is not from a run that can be resumed. {START_OVER}")
+        before = json.loads(self._settings.read_bytes())
+        if changed := [name for name in {**before, **settings} if before.get(name) != settings.get(name)]:
+            raise ValueError(
+                f"{self.output} holds another run's results: {' and '.join(changed)} changed. {START_OVER}"
+            )
+        for path in (self.output, *self._journals()):
+            if (size := sum(map(len, whole_lines(path)))) < path.stat().st_size:
+                os.truncate(path, size)
+
+    def load(self) -> None:
+        """Learn which rows are done."""
+        if not self._settings.exists():
+            raise OSError(f"Cannot see {self.folder}: all processes must share the output's folder.")
+        self.written = sum(1 for _ in whole_lines(self.output))
+        self._scan()
+
+    def add(self, rank: int, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
+        lines = "".join(f"{index} {json_line(row)}\n" for index, row in rows)
+        with naming(self.output), (self.folder / f"{rank}.journal").open("ab") as journal:
+            journal.write(lines.encode())
+
+    def publish(self) -> None:
+        """Append to the output every finished row that is next in order."""
+        self._scan()
+        with naming(self.output), self.output.open("ab") as output:
+            while self.written in self._waiting:
+                output.write(next(whole_lines(*self._waiting.pop(self.written))))
+                self.written += 1
+
+    def results(self) -> Iterator[dict[str, Any]]:
+        """The output's rows. A line that is not one comes as an empty row."""
+        for line in whole_lines(self.output):
+            try:
+                row = json.loads(line)
+            except ValueError:
+                row = {}
+            yield row if isinstance(row, dict) else {}
+
+    def has_results(self) -> bool:
+        """Whether any row has a summary, which would take work to make again."""
+        lines = (line for path in (self.output, *self._journals()) for line in whole_lines(path))
+        return any(b'"summary_text": ' in line for line in lines)  # Inside a text, the quotes are escaped.
+
+    def finish(self) -> None:
+        """Drop the journals, once the output is safely on the disk. The settings stay, to know the run by."""
+        with naming(self.output), self.output.open("ab") as output:
+            os.fsync(output.fileno())
+        for journal in self._journals():
+            journal.unlink()
+
+    def discard(self) -> None:
+        for path in (self._settings, *self._journals(), self.output):
+            path.unlink(missing_ok=True)
+
+    def _journals(self) -> list[Path]:
+        return sorted(self.folder.glob("*.journal"))
+
+    def _scan(self) -> None:
+        for journal in self._journals():
+            position = self._read.get(journal, 0)
+            for line in whole_lines(journal, position):
+                number = line[: line.index(b" ") + 1]
+                if int(number) >= self.written:
+                    self._waiting[int(number)] = (journal, position + len(number))
+                position += len(line)
+            self._read[journal] = position

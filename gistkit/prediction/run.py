@@ -1,0 +1,176 @@
+"""A run of `predict`, from its first check to its last row."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from gistkit.reading import Row, read_rows
+from gistkit.reading.sources import content_digest, find_file
+from gistkit.reading.streams import COMPRESSIONS
+
+from .batching import Numbered, Summarize, batches_by_length, summarize_apart
+from .files import check_output
+from .ledger import START_OVER, Ledger
+from .shards import Shard
+
+logger = logging.getLogger(__name__)
+
+FAILURES_LISTED = 50
+_OTHER_FORMATS = (".csv", ".tsv", ".parquet", ".xlsx", *COMPRESSIONS)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A source with `read_rows`' options, which can be read more than once."""
+
+    source: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+    split: str | None = None
+    name: str | None = None
+    dayfirst: bool | None = None
+    limit: int | None = None
+
+    def __iter__(self) -> Iterator[Row]:
+        rows = read_rows(
+            self.source, columns=self.columns, split=self.split, name=self.name, dayfirst=self.dayfirst
+        )
+        return islice(rows, self.limit)
+
+    def files(self) -> list[Path]:
+        file = find_file(self.source, self.split)
+        return [file] if file else [path for path in Path(self.source).rglob("*") if path.is_file()]
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "the input": content_digest(self.source, self.split, self.name),
+            "--column": dict(self.columns),
+            "--day-first": self.dayfirst,
+            "--limit": self.limit,
+        }
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`first_failures` reads like "line 3: The row's document is empty."."""
+
+    rows: int
+    failed: int
+    first_failures: list[str]
+
+
+def predict(
+    rows: Rows,
+    output: Path,
+    summarize: Summarize,
+    *,
+    settings: Mapping[str, Any],
+    batch_size: int = 8,
+    overwrite: bool = False,
+    shard: Shard | None = None,
+) -> Outcome | None:
+    """Write one line a row to `output`, in order: its result, or its `error` and `line`.
+
+    `settings` holds all that decides what `summarize` returns. An unfinished run with the same settings and
+    input is resumed. Only the first of several processes gets an outcome.
+    """
+    shard = shard or Shard()
+    check_output(output, rows.files())
+    if output.suffix.lower() in _OTHER_FORMATS:
+        raise ValueError(f"The output is JSON Lines, so {output} should be named like results.jsonl.")
+    read_as = rows.settings()
+    total = _count(rows)
+    ledger, first = Ledger(output.resolve() if output.is_symlink() else output), shard.rank == 0
+    with ledger.locked() if first else nullcontext():
+        if first:
+            ledger.begin(
+                {**read_as, **settings, "gistkit's version": version("gistkit")}, overwrite=overwrite
+            )
+            _check_ids(ledger, rows)
+        shard.wait()
+        ledger.load()
+        if first and len(ledger):
+            logger.warning("Resuming: %s of %s rows are already done.", f"{len(ledger):,}", f"{total:,}")
+        try:
+            _work(rows, total, ledger, summarize, batch_size, shard)
+        except BaseException as error:
+            if ledger.has_results():
+                error.add_note("Finished rows are kept: run the same command to resume.")
+            elif shard.count == 1:
+                ledger.discard()
+            raise
+        if not first:
+            return None
+        if ledger.written != total or rows.settings() != read_as:
+            raise ValueError(f"{rows.source} changed during the run. {START_OVER}")
+        ledger.finish()
+        outcome = _outcome(ledger)
+        if outcome.failed == total:  # The fault is then an option's, or the model's.
+            ledger.discard()
+            raise ValueError(f"No row could be summarized. {rows.source}, {outcome.first_failures[0]}")
+        return outcome
+
+
+def _count(rows: Rows) -> int:
+    """Read the source through, so that a fault of the whole of it is found before a model loads."""
+    total, usable, complaint = 0, False, ""
+    for row in rows:
+        total += 1
+        usable = usable or not row.error
+        complaint = complaint or f"{rows.source}, {row.place}: {row.error}"
+    if not usable:
+        raise ValueError(complaint if total == 1 else f"No row can be read. {complaint}")
+    return total
+
+
+def _check_ids(ledger: Ledger, rows: Rows) -> None:
+    source = iter(rows)
+    for number, result in enumerate(ledger.results(), 1):
+        if (row := next(source, None)) is None or result.get("id") != row.id:
+            raise ValueError(f"{ledger.output} was edited: line {number} is not its row's. {START_OVER}")
+
+
+def _work(rows: Rows, total: int, ledger: Ledger, summarize: Summarize, size: int, shard: Shard) -> None:
+    first = shard.rank == 0
+    mine = (item for item in enumerate(rows) if item[0] % shard.count == shard.rank and item[0] not in ledger)
+    with tqdm(
+        total=total, initial=len(ledger), unit="row", smoothing=0, disable=None if first else True
+    ) as bar:
+
+        def publish() -> None:
+            if first:
+                ledger.publish()
+                bar.update(len(ledger) - bar.n)
+
+        for batch in batches_by_length(mine, size):
+            ledger.add(shard.rank, _answer(batch, summarize))
+            publish()
+        shard.wait()
+        publish()
+
+
+def _answer(batch: list[Numbered], summarize: Summarize) -> list[tuple[int, dict[str, Any]]]:
+    results = iter(summarize_apart(summarize, [row.record for _, row in batch if not row.error]))
+    answers = []
+    for index, row in batch:
+        result = row.error or next(results)
+        fields = result if isinstance(result, Mapping) else {row.unit: row.line, "error": str(result)}
+        answers.append((index, {"id": row.id, **fields}))
+    return answers
+
+
+def _outcome(ledger: Ledger) -> Outcome:
+    failed, listed = 0, []
+    for result in ledger.results():
+        if "error" in result:
+            failed += 1
+            if failed <= FAILURES_LISTED:
+                unit = "line" if "line" in result else "row"
+                listed.append(f"{unit} {result[unit]}: {result['error']}")
+    return Outcome(ledger.written, failed, listed)

@@ -1,0 +1,3 @@
+from gistkit_cli import main
+
+main()

@@ -1,0 +1,84 @@
+"""The verbs, and how a command ends."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from . import terminal
+from .evaluate import evaluate
+from .models import convert, push, train
+from .predict import predict
+from .summarize import summarize
+
+REFUSED = 2
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Summarization that you can steer and check.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _ending_cleanly(verb: Callable[..., None]) -> Callable[..., None]:
+    """Turn bad input, a failing disk or network, and Ctrl-C into one message and an exit code."""
+
+    @wraps(verb)
+    def run(**options: Any) -> None:
+        try:
+            with terminal.notices():
+                verb(**options)
+        except BrokenPipeError:
+            raise  # typer ends quietly, as `| head` expects
+        except KeyboardInterrupt as error:
+            terminal.tell(_with_notes("Interrupted.", error))
+            raise typer.Exit(INTERRUPTED) from None
+        except (ValueError, OSError, MemoryError) as error:
+            terminal.tell(_with_notes(f"Error: {_reason(error)}", error))
+            raise typer.Exit(REFUSED) from None
+
+    return run
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory."
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
+def _with_notes(message: str, error: BaseException) -> str:
+    return " ".join([message, *getattr(error, "__notes__", ())])
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gistkit {version('gistkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+for _verb in (summarize, predict, train, evaluate, convert, push):
+    app.command()(_ending_cleanly(_verb))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command, and exit with its code."""
+    terminal.prepare_streams()
+    app(arguments, prog_name="gistkit")

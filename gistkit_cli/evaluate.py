@@ -1,0 +1,77 @@
+"""`gistkit evaluate`."""
+
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import options
+from .terminal import show, tell
+
+_LABELS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
+
+
+class Tokenizer(StrEnum):
+    auto = "auto"
+    english = "english"
+    unicode = "unicode"
+
+
+def evaluate(
+    predictions: Annotated[str, Argument(metavar="PREDICTIONS", help="Rows with id and summary_text.")],
+    references: Annotated[str, Option(metavar="DATA", help="Rows with id and summary, or references.")],
+    compare: Annotated[
+        str | None, Option(metavar="OTHER", help="Another system's predictions, for a paired test.")
+    ] = None,
+    tokenizer: Annotated[Tokenizer, Option(help="auto chooses by each reference's script.")] = Tokenizer.auto,
+    column: options.Columns = None,
+    split: options.Split = None,
+    subset: options.Subset = None,
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Take only the first references.")] = None,
+    json: Annotated[bool, Option("--json", help="Print the scores as JSON.")] = False,
+) -> None:
+    """Score predictions against references."""
+    from gistkit import evaluation
+    from gistkit.prediction import json_line
+    from gistkit.reading import read_predictions, read_references
+
+    columns = options.parse_columns(column)
+    targets = read_references(references, columns=columns, split=split, name=subset, limit=limit)
+    # `predict` calls its column "id" whatever the data did, so only a shared file shares that mapping.
+    own_columns = {field: name for field, name in columns.items() if field == "summary_text"}
+
+    def read(source: str) -> list[str]:
+        rows = read_predictions(source, columns=columns if source == references else own_columns)
+        return [row["summary_text"] for row, _ in evaluation.join_by_id(rows, targets, (source, references))]
+
+    ours, theirs = read(predictions), read(compare) if compare else None
+    texts = [row["references"] for row in targets]
+    documents = [row["document"] for row in targets]
+    report = evaluation.evaluate(ours, texts, documents if all(documents) else None, tokenizer=tokenizer)
+    if theirs is not None:
+        report["comparison"] = evaluation.compare(ours, theirs, texts, tokenizer=tokenizer)
+    if report["empty"]:
+        tell(f"{report['empty']:,} of {report['rows']:,} predictions are empty, and score 0.")
+    show(json_line(report) if json else "\n".join(_table(report, compare)))
+
+
+def _table(report: Mapping[str, Any], other: str | None) -> Iterator[str]:
+    yield f"{'':12}{'F1':>7}{'95% interval':>19}{'precision':>11}{'recall':>8}"
+    for key, label in _LABELS.items():
+        low, high = report["intervals"][key]
+        precision, recall = report[f"{key}_precision"], report[f"{key}_recall"]
+        yield f"{label:12}{report[key]:7.2f}{f'{low:.2f} to {high:.2f}':>19}{precision:11.2f}{recall:8.2f}"
+    if other:
+        yield f"\nAgainst {other}:\n{'':12}{'its F1':>7}{'difference':>12}{'95% interval':>20}{'p':>8}"
+        for key, label in _LABELS.items():
+            row = report["comparison"][key]
+            interval = f"{row['low']:+.2f} to {row['high']:+.2f}"
+            yield f"{label:12}{row['other']:7.2f}{row['mean']:+12.2f}{interval:>20}{row['p_value']:8.4f}"
+    yield f"\n{'n-grams, %':12}" + "".join(f"{n:7}" for n in range(1, 5))
+    for kind in ("repeated", "novel"):
+        if f"{kind}_1grams" in report:
+            yield f"{kind:12}" + "".join(f"{report[f'{kind}_{n}grams']:7.2f}" for n in range(1, 5))
+    yield f"\nRows: {report['rows']:,}"
+    yield f"Mean words: {report['words']:.1f} (references: {report['reference_words']:.1f})"
+    yield f"Signature: {report['signature']}"

@@ -1,0 +1,127 @@
+"""The options that several verbs share."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+class MethodName(StrEnum):
+    abstractive = auto()
+    extractive = auto()
+    headline = auto()
+
+
+Method = Annotated[
+    MethodName | None,
+    Option(help="Write a summary, pick sentences or shorten one. Default: the model's, else abstractive."),
+]
+Query = Annotated[str | None, Option(metavar="TEXT", help="A question or topic to summarize for.")]
+Guidance = Annotated[
+    list[str] | None, Option(metavar="SENTENCE", help="What a written summary should cover. May be repeated.")
+]
+GuidanceStrength = Annotated[float | None, Option(min=0, metavar="X", help="How hard guidance steers.")]
+Extractor = Annotated[
+    str | None, Option(metavar="NAME", help="What picks sentences: a name, or a trained model's folder.")
+]
+Model = Annotated[str | None, Option(metavar="ID", help="A starter, a model folder or a Hub id.")]
+MaxWords = Annotated[int | None, Option(min=1, metavar="N", help="The most words in a summary.")]
+Sentences = Annotated[int | None, Option(min=1, metavar="N", help="The most sentences in a summary.")]
+Candidates = Annotated[
+    int | None, Option(min=1, metavar="N", help="Write this many summaries, and keep the best.")
+]
+Shorten = Annotated[bool, Option("--shorten", help="Shorten picked sentences with the headline model.")]
+NewestFirst = Annotated[bool, Option("--newest-first", help="Favour the latest of dated documents.")]
+Scores = Annotated[bool, Option("--scores", help="Also give every source sentence's score.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="The text's language. Default: detected.")]
+Precision = Annotated[str, Option(metavar="NAME", help="float32, int8, bfloat16 or float16.")]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU, if any.")]
+BatchSize = Annotated[int, Option(min=1, metavar="N", help="How many inputs the model takes at once.")]
+
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=NAME", help="The column that holds a field. May be repeated."),
+]
+Split = Annotated[str | None, Option(metavar="NAME", help="The split of a Hub data set or a folder.")]
+Subset = Annotated[str | None, Option(metavar="NAME", help="The configuration of a Hub data set.")]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of each summary."""
+
+    query: str | None
+    guidance: list[str] | None
+    guidance_strength: float | None
+    max_words: int | None
+    sentences: int | None
+    candidates: int | None
+    shorten: bool
+    newest_first: bool
+    scores: bool
+    language: str | None
+
+    def __post_init__(self) -> None:
+        from gistkit.tokenization.words import has_word
+
+        texts = {"query": [self.query], "guidance": self.guidance or [], "language": [self.language]}
+        for name, values in texts.items():
+            if any(value is not None and not has_word(value) for value in values):
+                raise ValueError(f"--{name} is blank: give it some words, or leave it out.")
+        if self.guidance_strength is not None and not math.isfinite(self.guidance_strength):
+            raise ValueError("--guidance-strength must be a finite number.")
+
+
+@dataclass(frozen=True)
+class Summarizer:
+    """Records in, results out. Nothing is loaded until the first call."""
+
+    method: str | None
+    model: str | None
+    extractor: str | None
+    precision: str
+    device: str | None
+    batch_size: int
+    request: Request
+
+    def __call__(self, records: Sequence[Any]) -> list[dict[str, Any]]:
+        return self._router(records, batch_size=self.batch_size, **asdict(self.request))
+
+    def settings(self) -> dict[str, Any]:
+        """All that decides a result, by its flag. A folder counts as changed when one of its files has."""
+        models = {"model": _stamped(self.model), "extractor": _stamped(self.extractor)}
+        values = {"method": self.method, **models, "precision": self.precision, **asdict(self.request)}
+        return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
+
+    @cached_property
+    def _router(self) -> Callable[..., list[dict[str, Any]]]:
+        from gistkit.routing import Router
+
+        return Router(
+            self.method and str(self.method), self.model, self.precision, self.device, self.extractor
+        )
+
+
+def _stamped(name: str | None) -> Any:
+    if not name or not Path(name).is_dir():
+        return name
+    files = sorted(file for file in Path(name).iterdir() if file.suffix in (".safetensors", ".json"))
+    return [[file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+
+
+def parse_columns(pairs: Sequence[str] | None) -> dict[str, str]:
+    """`document=body` as `{"document": "body"}`."""
+    columns = {}
+    for pair in pairs or ():
+        field, _, name = (part.strip() for part in pair.partition("="))
+        if not field or not name:
+            raise ValueError(f"--column takes FIELD=NAME, such as document=body, not {pair!r}.")
+        if field in columns:
+            raise ValueError(f"--column names the field {field!r} twice.")
+        columns[field] = name
+    return columns
