@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Protocol
@@ -100,6 +101,14 @@ class RecordPipeline(Pipeline):
                 progress(len(batch))
         results = [self.postprocess(done[i]) for i in range(len(records))]
         return self.present(results, records) if self.present else results
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
+        """Save the model and its processor, with their code. Second models are not saved."""
+        self.model.save_pretrained(save_directory, **kwargs)
+        self.processor.save_pretrained(save_directory, **kwargs)
+
+    def _upload_modified_files(self, *args: Any, **kwargs: Any) -> Any:
+        return self.model._upload_modified_files(*args, **kwargs)  # the model's upload fills in the card
 
     def check(self, record: Any) -> None:
         """Refuse a record that this pipeline cannot summarize."""

@@ -20,6 +20,8 @@ class RecordProcessor(ProcessorMixin):
     A subclass provides `__call__`, `encode_record`, `collate` and `decode_prediction`.
     """
 
+    _auto_class = "AutoProcessor"  # save_pretrained then writes the code, and names it for AutoProcessor
+
     read = staticmethod(parse_record)
     count_words = staticmethod(count_words)
     truncate_words = staticmethod(truncate_words)
