@@ -1,0 +1,127 @@
+"""Where a run keeps its checkpoints, what it may resume, and how its output appears."""
+
+import dataclasses
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .recipe import Recipe
+
+RUN_FILE = "run.json"
+_PLAN_FILE = "recipe.json"
+#: Settings that may change between a run and its continuation.
+_FREE = (
+    "overwrite",
+    "starter",
+    "max_minutes",
+    "data.workers",
+    "data.name",
+    "data.licence",
+    "training.output_dir",
+    "training.max_steps",
+    "training.num_train_epochs",
+    "training.per_device_eval_batch_size",
+    "training.resume_from_checkpoint",
+    "training.save_total_limit",
+    "training.logging_",
+    "training.dataloader_",
+    "training.disable_tqdm",
+    "training.report_to",
+    "training.push_to_hub",
+    "training.hub_",
+)
+
+
+def recipe_values(recipe: Recipe) -> dict[str, Any]:
+    """The recipe as it is written to disk, which is without a token for the Hub."""
+    values = dataclasses.asdict(recipe)
+    values["training"].pop("hub_token", None)
+    return json.loads(json.dumps(values, default=str))
+
+
+class RunFolders:
+    """OUTPUT holds only a finished model. Work in progress lies beside it, in OUTPUT.checkpoints."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.output = Path(recipe.training["output_dir"]).expanduser()
+        self._target = self.output.resolve()
+        self.checkpoints = self._target.parent / f"{self._target.name}.checkpoints"
+
+    def check(self) -> None:
+        """Refuse to replace a user's files, or, without `overwrite`, the results of another recipe."""
+        finished = (self.output / RUN_FILE).is_file()
+        if self.output.exists() and not finished and (self.output.is_file() or any(self.output.iterdir())):
+            raise ValueError(f"{self.output} is not empty and holds no run: set another training.output_dir.")
+        if self.recipe.overwrite:
+            return
+        if self.last_checkpoint() is not None and (self.checkpoints / _PLAN_FILE).is_file():
+            before = _flatten(json.loads((self.checkpoints / _PLAN_FILE).read_text())["recipe"])
+            now = _flatten(recipe_values(self.recipe))
+            for key in sorted(before | now):
+                if before.get(key) != now.get(key) and not key.startswith(_FREE):
+                    raise self._occupied(f"a run with {key}={before.get(key)}, not {now.get(key)}")
+        elif finished:
+            raise self._occupied("a finished run")
+
+    def begin(self, data_digest: str) -> None:
+        """Make the folder of checkpoints ready for this recipe and these data."""
+        plan = self.checkpoints / _PLAN_FILE
+        resumes = not self.recipe.overwrite and self.last_checkpoint() is not None
+        if resumes and plan.is_file() and json.loads(plan.read_text())["data"] != data_digest:
+            raise self._occupied("a run on other data")
+        for folder in self.checkpoints.glob("checkpoint-*"):
+            if not resumes or not _is_complete(folder):
+                shutil.rmtree(folder)
+        self.checkpoints.mkdir(parents=True, exist_ok=True)
+        draft = plan.with_suffix(".partial")
+        draft.write_text(json.dumps({"recipe": recipe_values(self.recipe), "data": data_digest}, indent=2))
+        draft.replace(plan)
+
+    def _occupied(self, what: str) -> ValueError:
+        return ValueError(
+            f"The output {self.output} belongs to {what}: "
+            "set another training.output_dir, or overwrite=true to start again."
+        )
+
+    def last_checkpoint(self) -> Path | None:
+        """The newest checkpoint that was written to its end."""
+        complete = filter(_is_complete, self.checkpoints.glob("checkpoint-*"))
+        return max(complete, key=step_of, default=None)
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """A folder to fill, which becomes OUTPUT only if the block succeeds."""
+        draft, previous = self.checkpoints / "output.partial", self.checkpoints / "output.previous"
+        for folder in (draft, previous):
+            shutil.rmtree(folder, ignore_errors=True)
+        draft.mkdir()
+        yield draft
+        if self._target.exists():
+            self._target.rename(previous)
+        draft.rename(self._target)
+        shutil.rmtree(previous, ignore_errors=True)
+
+
+def step_of(checkpoint: str | Path) -> int:
+    return int(Path(checkpoint).name.removeprefix("checkpoint-"))
+
+
+def _is_complete(checkpoint: Path) -> bool:
+    """The trainer writes its state last."""
+    try:
+        return json.loads((checkpoint / "trainer_state.json").read_text())["global_step"] == step_of(
+            checkpoint
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def _flatten(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in values.items():
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat

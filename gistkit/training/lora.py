@@ -1,0 +1,83 @@
+"""LoRA through peft, beside parameters that are trained in full."""
+
+import dataclasses
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from peft.tuners.lora import Linear
+from safetensors.torch import save_file
+
+from .checking import check_keys, check_pattern, read_value
+
+_DEFAULTS = {"r": 16, "lora_alpha": 32, "target_modules": "all-linear"}
+
+
+def check_lora(settings: Mapping[str, Any]) -> None:
+    known = {field.name for field in dataclasses.fields(LoraConfig) if field.init}
+    check_keys(settings, known - {"modules_to_save", "exclude_modules"} | {"train"}, "lora.")
+    for key, hint in {"r": int, "lora_alpha": float, "lora_dropout": float}.items():
+        read_value(hint, settings.get(key, 0), f"lora.{key}")
+    for pattern in read_value(list[str], settings.get("train"), "lora.train"):
+        check_pattern(pattern, "lora.train")
+
+
+class Adapter:
+    """Puts LoRA layers into `model`, and freezes all else but the parameters that are trained in full.
+
+    Those are the matches of `settings["train"]`, or else the ones that are not `pretrained`. The model
+    itself goes to the trainer, not peft's wrapper, whose checkpoints would leave those parameters out.
+    """
+
+    def __init__(self, model: Any, settings: Mapping[str, Any], pretrained: Collection[str]) -> None:
+        options = _DEFAULTS | dict(settings)
+        parameters = {name: p for name, p in model.named_parameters() if p.requires_grad}
+        if (train := options.pop("train", None)) is None:
+            self.full = {name: p for name, p in parameters.items() if name not in pretrained}
+        else:
+            self.full = {}
+            for pattern in read_value(list[str], train, "lora.train"):
+                if not (found := {name: p for name, p in parameters.items() if re.search(pattern, name)}):
+                    raise ValueError(f"lora.train has {pattern!r}, which matches no parameter of the model.")
+                self.full |= found
+        if whole := [name.removesuffix(".weight") for name in self.full if name.endswith(".weight")]:
+            options["exclude_modules"] = "|".join(map(re.escape, whole))
+
+        self.model, self._ignored = model, model._keys_to_ignore_on_save
+        frozen = {id(p) for p in model.parameters()} - {id(p) for p in self.full.values()}
+        self.wrapper = get_peft_model(model, LoraConfig(**options))
+        for parameter in self.full.values():
+            parameter.requires_grad_(True)
+        # A checkpoint then holds only what is being trained.
+        model._keys_to_ignore_on_save = {
+            name
+            for name, parameter in model.named_parameters(remove_duplicate=False)
+            if id(parameter) in frozen and not parameter.requires_grad
+        }
+
+    def save(self, folder: Path) -> None:
+        """peft's adapter files, and `trained.safetensors` for the parameters that were trained in full."""
+        self.wrapper.save_pretrained(folder, save_embedding_layers=False)
+        (folder / "README.md").unlink(missing_ok=True)  # peft's blank card
+        if self.full:
+            tensors = {name: p.detach().cpu().contiguous() for name, p in self.full.items()}
+            save_file(tensors, folder / "trained.safetensors")
+
+    def factors(self) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
+        """For each adapted Linear's weight, the two matrices whose product is added to it."""
+        return {
+            f"{name}.weight": (
+                module.lora_B["default"].weight.detach().cpu() * module.scaling["default"],
+                module.lora_A["default"].weight.detach().cpu(),
+            )
+            for name, module in self.model.named_modules()
+            if isinstance(module, Linear)
+        }
+
+    def merge(self) -> None:
+        """Fold the LoRA layers into the model's weights, leaving a plain model."""
+        self.wrapper.merge_and_unload()
+        self.model._keys_to_ignore_on_save = self._ignored

@@ -1,0 +1,72 @@
+"""The model that a recipe starts from."""
+
+import dataclasses
+import inspect
+from pathlib import Path
+from typing import Any
+
+from transformers import CONFIG_MAPPING, MODEL_MAPPING, PROCESSOR_MAPPING, AutoConfig, AutoProcessor
+
+import gistkit.registry  # noqa: F401
+from gistkit.building import MODEL_TYPES, build
+from gistkit.starters import load_starter, starter_folder
+
+from .checking import check_keys, read_value
+from .recipe import ModelSettings, Recipe
+
+
+def check_model(recipe: Recipe) -> ModelSettings:
+    """The model's settings, with its type known and its keys checked. No weights are read."""
+    settings = recipe.model
+    model_type = settings.type if settings.path is None else _type_at(settings.path)
+    config_class = CONFIG_MAPPING[model_type]
+    fields = {field.name: field.type for field in dataclasses.fields(config_class)}
+    check_keys(settings.config, fields, "model.config.")
+    config = {
+        key: value if value is None else read_value(fields[key], value, f"model.config.{key}")
+        for key, value in settings.config.items()
+    }
+    parameters = inspect.signature(PROCESSOR_MAPPING[config_class].__init__).parameters
+    check_keys(settings.processor, set(parameters) - {"self", "tokenizer"}, "model.processor.")
+
+    # The trainer's own smoothing would replace the model's loss, and so drop the experts' balance term.
+    if (smoothing := recipe.training.get("label_smoothing_factor")) is not None:
+        if "label_smoothing" in fields:
+            config["label_smoothing"] = smoothing
+        elif smoothing:
+            raise ValueError(f"A {model_type} model has no label smoothing: drop label_smoothing_factor.")
+    return dataclasses.replace(settings, type=model_type, config=config)
+
+
+def _type_at(path: str) -> str:
+    model_type = AutoConfig.from_pretrained(starter_folder(path) or path, trust_remote_code=False).model_type
+    if model_type not in MODEL_TYPES:
+        raise ValueError(f"{path} is a {model_type} model, not one of gistkit's: give it as model.base.")
+    return model_type
+
+
+def make_model(settings: ModelSettings, records: Any) -> tuple[Any, Any]:
+    """The model in float32, and its processor."""
+    if settings.path is None:
+        model, processor = build(
+            str(settings.type), settings.base, settings.revision, settings.config, settings.processor, records
+        )
+    elif starter_folder(settings.path):
+        model, processor = load_starter(settings.path, config=settings.config, processor=settings.processor)
+    else:
+        model, processor = _load(settings.path, settings)
+    return model.float(), processor
+
+
+def _load(path: str, settings: ModelSettings) -> tuple[Any, Any]:
+    where = {"revision": settings.revision} if settings.revision and not Path(path).is_dir() else {}
+    config = AutoConfig.from_pretrained(path, trust_remote_code=False, **where, **settings.config)
+    model, report = MODEL_MAPPING[type(config)].from_pretrained(
+        path, config=config, output_loading_info=True, ignore_mismatched_sizes=True, **where
+    )
+    if any(report[kind] for kind in ("missing_keys", "unexpected_keys", "mismatched_keys")):
+        raise ValueError(
+            f"The weights in {path} do not fit the model that model.config describes. "
+            "To change the architecture, start from model.type and model.base."
+        )
+    return model, AutoProcessor.from_pretrained(path, trust_remote_code=False, **where, **settings.processor)

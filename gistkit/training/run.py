@@ -1,0 +1,179 @@
+"""One run of a recipe, from its checks to the finished folder."""
+
+import copy
+import hashlib
+import json
+import logging
+import platform
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+import gistkit
+from gistkit.starters.packing import find_sources, pack_starter
+
+from .arguments import make_arguments
+from .data import add_guidance, encode, read_data
+from .folders import RUN_FILE, RunFolders, recipe_values, step_of
+from .lora import Adapter, check_lora
+from .models import check_model, make_model
+from .recipe import ModelSettings, Recipe
+from .scoring import RougeMetrics
+from .trainer import RecipeTrainer, TimeLimit
+
+logger = logging.getLogger("gistkit")
+
+
+def run(recipe: Recipe) -> Path:
+    started = time.monotonic()
+    folders, data = RunFolders(recipe), recipe.data
+    folders.check()
+    arguments = make_arguments(recipe, folders.checkpoints)
+    settings = check_model(recipe)
+    if recipe.lora is not None:
+        check_lora(recipe.lora)
+
+    with arguments.main_process_first(desc="reading"):  # the others then find everything in the cache
+        train, validation = read_data(data, arguments.seed)
+        if arguments.should_save:
+            folders.begin(_digest(train, validation))
+        train = add_guidance(train, data.guidance, data, arguments.device, training=True)
+        if validation is not None:
+            validation = add_guidance(
+                validation, data.validation_guidance, data, arguments.device, training=False
+            )
+        transformers.set_seed(arguments.seed)
+        model, processor = make_model(settings, train)
+        train_inputs = encode(train, processor, data, oracle=data.guidance in (None, "oracle"))
+        validation_inputs = None if validation is None else encode(validation, processor, data, oracle=False)
+
+    sources: dict[str, str] = {}
+    if settings.base and (recipe.starter or (recipe.lora is not None and recipe.lora.get("train") is None)):
+        sources = find_sources(model, settings.base, settings.revision)
+    adapter = None
+    if recipe.lora is not None:
+        adapter = Adapter(model, recipe.lora, set(model.state_dict()) if settings.path else sources)
+
+    rouge = None
+    if validation is not None and arguments.predict_with_generate:
+        rouge = RougeMetrics(processor, validation, oracle=data.validation_guidance == "oracle")
+    # The trainer turns off the config's use_cache, and fills the generation config with its own defaults.
+    config, generation = copy.deepcopy(model.config), copy.deepcopy(getattr(model, "generation_config", None))
+    trainer = RecipeTrainer(
+        rates=recipe.rates,
+        schedule=recipe.schedule,
+        model=model,
+        args=arguments,
+        data_collator=processor.collate,
+        train_dataset=train_inputs,
+        eval_dataset=validation_inputs,
+        processing_class=processor,
+        compute_metrics=rouge,
+    )
+    if recipe.max_minutes is not None:
+        trainer.add_callback(TimeLimit(started + 60 * recipe.max_minutes, trainer.accelerator))
+    resumed = arguments.resume_from_checkpoint or folders.last_checkpoint()
+    if resumed:
+        logger.warning("Resuming from %s.", resumed)
+    trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
+
+    report = _report(recipe, settings, trainer, started)
+    if arguments.should_save:
+        model.config = config
+        if arguments.generation_config is None:
+            model.generation_config = generation
+        with folders.writing() as folder:
+            _save(folder, recipe, trainer, adapter, sources, report)
+    trainer.accelerator.wait_for_everyone()
+    if recipe.training.get("push_to_hub") and trainer.is_world_process_zero():
+        from gistkit.publishing import push
+
+        private = bool(arguments.hub_private_repo)
+        push(folders.output, arguments.hub_model_id, private=private, revision=arguments.hub_revision)
+    return folders.output
+
+
+def _digest(*parts: Any) -> str:
+    """Changes with the records' content, and with nothing else."""
+    digest = hashlib.sha256()
+    for records in parts:
+        for batch in () if records is None else records.iter(batch_size=1000):
+            digest.update(json.dumps(batch).encode())
+    return digest.hexdigest()
+
+
+def _report(
+    recipe: Recipe, settings: ModelSettings, trainer: RecipeTrainer, started: float
+) -> dict[str, Any]:
+    """What run.json holds. Its scores are those of the weights that are kept."""
+    state, arguments, data = trainer.state, trainer.args, recipe.data
+    best = state.best_model_checkpoint if arguments.load_best_model_at_end else None
+    kept = step_of(best) if best else state.global_step
+    validation = None
+    if trainer.eval_dataset is not None:
+        if kept not in trainer.reports:
+            trainer.evaluate()
+        validation = trainer.reports[kept if kept in trainer.reports else state.global_step] | {
+            "guidance": data.validation_guidance,
+            "oracle": data.validation_guidance == "oracle",
+        }
+    on_gpu = arguments.device.type == "cuda"
+    return {
+        "model_type": settings.type,
+        "base_model": settings.base or settings.path,
+        "base_revision": settings.revision,
+        "data": {
+            "name": data.name or ", ".join(Path(source).name for source in data.train),
+            "licence": data.licence,
+            "train_rows": len(trainer.train_dataset),
+            "validation_rows": 0 if validation is None else len(trainer.eval_dataset),
+        },
+        "validation": validation,
+        "steps": state.global_step,
+        "planned_steps": state.max_steps,
+        "kept_step": kept,
+        "epochs": state.epoch,
+        "seconds": round(time.monotonic() - started, 1),
+        "hardware": torch.cuda.get_device_name()
+        if on_gpu
+        else f"{arguments.device.type} ({platform.machine()})",
+        "processes": arguments.world_size,
+        "precision": "bfloat16" if arguments.bf16 else "float16" if arguments.fp16 else "float32",
+        "versions": {module.__name__: str(module.__version__) for module in (gistkit, transformers, torch)},
+        "recipe": recipe_values(recipe),
+        "log": state.log_history,
+    }
+
+
+def _save(
+    folder: Path,
+    recipe: Recipe,
+    trainer: RecipeTrainer,
+    adapter: Adapter | None,
+    sources: dict[str, str],
+    report: dict[str, Any],
+) -> None:
+    model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).cpu().eval()
+    factors = {}
+    if adapter is not None:
+        adapter.save(folder / "adapter")
+        factors = adapter.factors()
+        adapter.merge()
+    model.save_pretrained(folder)
+    trainer.processing_class.save_pretrained(folder)
+    (folder / RUN_FILE).write_text(json.dumps(report, indent=2) + "\n")
+    if recipe.starter:
+        base, revision = recipe.model.base, recipe.model.revision
+        pack_starter(folder / "starter", model, trainer.processing_class, base, revision, sources, factors)
+        (folder / "starter" / RUN_FILE).write_text(json.dumps(_without_paths(report), indent=2) + "\n")
+
+
+def _without_paths(report: dict[str, Any]) -> dict[str, Any]:
+    """The report for a starter, which is made to be shared: short, and without this machine's folders."""
+    shared = copy.deepcopy({key: value for key, value in report.items() if key != "log"})
+    shared["recipe"]["data"]["folder"] = None
+    del shared["recipe"]["training"]["output_dir"]
+    return shared
