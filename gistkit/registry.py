@@ -4,6 +4,13 @@ from typing import Any
 
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoProcessor
 
+from .modeling.configuration_bert_ext import BertExtConfig
+from .modeling.configuration_match_sum import MatchSumConfig
+from .modeling.modeling_bert_ext import BertExtScorer
+from .modeling.modeling_match_sum import MatchSumRanker
+from .tokenization.processing_bert_ext import BertExtProcessor
+from .tokenization.processing_match_sum import MatchSumProcessor
+
 #: Each model type's model class and processor class.
 MODELS: dict[str, tuple[Any, Any]] = {}
 
@@ -20,3 +27,5 @@ def _register(config: Any, model: Any, processor: Any, *, writes: bool = False) 
     __all__.extend(cls.__name__ for cls in (config, model, processor))
 
 
+_register(BertExtConfig, BertExtScorer, BertExtProcessor)
+_register(MatchSumConfig, MatchSumRanker, MatchSumProcessor)

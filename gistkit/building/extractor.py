@@ -1,0 +1,32 @@
+"""What building a BertExt and a MatchSum have in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from transformers import AutoModel, AutoTokenizer
+
+
+def build_extractor(
+    model_class: Any,
+    processor_class: Any,
+    base: str | None,
+    revision: str | None,
+    config: Mapping[str, Any],
+    processor: Mapping[str, Any],
+) -> tuple[Any, Any]:
+    """A new model around the pretrained encoder `base`, and its processor."""
+    if base is None:
+        raise ValueError(f"{model_class.__name__} needs a base: a BERT-like encoder's id or folder.")
+    tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
+    if None in (tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id):
+        raise ValueError(f"{base} is not BERT-like: its tokenizer lacks a [CLS], [SEP] or [PAD] token.")
+    encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32")
+    longest = min(encoder.config.max_position_embeddings, tokenizer.model_max_length)
+    settings = {"window": min(longest, 512), **processor}
+    if not 8 <= settings["window"] <= longest:
+        raise ValueError(f"The window must be from 8 to {longest} tokens, not {settings['window']}.")
+
+    model = model_class(model_class.config_class(encoder_config=encoder.config, **config))
+    weights = encoder.state_dict()
+    model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
+    return model.eval(), processor_class(tokenizer, **settings)

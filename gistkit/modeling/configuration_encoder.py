@@ -1,0 +1,22 @@
+"""The config of a model that is built on a BERT-like encoder."""
+
+from typing import Any
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .modeling_base import GistConfig
+
+
+class EncoderBasedConfig(GistConfig):
+    """`encoder_config` describes the encoder. The default is BERT-base."""
+
+    sub_configs = {"encoder_config": AutoConfig}
+
+    encoder_config: dict | PreTrainedConfig | None = None
+    # What the Trainer pads predictions with. They are sentence numbers, so 0 would be a sentence.
+    pad_token_id: int | None = -100
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if not isinstance(self.encoder_config, PreTrainedConfig):
+            self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+        super().__post_init__(**kwargs)
