@@ -11,11 +11,15 @@ from typing import IO, Any
 from .streams import TOO_LONG, Cells, bounded_lines, open_bytes, undecoded
 
 _VALUE_START = re.compile(r"\S")
+_LIST_OF_ROWS = re.compile(r"\s*\[\s*\{")
 _TOO_DEEP = "The JSON is nested too deeply."
 
 
 def read_json_lines(path: Path) -> Iterator[Cells]:
     with _open(path) as stream:
+        if _LIST_OF_ROWS.match(stream.read(100)):
+            raise ValueError(f"{path} holds one JSON list, not a row a line: rename it to end in .json.")
+        stream.seek(0)
         for number, line in enumerate(bounded_lines(stream), 1):
             if line is None:
                 yield Cells(number, error=TOO_LONG)

@@ -52,7 +52,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def detect_encoding(data: bytes, name: object) -> str:
     """The codec that reads `data`. A text that merely mentions a charset is not taken at its word."""
     match = from_bytes(data, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0") > len(data) / 100:  # a stray NUL does not make it binary
         raise ValueError(f"{name} is not a text file.")
     return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
 

@@ -31,7 +31,7 @@ def parse_date(value: object, *, dayfirst: bool | None = None) -> datetime.date:
     if numeric and numeric[2] != "." and dayfirst is None and date.day <= 12 and date.day != date.month:
         raise ValueError(
             f"The date {text!r} is ambiguous, as the day or the month may come first: "
-            "write it like 2024-02-03."
+            "write it like 2024-02-03, or give `predict` --day-first or --month-first."
         )
     if regex.match(r"\d{4}\D\d", text) and int(regex.findall(r"\d+", text)[1]) != date.month:
         raise unreadable  # dateutil would read 2024-13-02 as the 13th of February.

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from .dates import parse_date
-from .sentences import Sentence, split_sentences
+from .sentences import Sentence, blank_terminal_codes, split_sentences
 from .words import has_word
 
 MAX_RECORD_CHARACTERS = 5_000_000
@@ -118,7 +118,7 @@ def _check(record: Record) -> None:
     size = sum(map(len, texts)) + sum(len(doc.text) + len(doc.title or "") for doc in record.documents)
     if size > MAX_RECORD_CHARACTERS:
         raise ValueError(f"The record has {size:,} characters, over the limit of {MAX_RECORD_CHARACTERS:,}.")
-    if not any(has_word(document.text) for document in record.documents):
+    if not any(has_word(blank_terminal_codes(document.text)) for document in record.documents):
         raise ValueError("There is no text to summarize: the input is empty or holds no word.")
     if record.query is not None and not has_word(record.query):
         raise ValueError("The query is blank: give it some words, or leave it out.")

@@ -23,6 +23,7 @@ _MARGIN = 100
 _INVISIBLE = regex.compile(
     r"[[\p{Cc}\p{Cf}\p{Cs}]--[\s\u200c\u200d]]|(?<![\u0600-\u0dff\p{So}\ufe0f])[\u200c\u200d]", regex.V1
 )
+_TERMINAL_CODE = regex.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a saved log
 _WRAP_IN_CHINESE = regex.compile(
     rf"(?<=[{UNSPACED}])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}\d“”])|(?<=[\d“”])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}])"
 )
@@ -69,9 +70,14 @@ class Sentence:
     end: int
 
 
+def blank_terminal_codes(text: str) -> str:
+    """The text at the same length, with its terminal codes made invisible."""
+    return _TERMINAL_CODE.sub(lambda code: "\0" * len(code[0]), text)
+
+
 def clean_text(text: str) -> str:
     """Collapse spaces and hard wraps, drop invisible characters, and compose accents."""
-    text = _WRAP_IN_CHINESE.sub("", _INVISIBLE.sub("", text))
+    text = _WRAP_IN_CHINESE.sub("", _INVISIBLE.sub("", blank_terminal_codes(text)))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
@@ -81,6 +87,7 @@ def split_sentences(text: str, document: int = 0, language: str | None = None) -
     `language` chooses the abbreviations; the default rules suit English, Chinese and most other text.
     """
     code = language_code(language) if language else "en"
+    text = blank_terminal_codes(text)
     view = _RULER.sub(lambda ruler: "\n" * len(ruler[0]), text)
     sentences = []
     for offset, block_end in find_blocks(view):

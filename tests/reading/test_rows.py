@@ -248,3 +248,15 @@ def test_predictions_may_be_empty_and_references_need_no_document(write):
 def test_any_cell_survives_a_table(write, text, delimiter):
     records = [{"id": "1", "document": f"A{text}", "summary": "B"}]
     assert read_records(write("a.csv", table(records=records, delimiter=delimiter))) == records
+
+
+def test_a_list_named_jsonl_is_told_its_right_name(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('[\n  {"document": "It shut."}\n]')
+    with pytest.raises(ValueError, match=r"rename it to end in \.json"):
+        read_records(tmp_path / "rows.jsonl")
+
+
+def test_a_stray_nul_does_not_spoil_a_table(tmp_path):
+    text = "The bridge shut on Monday, and the buses now use the ring road. " * 3 + "It\0 opens in May."
+    (tmp_path / "rows.csv").write_text(f'id,text\n1,"{text}"\n')
+    assert read_records(tmp_path / "rows.csv") == [{"id": "1", "document": text}]

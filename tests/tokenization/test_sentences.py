@@ -163,3 +163,10 @@ def test_ends_sentence(text):
 )
 def test_does_not_end_sentence(text):
     assert not ends_sentence(text)
+
+
+def test_terminal_colours_are_no_part_of_a_sentence():
+    text = "\x1b[1;32mIt shut \x1b[4mtoday\x1b[0m.\x1b[0m Repairs start soon.\x1b[0m"
+    sentences = split_sentences(text)
+    assert [s.text for s in sentences] == ["It shut today.", "Repairs start soon."]
+    assert [clean_text(text[s.start : s.end]) for s in sentences] == [s.text for s in sentences]
