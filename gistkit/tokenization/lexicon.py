@@ -26,7 +26,7 @@ DANGLING_WORDS = _words("a an and as at but by for from into of or than that the
 
 TITLES = _words(
     """adm capt cmdr col cpl det dr fr ft gen gov hon insp lt maj messrs mr mrs ms mt mx pres prof pvt rep
-    rev sen sgt st supt"""
+    reps rev sen sens sgt st supt"""
 )
 
 # A stop after one of these never ends a sentence.
@@ -34,12 +34,17 @@ LEADING_ABBREVIATIONS = TITLES | _words("cf e.g i.e v viz vs")
 
 # A stop after one of these does not end a sentence when a number follows.
 COUNTING_ABBREVIATIONS = _words(
-    """approx apr aug avg ca ch chap dec eq eqs est ext feb fig figs jan jul jun nos nov nr oct para pp ref
+    """approx apr aug avg ca ch chap cor dec eq eqs est ext feb fig figs jan jul jun nos nov nr oct para pp ref
     rs sec sep sept tel vol vols"""
 )
 
 # The same, but these are also words that a sentence may end on.
 AMBIGUOUS_ABBREVIATIONS = _words("art c mar max min no p")
+
+# Plain words, in this case, that sentencex takes for abbreviations: "me" for Maine, "ill" for Illinois.
+NOT_ABBREVIATIONS = _words(
+    "May OK Yahoo arc art con exec fed id ill mar mass may me miss no ok op ore pa sat sun wash"
+)
 
 _MONTHS = _words("january february march april may june july august september october november december")
 CALENDAR = _MONTHS | _words("monday tuesday wednesday thursday friday saturday sunday")

@@ -8,7 +8,7 @@ from itertools import pairwise
 import regex
 
 from .languages import language_code
-from .lexicon import AMBIGUOUS_ABBREVIATIONS, COUNTING_ABBREVIATIONS, LEADING_ABBREVIATIONS
+from .lexicon import AMBIGUOUS_ABBREVIATIONS, COUNTING_ABBREVIATIONS, LEADING_ABBREVIATIONS, NOT_ABBREVIATIONS
 from .lines import find_blocks
 from .words import UNSPACED, has_word
 
@@ -33,19 +33,23 @@ _RULER = regex.compile(
 _CONTENT = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Cs}]")
 _LAST_CONTENT = regex.compile(r"(?r)[^\s\p{Cc}\p{Cf}\p{Cs}]")
 
-# sentencex never splits inside quotation marks, and one stray mark would hide every stop after it.
-_HIDDEN = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\"“”„«»‘`「」『』《》]|(?<!\p{L})['’]|['’](?!\p{L})")
+# sentencex never splits inside quotation marks, brackets or list items, which may run on for a page.
+_HIDDEN = regex.compile(r"[\s\p{Cc}\p{Cf}\p{Cs}\"“”„«»‘`「」『』《》()\[\]•*]|(?<!\p{L})['’]|['’](?!\p{L})")
 _CLOSERS = regex.compile(r"(?:[\p{Sentence_Terminal}\p{Pe}”’»]|[\"'“](?![\w“])| (?:''|['\"])(?=\s|$)){0,12}")
 _MISSED_STOP = regex.compile(
     r"(?<=[^.\s] )[.!?](?= (?!\.)|$)"  # tokenized text: "he said . the man"
     r"|[。！？।]"
     r"|(?<=\p{Han}[”）)]?)[.!?](?![.a-z])"
+    rf"|(?<=(?<![\w.-])(?:{'|'.join(sorted(NOT_ABBREVIATIONS))}))\.(?=[\"”’')]?\s++[\"“‘'(]?\p{{Lu}})"
 )
-_QUOTED_STOP = regex.compile(r"(?:[!?][\"”’']| [!?] '') \p{Ll}|[！？]》")
+_QUOTED_STOP = regex.compile(r"(?:[!?][\"”’']|[.!?][)\]]| [!?] '') \p{Ll}|[！？]》|[.!?][)\]][,;:]")
 _WORD_BEFORE_STOP = regex.compile(r"(?r)(?<![\p{L}\p{N}.'’])(\p{L}[\p{L}.]{0,7})\.\Z")
 _LIST_NUMBER = regex.compile(r"\s*(?:\d{1,2}|[a-z])\.")
 _NUMBER_NEXT = regex.compile(r"\s*+[$£€]?\d")
 _GLUED = regex.compile(r"(?<=[\p{Latin}\d][.!?])(?:[\p{Ll}\d=]|\p{Lu}{2})")  # a file name or an address
+_TIME_GOES_ON = regex.compile(  # "5 p.m. ET", "5 p.m. Friday"
+    r"(?<=[aApP]\.[mM]\.)\s++(?:\(\d|(?:[A-Z]{1,3}T|UTC|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b)"
+)
 _FINAL_STOP = regex.compile(r"(?r)[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"'“\s]*\Z")
 
 _MOST_CHARACTERS = regex.compile(rf"(?:\S|\s++){{0,{MAX_CHARACTERS}}}+")
@@ -138,6 +142,8 @@ def _library_stops(block: str, language: str) -> Iterator[int]:
 
 def _is_false_stop(block: str, start: int, stop: int) -> bool:
     if _LIST_NUMBER.fullmatch(block, max(start, stop - 20), stop) or _GLUED.match(block, stop):
+        return True
+    if _TIME_GOES_ON.match(block, stop):
         return True
     if _QUOTED_STOP.match(block, stop - 1) or _QUOTED_STOP.match(block, max(0, stop - 2)):
         return True
