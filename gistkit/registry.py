@@ -5,11 +5,17 @@ from typing import Any
 from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoProcessor
 
 from .modeling.configuration_bert_ext import BertExtConfig
+from .modeling.configuration_hier_gru import HierGRUConfig
 from .modeling.configuration_match_sum import MatchSumConfig
+from .modeling.configuration_seq_copy import SeqCopyConfig
 from .modeling.modeling_bert_ext import BertExtScorer
+from .modeling.modeling_hier_gru import HierGRUQueryScorer
 from .modeling.modeling_match_sum import MatchSumRanker
+from .modeling.modeling_seq_copy import SeqCopySummarizer
 from .tokenization.processing_bert_ext import BertExtProcessor
+from .tokenization.processing_hier_gru import HierGRUProcessor
 from .tokenization.processing_match_sum import MatchSumProcessor
+from .tokenization.processing_seq_copy import SeqCopyProcessor
 
 #: Each model type's model class and processor class.
 MODELS: dict[str, tuple[Any, Any]] = {}
@@ -29,3 +35,5 @@ def _register(config: Any, model: Any, processor: Any, *, writes: bool = False) 
 
 _register(BertExtConfig, BertExtScorer, BertExtProcessor)
 _register(MatchSumConfig, MatchSumRanker, MatchSumProcessor)
+_register(SeqCopyConfig, SeqCopySummarizer, SeqCopyProcessor, writes=True)
+_register(HierGRUConfig, HierGRUQueryScorer, HierGRUProcessor)

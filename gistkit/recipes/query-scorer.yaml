@@ -1,0 +1,50 @@
+# The bundled starter query-scorer: HierGRU on a small multilingual encoder, adapted with LoRA. Minutes on a GPU.
+#   python scripts/derive_queries.py DATA MIX
+#   gistkit train query-scorer data.folder=MIX
+# The features, the direct head and the listwise loss are ours, not the paper's.
+# The weights of a score's parts are what scripts/fit_query_weights.py finds on the validation records.
+model:
+  type: hier_gru
+  base: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+  config:
+    gru_size: 128
+    gru_layers: 1
+    context_size: 128
+    dropout: 0.2
+    num_features: 41
+    direct_head: true
+    content_dropout: 0.3
+    objective: listwise
+    gain_power: 4.0
+    training_sentences: 192
+    training_window: 48
+    neural_weight: 1.0
+    tfidf_weight: 0.0
+    length_weight: 0.0
+    query_weight: 0.1
+    recency_weight: 0.05
+    mmr_lambda: 0.7
+    redundancy: covered
+  processor:
+    max_sentence_tokens: 96
+data:
+  folder: null
+  train: [train.jsonl]
+  validation: [validation.jsonl]
+  name: QMSum, SQuALITY, VCSUM, and queries that a program derived from CNN/DailyMail
+lora: {r: 8, lora_alpha: 16, target_modules: [query, value, dense]}
+rates:
+  - {match: lora_, learning_rate: 4.0e-4}
+starter: true
+training:
+  max_steps: 600
+  per_device_train_batch_size: 12
+  per_device_eval_batch_size: 8
+  learning_rate: 2.0e-3
+  warmup_steps: 30
+  weight_decay: 0.05
+  bf16: true
+  eval_strategy: "no"
+  save_strategy: "no"
+  predict_with_generate: false

@@ -1,0 +1,133 @@
+"""The baselines of the query scorer's paper that need no training. Without a query, the centroid is asked."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+import numpy as np
+import regex
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from gistkit.tokenization.records import Record
+from gistkit.tokenization.selecting import (
+    DEFAULT_SENTENCES,
+    FEWEST_WORDS,
+    Selection,
+    Selector,
+    check_budget,
+    fill_budget,
+    rank,
+    select_by_scores,
+)
+from gistkit.tokenization.words import count_words, terms
+
+from .manifold import SentenceGraph
+
+_HAN = regex.compile(r"\p{Han}")
+_ENGLISH_WORDS = TfidfVectorizer(stop_words="english").build_analyzer()
+_DIVERSITY = 8.0  # How much of a chosen sentence's rank MultiMR takes from its neighbours.
+
+
+def select_lead3(record: Record, *, max_words: int | None = None, sentences: int | None = None) -> Selection:
+    """The first three sentences, or the first `sentences`: as many of them as fit `max_words`."""
+    check_budget(max_words, sentences)
+    count = sentences or DEFAULT_SENTENCES
+    texts = [sentence.text for sentence in record.sentences]
+    first = fill_budget(texts, range(len(texts)), sentences=count, fewest_words=1)
+    chosen = fill_budget(texts, first, max_words=max_words, sentences=count, fewest_words=1)
+    return Selection(chosen, [1 / place for place in range(1, len(texts) + 1)])
+
+
+def select_query_sim(
+    record: Record, *, max_words: int | None = None, sentences: int | None = None
+) -> Selection:
+    """By TF-IDF cosine to the query. Only a sentence's exact repeats are dropped."""
+    check_budget(max_words, sentences)
+    matrix, query = _vectors(record)
+    scores = (matrix @ query).tolist()
+    texts, order = [sentence.text for sentence in record.sentences], rank(scores)
+    most = sentences or (len(texts) if max_words else DEFAULT_SENTENCES)
+    room = max_words or float("inf")
+    chosen: dict[str, int] = {}
+    for index in order:
+        if len(chosen) < most and texts[index] not in chosen:
+            size = count_words(texts[index])
+            if FEWEST_WORDS <= size <= room:
+                chosen[texts[index]] = index
+                room -= size
+    picked = list(chosen.values()) or fill_budget(texts, order, max_words=max_words, sentences=sentences)
+    return Selection(picked, scores, {"query": scores})
+
+
+def select_isolation(
+    record: Record, *, max_words: int | None = None, sentences: int | None = None
+) -> Selection:
+    """The mean of two separate cosines: to the document's TF-IDF vector, and to the query's."""
+    matrix, query = _vectors(record)
+    salience, relevance = matrix @ _centroid(matrix), matrix @ query
+    parts = {"document": salience.tolist(), "query": relevance.tolist()}
+    scores = ((salience + relevance) / 2).tolist()
+    return select_by_scores(record, scores, max_words=max_words, sentences=sentences, parts=parts)
+
+
+def select_multimr(
+    record: Record, *, max_words: int | None = None, sentences: int | None = None
+) -> Selection:
+    """Manifold ranking from the query. Each sentence in turn lowers the rank of those that resemble it."""
+    matrix, query = _vectors(record)
+    graph = SentenceGraph(matrix, np.array([sentence.document for sentence in record.sentences]), query)
+    scores = graph.rank()
+    texts = [sentence.text for sentence in record.sentences]
+    order = _diverse_order(graph, scores, [count_words(text) for text in texts], max_words)
+    chosen = fill_budget(texts, order, max_words=max_words, sentences=sentences)
+    return Selection(chosen, scores.tolist())
+
+
+def _diverse_order(
+    graph: SentenceGraph, scores: np.ndarray, sizes: list[int], max_words: int | None
+) -> Iterator[int]:
+    """Ranks stop changing at twice the budget, so that the search for a last short sentence is one sort."""
+    left, words = scores.copy(), 0
+    while np.isfinite(left).any() and (max_words is None or words < 2 * max_words):
+        best = int(left.argmax())
+        yield best
+        left -= _DIVERSITY * scores[best] * graph.shares_of(best)
+        left[best] = -np.inf
+        words += max(1, sizes[best])
+    yield from (index for index in rank(left.tolist()) if np.isfinite(left[index]))
+
+
+def _vectors(record: Record) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """The sentences' unit TF-IDF vectors, fitted on this record alone, and the query's."""
+    analysed = [_analyse(sentence.text) for sentence in record.sentences]
+    if not any(analysed):  # nothing but stop words
+        return sparse.csr_matrix((len(analysed), 1)), np.zeros(1)
+    vectorizer = TfidfVectorizer(analyzer=list)
+    matrix = vectorizer.fit_transform(analysed)
+    if not record.query:
+        return matrix, _centroid(matrix)
+    return matrix, vectorizer.transform([_analyse(record.query)]).toarray()[0]
+
+
+def _analyse(text: str) -> list[str]:
+    """scikit-learn's words less its English stop words, and the pairs of adjacent Han characters."""
+    if not _HAN.search(text):
+        return _ENGLISH_WORDS(text)
+    found: list[str] = []
+    for han, group in groupby(terms(text), lambda term: bool(_HAN.match(term))):
+        run = list(group)
+        found += (["".join(pair) for pair in pairwise(run)] or run) if han else _ENGLISH_WORDS(" ".join(run))
+    return found
+
+
+def _centroid(matrix: sparse.csr_matrix) -> np.ndarray:
+    total = np.asarray(matrix.sum(0))[0]
+    return total / (np.linalg.norm(total) or 1)
+
+
+BASELINES: dict[str, Selector] = {
+    "lead3": select_lead3,
+    "query_sim": select_query_sim,
+    "multimr": select_multimr,
+    "isolation": select_isolation,
+}

@@ -1,0 +1,112 @@
+"""What the query scorer's measurements share: score a record once, then select from it in many ways."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+from tqdm.auto import tqdm
+from transformers import AutoModel
+
+from gistkit.evaluation.rouge import TOKENIZERS, RougeScorer, choose_tokenizer
+from gistkit.modeling.layers_hier_gru import masked_mean
+from gistkit.modeling.scoring_hier_gru import choose, weigh_parts
+from gistkit.tokenization.records import Record, parse_record
+from gistkit.tokenization.selecting import summary_text
+
+#: The word budget of each set, and of each kind of record that derive_queries.py makes.
+BUDGETS = {"qmsum": 80, "squality": 250, "newts": 70, "vcsum": 200, "dtels_events": 200}
+BUDGETS |= {"topic": 70, "event": 120, "fact": 50, "general": 70}
+_COLUMNS = ("surface", "term_ids", "word_counts", "fragments")
+
+
+@dataclass
+class Case:
+    """A record, the processor's columns for it, and one or more kinds of `neural` score."""
+
+    record: Record
+    max_words: int
+    columns: dict[str, Tensor]
+    neural: dict[str, Tensor] = field(default_factory=dict)
+
+    def summary(self, config: Any, kind: str = "trained") -> str:
+        """What `generate()` would choose under this config."""
+        surface, *others = (self.columns[name] for name in _COLUMNS)
+        scores, _ = weigh_parts(config, self.neural[kind], surface)
+        chosen = choose(config, scores, *others, (self.max_words, None))
+        return summary_text(self.record, chosen, self.max_words)
+
+
+class UntrainedEncoder:
+    """The cosine of a sentence's and the query's mean token vectors, from a base model as it comes."""
+
+    def __init__(self, base: str, revision: str | None, device: Any) -> None:
+        self.encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32").to(device)
+        self._ids, self._vectors = torch.empty(0), torch.empty(0)
+
+    def __call__(self, batch: Mapping[str, Tensor]) -> Tensor:
+        ids = batch["input_ids"][0]
+        if ids.shape != self._ids.shape or not ids.equal(self._ids):
+            self._ids, self._vectors = ids, self.embed(ids, batch["attention_mask"][0])
+        query = self._vectors.mean(0, keepdim=True)
+        if batch["query_attention_mask"].any():
+            query = self.embed(batch["query_input_ids"], batch["query_attention_mask"])
+        return F.cosine_similarity(self._vectors, query).cpu()
+
+    @torch.no_grad()
+    def embed(self, ids: Tensor, mask: Tensor) -> Tensor:
+        order, vectors = mask.sum(1).argsort(descending=True), []
+        for rows in order.split(32 if ids.is_cpu else 512):
+            present = mask[rows, : mask[rows[0]].sum()]
+            states = self.encoder(ids[rows, : present.shape[1]], present.long()).last_hidden_state
+            vectors.append(masked_mean(states, present))
+        return torch.cat(vectors)[order.argsort()]
+
+
+def encoded(processor: Any, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Record, dict[str, Tensor]]]:
+    """Each record and its batch of one, made without its references. Equal documents come together."""
+    previous = None
+    for record in sorted(map(parse_record, rows), key=lambda record: record.documents[0].text):
+        if previous and previous.documents == record.documents:
+            vars(record)["sentences"] = previous.sentences  # split them once
+        previous = record
+        yield record, processor.collate([processor.encode_record(replace(record, references=()))])
+
+
+def score_cases(
+    model: Any,
+    processor: Any,
+    rows: Sequence[Mapping[str, Any]],
+    max_words: int,
+    untrained: UntrainedEncoder | None = None,
+) -> list[Case]:
+    cases = []
+    for record, batch in tqdm(encoded(processor, rows), total=len(rows), leave=False, disable=None):
+        case = Case(record, max_words, {name: batch[name][0] for name in _COLUMNS})
+        batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
+        output = model.generate(**batch, sentences=1, return_dict_in_generate=True)
+        case.neural["trained"] = output.parts["neural"][0].cpu()
+        if untrained:
+            case.neural["untrained"] = untrained(batch)
+        cases.append(case)
+    return cases
+
+
+def changed(config: Any, **settings: Any) -> Any:
+    config = copy.copy(config)
+    config.update(settings)
+    return config
+
+
+def rouge1(texts: Iterable[str], cases: Sequence[Case]) -> np.ndarray:
+    """Each row's ROUGE-1 F1 as `gistkit evaluate` gives it, without the time that ROUGE-L takes."""
+    scorers = {name: RougeScorer(["rouge1"], tokenizer=tokenizer) for name, tokenizer in TOKENIZERS.items()}
+    values = []
+    for text, case in zip(texts, cases, strict=True):
+        scorer = scorers[choose_tokenizer(case.record.references)]
+        values.append(np.mean([scorer.score(one, text)["rouge1"].fmeasure for one in case.record.references]))
+    return 100 * np.array(values)
