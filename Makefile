@@ -43,5 +43,5 @@ $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@ $(VENV)/.installed
 
 $(OLDEST_FOLDER)/.installed: | $(BIN)/python
-	$(INSTALL) --no-deps --upgrade --target $(OLDEST_FOLDER) transformers==$(OLDEST)
+	$(INSTALL) --upgrade --no-warn-conflicts --target $(OLDEST_FOLDER) transformers==$(OLDEST)
 	touch $@
