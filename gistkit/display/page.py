@@ -23,7 +23,7 @@ def render_page(
     labels = [()] * len(pairs) if names is None else names
     views = [_view(result, record, label) for (result, record), label in zip(pairs, labels, strict=True)]
     page = _template().render(views=views, style=_asset("page.css"), script=_asset("page.js"))
-    return _UNWRITABLE.sub("\ufffd", page)
+    return _UNWRITABLE.sub("\ufffd", page).replace("\u2029", "\n")
 
 
 def _view(result: Mapping[str, Any], record: Record, names: Sequence[str]) -> dict[str, Any]:

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import IO
 
 from gistkit.tokenization.records import MAX_RECORD_CHARACTERS
+from gistkit.tokenization.words import has_word
 
 from .formats import EXTRACTORS, extract_text
+from .markdown import markdown_prose
 from .streams import TOO_LONG, detect_encoding, format_suffix, open_bytes
 
 logger = logging.getLogger(__name__)
 
-FOLDER_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", *EXTRACTORS)
+MARKDOWN = (".md", ".markdown")
+FOLDER_SUFFIXES = (".txt", ".text", *MARKDOWN, ".rst", *EXTRACTORS)
 _MAX_TEXT_BYTES = 4 * (MAX_RECORD_CHARACTERS + 1)
 _MAX_FILE_BYTES = 500 << 20
 _ADVICE = {
@@ -38,6 +41,7 @@ class NamedDocument:
 
     name: str
     text: str
+    extracted: bool = False  # The text is not the file's own characters, as in a PDF.
 
 
 def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[NamedDocument]:
@@ -100,6 +104,8 @@ def _from_stream(stream: IO[bytes], name: str, suffix: str) -> NamedDocument:
         text = data.decode(detect_encoding(data, name))
     if len(text) > MAX_RECORD_CHARACTERS:
         raise ValueError(f"{name}: {TOO_LONG}")
-    if not text.strip():
+    if suffix in MARKDOWN:
+        text = markdown_prose(text)
+    if not has_word(text):
         raise ValueError(f"{name} is empty: it holds no text.")
-    return NamedDocument(name, text)
+    return NamedDocument(name, text, extracted=suffix in EXTRACTORS)

@@ -34,8 +34,8 @@ LEADING_ABBREVIATIONS = TITLES | _words("cf e.g i.e v viz vs")
 
 # A stop after one of these does not end a sentence when a number follows.
 COUNTING_ABBREVIATIONS = _words(
-    """approx apr aug avg ca ch chap cor dec eq eqs est ext feb fig figs jan jul jun nos nov nr oct para pp ref
-    rs sec sep sept tel vol vols"""
+    """approx apr aug avg ca ch chap cor dec eq eqs est ext feb fig figs jan jul jun nos nov nr oct para pp
+    ref rs sec sep sept tel vol vols"""
 )
 
 # The same, but these are also words that a sentence may end on.

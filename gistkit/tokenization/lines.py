@@ -29,7 +29,9 @@ def find_blocks(text: str) -> Iterator[tuple[int, int]]:
     for line in _LINE.finditer(text):
         if has_word(line[1]) or (paragraph and _STOP.match(line[1].strip())):
             paragraph.append(line.span(1))
-        elif paragraph:
+            if not line[0].endswith("\u2029"):  # the paragraph separator
+                continue
+        if paragraph:
             yield from _split_paragraph(text, paragraph)
             paragraph = []
 
