@@ -1,0 +1,94 @@
+"""The classes of English words by which a sentence's clauses are found. Nothing here is learnt."""
+
+from .lexicon import CALENDAR
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MODALS = _words("can cannot could may might must shall should will would 'll 'd")
+AUXILIARIES = MODALS | _words("am are is was were has have had do does did 're 've 'm")
+IRREGULAR_PASTS = _words(
+    """arose ate awoke beat became began bent bit bled blew bought broke brought built burnt came caught chose
+    clung cost cut dealt drank drew drove dug fed fell felt fled flew forgot fought found froze gave got grew
+    heard held hid hit hung hurt kept knew laid lay leapt led left lent let lit lost made meant met overcame
+    oversaw overtook paid put quit ran rang read rode rose said sang sank sat saw sent set shook shone shot
+    shut slept slid sold sought spat spent split spoke sprang spread stole stood struck stuck swam swept swore
+    swung taught thought threw told took tore understood underwent went wept withdrew woke won wore wrote"""
+)
+PARTICIPLES = _words(
+    """beaten been begun blown born broken chosen done drawn driven eaten fallen flown forgotten given gone
+    grown hidden known risen seen shown spoken stolen taken thrown torn withdrawn worn written"""
+)
+# Common verbs, less those that are mostly nouns. Their -s forms are derived.
+_VERBS = _words(
+    """accept accuse add admit affect agree aim allege allow announce appear apply argue arrive ask avoid beat
+    become begin believe belong boast break bring build buy call carry cause choose claim come comprise confirm
+    consider consist contain continue cost cover create cut decide declare deny depend describe deserve destroy
+    develop die do drive earn eat employ enable encourage enjoy enter exist expect explain face fail fall fear
+    feature feel find fly follow get give go grow happen hate hear help hold hope identify improve include
+    indicate insist intend invite involve join keep kill know lead learn leave let lie like live look lose love
+    maintain make mean measure meet need offer open operate owe own pay plan play predict prefer prepare
+    prevent produce promise protect prove provide put raise reach receive recommend reduce refuse rely remain
+    remember remove represent require reveal rise run save say see seek seem sell send serve show sit speak
+    spend stand start stay stop suffer suggest take teach tell tend think threaten travel try turn understand
+    urge use wait walk want warn wear weigh win work worry write"""
+) - {"do", "like"}
+PLAIN_VERBS = _VERBS
+S_VERBS = frozenset(
+    verb[:-1] + "ies"
+    if verb[-1] == "y" and verb[-2] not in "aeo"
+    else verb + "e" * verb.endswith(("o", "h")) + "s"
+    for verb in _VERBS
+)
+NOT_PASTS = _words(
+    "bed breed creed feed greed hundred indeed naked need red sacred seed speed ted united wicked"
+)
+
+DETERMINERS = _words("a an the his her its their our my your this these those each every some any no another")
+SUBJECTS = _words("i he she we they")
+PRONOUNS = SUBJECTS | _words("it you there his her its their our my this these those")
+NEGATIONS = _words("not no never cannot nobody none nothing neither nor hardly scarcely barely without")
+CONJUNCTIONS = _words("and but or")
+RELATIVES = _words("who whom whose which where")
+CONDITIONS = _words("if unless provided providing assuming except until whether")
+SUBORDINATORS = _words("because when whenever while whilst although though whereas")
+# These begin a phrase that a clause can do without, even directly after its verb.
+ADJUNCTS = SUBORDINATORS | _words("after before during following despite amid since")
+PREPOSITIONS = _words(
+    """about above across against along alongside among around as at behind below between beyond by for from in
+    including inside into like near of off on onto outside over per than through throughout to toward towards
+    under until upon via with within without"""
+) | (ADJUNCTS - SUBORDINATORS)
+# After a noun, a phrase that begins with one of these is usually optional.
+OPTIONAL_PREPOSITIONS = _words(
+    "in on at for with by from near outside across alongside throughout including within via ahead as over"
+)
+# These verbs' objects need a phrase after them: "described it | as", "put him | in".
+NEEDS_COMPLEMENT = _words(
+    """ban banned bans between both compare compared compares describe described describes either keep keeps kept
+    leave leaves left make makes made mistook place placed places prevent prevented prevents put puts range ranged
+    ranges ranging regard regarded regards spend spends spent stop stopped stops treat treated view viewed"""
+)
+
+OPENERS = _words(
+    """additionally also and but finally furthermore however indeed instead meanwhile moreover nevertheless now
+    so still then yet"""
+)
+TIMES = CALENDAR | _words("yesterday today tonight tomorrow")
+FRONTED = TIMES | OPENERS | _words("last next earlier later once according ahead along prior thanks due")
+ADVERBS = _words(
+    "also already currently eventually finally just later now often only recently still then first once even"
+)
+# What these report stands without them. What the hedges report does not.
+REPORTING = _words(
+    """added announced concluded confirmed confirms explained explains found heard noted reported reveal revealed
+    reveals said say says show showed shows shown stated told"""
+)
+HEDGES = _words(
+    """accuse accused accuses allegation allegations allege alleged allegedly alleges apparently believe believed
+    believes claim claimed claims denied denies deny doubt false falsely fear feared fears hoax hope hoped hopes
+    joked lied myth pretended reportedly rumor rumored rumors rumour rumoured rumours supposedly suspect suspected
+    think thinks thought untrue wrong wrongly"""
+)
