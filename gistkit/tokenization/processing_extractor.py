@@ -19,7 +19,7 @@ IGNORED = -100
 
 # Tokenized corpora and typeset text spell these differently. Models see one spelling.
 _SPELLINGS = {"``": '"', "''": '"', "“": '"', "”": '"', "`": "'", "‘": "'", "’": "'", " n't": "n't"}
-_SPELLINGS |= {"--": "-", "–": "-", "—": "-"}
+_SPELLINGS |= {"--": "-", "–": "-", "—": "-", "£": "#"}
 _SPELLING = regex.compile("|".join(_SPELLINGS))
 
 

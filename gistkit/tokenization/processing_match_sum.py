@@ -125,11 +125,13 @@ class MatchSumProcessor(ExtractorProcessor):
         first_stage: Selector | None = None,
     ) -> Selection:
         """The best candidate. The scores are the first stage's; `match` is a sentence's best candidate's."""
-        self.check_selection(record)
         if newest_first:
             raise ValueError("MatchSum has no recency score, so it does not take newest_first.")
         if first_stage is None:
+            self.check_selection(record)
             logger.warning("No extractor gives MatchSum a shortlist, so position and repeated words do.")
+        else:
+            self.check_language(record)  # a query is for the first stage to read
         scores = salience(record.sentences) if first_stage is None else first_stage(record).scores
         texts = texts_of(record)
         candidates = self.candidates(texts, rank(scores), max_words, sentences)
