@@ -39,18 +39,10 @@ def _ending_cleanly(verb: Callable[..., None]) -> Callable[..., None]:
             terminal.tell(_with_notes("Interrupted.", error))
             raise typer.Exit(INTERRUPTED) from None
         except (ValueError, OSError, MemoryError) as error:
-            terminal.tell(_with_notes(f"Error: {_reason(error)}", error))
+            terminal.tell(_with_notes(f"Error: {terminal.reason(error)}", error))
             raise typer.Exit(REFUSED) from None
 
     return run
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "Out of memory."
-    if isinstance(error, OSError) and error.errno and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return str(error)
 
 
 def _with_notes(message: str, error: BaseException) -> str:

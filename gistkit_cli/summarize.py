@@ -1,13 +1,13 @@
 """`gistkit summarize`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from . import options
-from .terminal import show, tell
+from .terminal import reason, show, tell
 
 
 def summarize(
@@ -38,12 +38,9 @@ def summarize(
     each: Annotated[bool, Option("--each", help="One summary a file, not one of all.")] = False,
 ) -> None:
     """Summarize documents."""
-    from tqdm import tqdm
-
     from gistkit.display import render_page
-    from gistkit.prediction import check_output, json_line, summarize_apart, write_whole
-    from gistkit.reading import read_documents
-    from gistkit.tokenization.records import parse_record
+    from gistkit.prediction import check_output, json_line, write_whole
+    from gistkit.reading import list_documents
 
     request = options.Request(
         query=query,
@@ -58,41 +55,65 @@ def summarize(
         language=language,
     )
     summarizer = options.Summarizer(method, model, extractor, precision, device, batch_size, request)
-    documents = read_documents(files)
+    paths = list_documents(files)
     if html:
-        check_output(html, [document.name for document in documents])
-    groups = [[document] for document in documents] if each else [documents]
-    names = [[document.name for document in group] for group in groups]
-    records = [
-        parse_record(
-            {"documents": [d.text for d in group]}, query=query, guidance=guidance, language=language
-        )
-        for group in groups
-    ]
-
+        check_output(html, paths)
+    groups = [[path] for path in paths] if each else [paths]
     pairs, labels = [], []
-    with tqdm(total=len(records), unit="file", leave=False, disable=None if records[1:] else True) as bar:
-        for start in range(0, len(records), batch_size):
-            batch = records[start : start + batch_size]
-            for index, result in enumerate(summarize_apart(summarizer, batch), start):
-                if isinstance(result, ValueError):
-                    if len(records) == 1:
-                        raise result
-                    tell(f"Error: {names[index][0]}: {result}")
-                    continue
-                with bar.external_write_mode():
-                    if json:
-                        identifier = {"id": names[index][0]} if each else {}
-                        show(json_line({**identifier, **result, "files": names[index]}))
-                    else:
-                        _show_text(result, names[index], heading=len(records) > 1, scores=scores)
-                pairs.append((result, records[index]))
-                labels.append(names[index])
-            bar.update(len(batch))
+    for documents, record, result in _summaries(groups, summarizer):
+        names = [document.name for document in documents]
+        if json:
+            show(json_line({**({"id": names[0]} if each else {}), **result, **_origin(documents)}))
+        else:
+            _show_text(result, names, heading=len(groups) > 1, scores=scores)
+        if html:
+            pairs.append((result, record))
+        labels.append(names)
     if html and pairs:
         write_whole(html, render_page(pairs, labels))
-    if len(pairs) < len(records):
-        raise Exit(1 if pairs else 2)
+    if len(labels) < len(groups):
+        raise Exit(1 if labels else 2)
+
+
+def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Iterator[tuple[Any, Any, Any]]:
+    """Each group's documents, record and result. Of several groups, a bad one is reported and passed over."""
+    from tqdm import tqdm
+
+    from gistkit.prediction import summarize_apart
+    from gistkit.reading import read_document
+    from gistkit.tokenization.records import parse_record
+
+    request, size, alone = summarizer.request, summarizer.batch_size, len(groups) == 1
+    reading: dict[str, Any] = {name: getattr(request, name) for name in ("query", "guidance", "language")}
+    with tqdm(total=len(groups), unit="file", leave=False, disable=alone or None) as bar:
+        for start in range(0, len(groups), size):
+            batch = []
+            for paths in groups[start : start + size]:
+                try:
+                    documents = [read_document(path) for path in paths]
+                    batch.append(
+                        (documents, parse_record({"documents": [d.text for d in documents]}, **reading))
+                    )
+                except (ValueError, OSError) as error:
+                    if alone:
+                        raise
+                    tell(f"Error: {reason(error)}")
+            results = summarize_apart(summarizer, [record for _, record in batch])
+            for (documents, record), result in zip(batch, results, strict=True):
+                if not isinstance(result, ValueError):
+                    with bar.external_write_mode():
+                        yield documents, record, result
+                elif alone:
+                    raise result
+                else:
+                    tell(f"Error: {documents[0].name}: {result}")
+            bar.update(len(groups[start : start + size]))
+
+
+def _origin(documents: Sequence[Any]) -> dict[str, Any]:
+    """What `document` indexes. Offsets into a PDF, say, are of no use without the text that was read."""
+    texts = [document.text if document.extracted else None for document in documents]
+    return {"files": [document.name for document in documents], **({"texts": texts} if any(texts) else {})}
 
 
 def _show_text(result: Mapping[str, Any], names: Sequence[str], *, heading: bool, scores: bool) -> None:

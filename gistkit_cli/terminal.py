@@ -40,6 +40,15 @@ def tell(text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
 
 
+def reason(error: Exception) -> str:
+    """Why it failed, without an error number."""
+    if isinstance(error, MemoryError):
+        return "Out of memory: try a smaller --batch-size, or another --precision or --device."
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
 def prepare_streams() -> None:
     """Files and pipes get UTF-8 in any locale, and a terminal spells out what it cannot show."""
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -38,7 +38,7 @@ def _length(row: Row) -> int:
 
 
 def summarize_apart(summarize: Summarize, records: Sequence[Any]) -> list[Mapping[str, Any] | ValueError]:
-    """Each record's result, or the reason why it has none. A refused batch is tried again in halves."""
+    """Each record's result, or the reason why it has none. A batch that fails is tried again in halves."""
     if not records:
         return []
     try:
@@ -46,5 +46,12 @@ def summarize_apart(summarize: Summarize, records: Sequence[Any]) -> list[Mappin
     except ValueError as error:
         if len(records) == 1:
             return [error]
+    except RuntimeError as error:
+        from torch import OutOfMemoryError
+
+        if not isinstance(error, OutOfMemoryError):
+            raise
+        if len(records) == 1:  # No fault of the row's, so a resumed run tries it again.
+            raise MemoryError from error
     middle = len(records) // 2
     return summarize_apart(summarize, records[:middle]) + summarize_apart(summarize, records[middle:])

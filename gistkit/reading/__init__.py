@@ -1,13 +1,15 @@
 """Files and data sets in, documents and records out."""
 
 from .dataset import load_dataset
-from .documents import NamedDocument, read_documents
+from .documents import NamedDocument, list_documents, read_document, read_documents
 from .rows import Row, read_predictions, read_records, read_references, read_rows
 
 __all__ = [
     "NamedDocument",
     "Row",
+    "list_documents",
     "load_dataset",
+    "read_document",
     "read_documents",
     "read_predictions",
     "read_records",

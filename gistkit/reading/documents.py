@@ -46,7 +46,12 @@ class NamedDocument:
 
 def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[NamedDocument]:
     """Read text, Markdown, HTML, PDF and Word files, the ones under a folder, and `-` for standard input."""
-    return [_read(name) for path in paths for name in _expand(os.fspath(path))]
+    return [read_document(name) for name in list_documents(paths)]
+
+
+def list_documents(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """The paths, with each folder replaced by the documents under it."""
+    return [name for path in paths for name in _expand(os.fspath(path))]
 
 
 def _expand(name: str) -> Iterator[str]:
@@ -74,7 +79,8 @@ def _natural_order(path: Path) -> list[str | int]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(path)))]
 
 
-def _read(name: str) -> NamedDocument:
+def read_document(name: str) -> NamedDocument:
+    """Read one file, or standard input."""
     if name == "-":
         return _from_stream(sys.stdin.buffer, "standard input", ".txt")
     path = Path(name)
