@@ -59,6 +59,7 @@ def _defaults(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
         "predict_with_generate": True,
         "remove_unused_columns": False,  # the processor's collate decides
         "report_to": "none",
+        "ddp_timeout": 24 * 3600,  # the others wait while the first process labels the data
     }
     if steps:
         defaults |= {"eval_steps": steps, "save_steps": steps}

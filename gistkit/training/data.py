@@ -66,11 +66,31 @@ def add_guidance(
     records: Dataset, guidance: str | None, data: DataSettings, device: Any, *, training: bool
 ) -> Dataset:
     """Records whose `guidance` is their own (None), `none`, the `oracle`'s, or an extractor's."""
-    if guidance is None:
+    if guidance is not None:
+        records = _choose(records, guidance, data, device, training=training)
+    if not data.guidance_only:
         return records
+    return records.map(
+        _guidance_as_text, features=records.features, new_fingerprint=_fingerprint(records, "only")
+    )
+
+
+def _guidance_as_text(row: dict[str, Any]) -> dict[str, Any]:
+    if not row["guidance"]:
+        raise ValueError(
+            f"The record {row['id']!r} has no guidance for data.guidance_only to read: "
+            "set data.guidance and data.validation_guidance."
+        )
+    return {
+        "documents": [{"text": "\n\n".join(row["guidance"]), "date": None, "title": None}],
+        "guidance": [],
+    }
+
+
+def _choose(records: Dataset, guidance: str, data: DataSettings, device: Any, *, training: bool) -> Dataset:
     choose: Callable[[dict[str, Any]], dict[str, Any]]
     workers = _workers(records, data)
-    if guidance == "none" or (guidance == "oracle" and training):
+    if guidance == "none" or (guidance == "oracle" and training and not data.guidance_only):
         # The processor computes the oracle of a record without guidance, for training mode only.
         choose, key = _no_guidance, "none"
     elif guidance == "oracle":
@@ -94,7 +114,8 @@ def _no_guidance(row: dict[str, Any]) -> dict[str, Any]:
 def _oracle_guidance(limit: int, row: dict[str, Any]) -> dict[str, Any]:
     record = parse_record(row)
     texts = [sentence.text for sentence in record.sentences]
-    return {"guidance": [texts[index] for index in greedy_oracle(texts, record.references[0], limit)]}
+    chosen = greedy_oracle(texts, record.references[0], limit) or [0]  # no sentence shares a word with it
+    return {"guidance": [texts[index] for index in chosen]}
 
 
 def _selected_guidance(selector: Any, limit: int, row: dict[str, Any]) -> dict[str, Any]:

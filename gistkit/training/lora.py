@@ -12,8 +12,11 @@ from peft.tuners.lora import Linear
 from safetensors.torch import save_file
 
 from .checking import check_keys, check_pattern, read_value
+from .optimizing import matching
 
 _DEFAULTS = {"r": 16, "lora_alpha": 32, "target_modules": "all-linear"}
+_ROUTER = "experts.router"
+_EXPERTS = ("experts.up_proj", "experts.down_proj")
 
 
 def check_lora(settings: Mapping[str, Any]) -> None:
@@ -28,35 +31,29 @@ def check_lora(settings: Mapping[str, Any]) -> None:
 class Adapter:
     """Puts LoRA layers into `model`, and freezes all else but the parameters that are trained in full.
 
-    Those are the matches of `settings["train"]`, or else the ones that are not `pretrained`. The model
-    itself goes to the trainer, not peft's wrapper, whose checkpoints would leave those parameters out.
+    Those are the matches of `settings["train"]`, or else routers and all that is not `pretrained`.
+    The model itself goes to the trainer, not peft's wrapper, whose checkpoints would leave those out.
     """
 
     def __init__(self, model: Any, settings: Mapping[str, Any], pretrained: Collection[str]) -> None:
         options = _DEFAULTS | dict(settings)
         parameters = {name: p for name, p in model.named_parameters() if p.requires_grad}
         if (train := options.pop("train", None)) is None:
-            self.full = {name: p for name, p in parameters.items() if name not in pretrained}
+            self.full = {
+                name: p for name, p in parameters.items() if name not in pretrained or name.endswith(_ROUTER)
+            }
         else:
-            self.full = {}
-            for pattern in read_value(list[str], train, "lora.train"):
-                if not (found := {name: p for name, p in parameters.items() if re.search(pattern, name)}):
-                    raise ValueError(f"lora.train has {pattern!r}, which matches no parameter of the model.")
-                self.full |= found
+            self.full = matching(parameters, read_value(list[str], train, "lora.train"), "lora.train")
+        if options["target_modules"] == "all-linear":  # which, to peft, a fused expert is not
+            experts = [name for name in parameters if name.endswith(_EXPERTS) and name not in self.full]
+            options.setdefault("target_parameters", experts or None)
         if whole := [name.removesuffix(".weight") for name in self.full if name.endswith(".weight")]:
             options["exclude_modules"] = "|".join(map(re.escape, whole))
 
-        self.model, self._ignored = model, model._keys_to_ignore_on_save
-        frozen = {id(p) for p in model.parameters()} - {id(p) for p in self.full.values()}
+        self.model = model
         self.wrapper = get_peft_model(model, LoraConfig(**options))
         for parameter in self.full.values():
             parameter.requires_grad_(True)
-        # A checkpoint then holds only what is being trained.
-        model._keys_to_ignore_on_save = {
-            name
-            for name, parameter in model.named_parameters(remove_duplicate=False)
-            if id(parameter) in frozen and not parameter.requires_grad
-        }
 
     def save(self, folder: Path) -> None:
         """peft's adapter files, and `trained.safetensors` for the parameters that were trained in full."""
@@ -80,4 +77,3 @@ class Adapter:
     def merge(self) -> None:
         """Fold the LoRA layers into the model's weights, leaving a plain model."""
         self.wrapper.merge_and_unload()
-        self.model._keys_to_ignore_on_save = self._ignored

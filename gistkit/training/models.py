@@ -5,10 +5,17 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-from transformers import CONFIG_MAPPING, MODEL_MAPPING, PROCESSOR_MAPPING, AutoConfig, AutoProcessor
+from transformers import (
+    CONFIG_MAPPING,
+    MODEL_MAPPING,
+    PROCESSOR_MAPPING,
+    AutoConfig,
+    AutoProcessor,
+    GenerationConfig,
+)
 
-import gistkit.registry  # noqa: F401
 from gistkit.building import MODEL_TYPES, build
+from gistkit.loading import DEFAULT_MODEL, default_folder
 from gistkit.starters import load_starter, starter_folder
 
 from .checking import check_keys, read_value
@@ -28,6 +35,7 @@ def check_model(recipe: Recipe) -> ModelSettings:
     }
     parameters = inspect.signature(PROCESSOR_MAPPING[config_class].__init__).parameters
     check_keys(settings.processor, set(parameters) - {"self", "tokenizer"}, "model.processor.")
+    check_keys(settings.generation, GenerationConfig().to_dict(), "model.generation.")
 
     # The trainer's own smoothing would replace the model's loss, and so drop the experts' balance term.
     if (smoothing := recipe.training.get("label_smoothing_factor")) is not None:
@@ -39,6 +47,10 @@ def check_model(recipe: Recipe) -> ModelSettings:
 
 
 def _type_at(path: str) -> str:
+    if path == DEFAULT_MODEL:
+        return "guided_moe"
+    if not starter_folder(path) and not Path(path).is_dir() and (path.count("/") != 1 or path[0] in "./"):
+        raise FileNotFoundError(f"model.path is {path}, which is no folder, starter or Hub id.")
     model_type = AutoConfig.from_pretrained(starter_folder(path) or path, trust_remote_code=False).model_type
     if model_type not in MODEL_TYPES:
         raise ValueError(f"{path} is a {model_type} model, not one of gistkit's: give it as model.base.")
@@ -54,7 +66,10 @@ def make_model(settings: ModelSettings, records: Any) -> tuple[Any, Any]:
     elif starter_folder(settings.path):
         model, processor = load_starter(settings.path, config=settings.config, processor=settings.processor)
     else:
-        model, processor = _load(settings.path, settings)
+        path = str(default_folder()) if settings.path == DEFAULT_MODEL else settings.path
+        model, processor = _load(path, settings)
+    if settings.generation:
+        model.generation_config.update(**settings.generation)
     return model.float(), processor
 
 

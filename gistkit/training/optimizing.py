@@ -1,7 +1,7 @@
 """One optimizer with a learning rate and a warm-up for each group of parameters."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from torch import nn
@@ -12,6 +12,28 @@ from .recipe import Rate
 def noam(step: int, *, warmup_steps: int) -> float:
     """The factor of the learning rate after `step` updates: min(t^-0.5, t * warmup^-1.5), from t = 1."""
     return min((step + 1) ** -0.5, (step + 1) * warmup_steps**-1.5)
+
+
+def matching(parameters: Mapping[str, nn.Parameter], patterns: Iterable[str], key: str) -> dict[str, Any]:
+    """The parameters in whose names a pattern is found. Each pattern must find one."""
+    matches = {}
+    for pattern in patterns:
+        if not (found := {name: p for name, p in parameters.items() if re.search(pattern, name)}):
+            raise ValueError(f"{key} has {pattern!r}, which matches no parameter of the model.")
+        matches |= found
+    return matches
+
+
+def freeze(model: nn.Module, patterns: Sequence[str]) -> None:
+    """Stop training the matching parameters, and leave whatever is not trained out of the checkpoints."""
+    parameters = dict(model.named_parameters(remove_duplicate=False))
+    for parameter in matching(parameters, patterns, "freeze").values():
+        parameter.requires_grad_(False)
+    if not any(parameter.requires_grad for parameter in parameters.values()):
+        raise ValueError("freeze leaves no parameter to train.")
+    # A resumed run builds these again, from the same base and seed.
+    fixed = {name for name, parameter in parameters.items() if not parameter.requires_grad}
+    model._keys_to_ignore_on_save = fixed  # type: ignore[assignment]
 
 
 def parameter_groups(

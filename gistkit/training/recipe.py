@@ -23,6 +23,7 @@ class ModelSettings:
     path: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
     processor: dict[str, Any] = field(default_factory=dict)
+    generation: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.path is None and self.type not in MODEL_TYPES:
@@ -51,6 +52,7 @@ class DataSettings:
     guidance: str | None = None
     validation_guidance: str | None = None
     guidance_sentences: int = 3
+    guidance_only: bool = False
     workers: int | None = None
     name: str | None = None
     licence: str | None = None
@@ -87,6 +89,7 @@ class Recipe:
     model: ModelSettings
     data: DataSettings
     lora: dict[str, Any] | None = None
+    freeze: list[str] = field(default_factory=list)
     rates: list[Rate] = field(default_factory=list)
     schedule: str | None = None
     starter: bool = False
@@ -96,6 +99,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_positive(self, "", "max_minutes")
+        for pattern in self.freeze:
+            check_pattern(pattern, "freeze")
         if self.schedule not in (None, "noam"):
             raise ValueError(
                 f"schedule must be noam or null, not {self.schedule!r}; "

@@ -4,23 +4,22 @@ import copy
 import hashlib
 import json
 import logging
-import platform
 import time
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 
-import gistkit
 from gistkit.starters.packing import find_sources, pack_starter
 
 from .arguments import make_arguments
 from .data import add_guidance, encode, read_data
-from .folders import RUN_FILE, RunFolders, recipe_values, step_of
+from .folders import RUN_FILE, RunFolders
 from .lora import Adapter, check_lora
 from .models import check_model, make_model
-from .recipe import ModelSettings, Recipe
+from .optimizing import freeze
+from .recipe import Recipe
+from .report import for_sharing, make_report
 from .scoring import RougeMetrics
 from .trainer import RecipeTrainer, TimeLimit
 
@@ -56,8 +55,14 @@ def run(recipe: Recipe) -> Path:
     adapter = None
     if recipe.lora is not None:
         adapter = Adapter(model, recipe.lora, set(model.state_dict()) if settings.path else sources)
+    unsaved = model._keys_to_ignore_on_save
+    freeze(model, recipe.freeze)
 
     rouge = None
+    if validation is not None and data.validation_guidance == "oracle":
+        logger.warning(
+            "Validation uses oracle guidance, chosen with the references: its scores are an upper bound."
+        )
     if validation is not None and arguments.predict_with_generate:
         rouge = RougeMetrics(processor, validation, oracle=data.validation_guidance == "oracle")
     # The trainer turns off the config's use_cache, and fills the generation config with its own defaults.
@@ -80,9 +85,9 @@ def run(recipe: Recipe) -> Path:
         logger.warning("Resuming from %s.", resumed)
     trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
 
-    report = _report(recipe, settings, trainer, started)
+    report = make_report(recipe, settings, trainer, started)
     if arguments.should_save:
-        model.config = config
+        model.config, model._keys_to_ignore_on_save = config, unsaved
         if arguments.generation_config is None:
             model.generation_config = generation
         with folders.writing() as folder:
@@ -105,49 +110,6 @@ def _digest(*parts: Any) -> str:
     return digest.hexdigest()
 
 
-def _report(
-    recipe: Recipe, settings: ModelSettings, trainer: RecipeTrainer, started: float
-) -> dict[str, Any]:
-    """What run.json holds. Its scores are those of the weights that are kept."""
-    state, arguments, data = trainer.state, trainer.args, recipe.data
-    best = state.best_model_checkpoint if arguments.load_best_model_at_end else None
-    kept = step_of(best) if best else state.global_step
-    validation = None
-    if trainer.eval_dataset is not None:
-        if kept not in trainer.reports:
-            trainer.evaluate()
-        validation = trainer.reports[kept if kept in trainer.reports else state.global_step] | {
-            "guidance": data.validation_guidance,
-            "oracle": data.validation_guidance == "oracle",
-        }
-    on_gpu = arguments.device.type == "cuda"
-    return {
-        "model_type": settings.type,
-        "base_model": settings.base or settings.path,
-        "base_revision": settings.revision,
-        "data": {
-            "name": data.name or ", ".join(Path(source).name for source in data.train),
-            "licence": data.licence,
-            "train_rows": len(trainer.train_dataset),
-            "validation_rows": 0 if validation is None else len(trainer.eval_dataset),
-        },
-        "validation": validation,
-        "steps": state.global_step,
-        "planned_steps": state.max_steps,
-        "kept_step": kept,
-        "epochs": state.epoch,
-        "seconds": round(time.monotonic() - started, 1),
-        "hardware": torch.cuda.get_device_name()
-        if on_gpu
-        else f"{arguments.device.type} ({platform.machine()})",
-        "processes": arguments.world_size,
-        "precision": "bfloat16" if arguments.bf16 else "float16" if arguments.fp16 else "float32",
-        "versions": {module.__name__: str(module.__version__) for module in (gistkit, transformers, torch)},
-        "recipe": recipe_values(recipe),
-        "log": state.log_history,
-    }
-
-
 def _save(
     folder: Path,
     recipe: Recipe,
@@ -168,12 +130,4 @@ def _save(
     if recipe.starter:
         base, revision = recipe.model.base, recipe.model.revision
         pack_starter(folder / "starter", model, trainer.processing_class, base, revision, sources, factors)
-        (folder / "starter" / RUN_FILE).write_text(json.dumps(_without_paths(report), indent=2) + "\n")
-
-
-def _without_paths(report: dict[str, Any]) -> dict[str, Any]:
-    """The report for a starter, which is made to be shared: short, and without this machine's folders."""
-    shared = copy.deepcopy({key: value for key, value in report.items() if key != "log"})
-    shared["recipe"]["data"]["folder"] = None
-    del shared["recipe"]["training"]["output_dir"]
-    return shared
+        (folder / "starter" / RUN_FILE).write_text(json.dumps(for_sharing(report), indent=2) + "\n")

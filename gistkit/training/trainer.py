@@ -25,6 +25,7 @@ class RecipeTrainer(Seq2SeqTrainer):
         self.rates, self.schedule = rates, schedule
         #: The full result of each evaluation, by step.
         self.reports: dict[int, dict[str, Any]] = {}
+        self._validation_load: dict[str, Any] = {}
 
     def create_optimizer(self, model: Any = None) -> Any:
         if self.optimizer is not None or not self.rates:
@@ -66,19 +67,30 @@ class RecipeTrainer(Seq2SeqTrainer):
         return scheduler.lr_lambdas[0]
 
     def log(self, logs: dict[str, Any], start_time: float | None = None) -> None:
-        if "loss" in logs and (load := self._pop_expert_load()) is not None:  # [layers, experts]
-            load = self.accelerator.reduce(load.to(self.args.device), "mean")
-            logs |= {f"expert_load_{index}": share for index, share in enumerate(load.mean(0).tolist())}
-            logs |= {"expert_load_min": load.min().item(), "expert_load_max": load.max().item()}
+        if logs.keys() & {"loss", "eval_loss"} and (load := self._pop_expert_load()) is not None:
+            load = self.accelerator.reduce(load.to(self.args.device), "mean")  # [layers, experts]
+            shares = dict(enumerate(load.mean(0).tolist())) | {
+                "min": load.min().item(),
+                "max": load.max().item(),
+            }
+            prefix = "eval_" if "eval_loss" in logs else ""
+            logs |= {f"{prefix}expert_load_{key}": share for key, share in shares.items()}
+            if prefix:
+                self._validation_load = {"expert_load": load.tolist()}
         super().log(logs, start_time)
 
     def _pop_expert_load(self) -> torch.Tensor | None:
         return self.model.pop_expert_load() if hasattr(self.model, "pop_expert_load") else None
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        self._pop_expert_load()  # training's tokens are not counted with validation's
         metrics = super().evaluate(*args, **kwargs)
         rouge = self.compute_metrics.report if isinstance(self.compute_metrics, RougeMetrics) else None
-        self.reports[self.state.global_step] = {"loss": metrics.get("eval_loss"), **(rouge or {})}
+        self.reports[self.state.global_step] = {
+            "loss": metrics.get("eval_loss"),
+            **(rouge or {}),
+            **self._validation_load,
+        }
         return metrics
 
     def _get_eval_sampler(self, eval_dataset: Any) -> None:

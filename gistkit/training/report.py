@@ -1,0 +1,74 @@
+"""run.json: what was trained, on what, and how it scored."""
+
+import platform
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+import gistkit
+
+from .folders import recipe_values, step_of
+from .recipe import ModelSettings, Recipe
+from .trainer import RecipeTrainer
+
+
+def make_report(
+    recipe: Recipe, settings: ModelSettings, trainer: RecipeTrainer, started: float
+) -> dict[str, Any]:
+    """What run.json holds. Its scores are those of the weights that are kept."""
+    state, arguments, data = trainer.state, trainer.args, recipe.data
+    best = state.best_model_checkpoint if arguments.load_best_model_at_end else None
+    kept = step_of(best) if best else state.global_step
+    validation = None
+    if trainer.eval_dataset is not None:
+        if kept not in trainer.reports:
+            trainer.evaluate()
+        validation = trainer.reports[kept if kept in trainer.reports else state.global_step] | {
+            "guidance": data.validation_guidance,
+            "oracle": data.validation_guidance == "oracle",
+        }
+    on_gpu = arguments.device.type == "cuda"
+    return {
+        "model_type": settings.type,
+        "base_model": settings.base or settings.path,
+        "base_revision": settings.revision,
+        "data": {
+            "name": data.name or ", ".join(Path(source).name for source in data.train),
+            "licence": data.licence,
+            "train_rows": len(trainer.train_dataset),
+            "validation_rows": 0 if validation is None else len(trainer.eval_dataset),
+        },
+        "validation": validation,
+        "steps": state.global_step,
+        "planned_steps": state.max_steps,
+        "kept_step": kept,
+        "epochs": state.epoch,
+        "seconds": round(time.monotonic() - started, 1),
+        "hardware": torch.cuda.get_device_name()
+        if on_gpu
+        else f"{arguments.device.type} ({platform.machine()})",
+        "processes": arguments.world_size,
+        "precision": "bfloat16" if arguments.bf16 else "float16" if arguments.fp16 else "float32",
+        "versions": {module.__name__: str(module.__version__) for module in (gistkit, transformers, torch)},
+        "recipe": recipe_values(recipe),
+        "log": state.log_history,
+    }
+
+
+def for_sharing(report: dict[str, Any]) -> dict[str, Any]:
+    """The report for a starter: without the log, and without the folders of the machine that trained it."""
+    shared = _without_folders({key: value for key, value in report.items() if key != "log"})
+    shared["recipe"]["data"]["folder"] = None
+    del shared["recipe"]["training"]["output_dir"]
+    return shared
+
+
+def _without_folders(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value

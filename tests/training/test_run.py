@@ -1,0 +1,138 @@
+"""What a run of a recipe trains, logs and keeps."""
+
+import json
+import math
+
+import pytest
+import torch
+from peft import PeftModel
+from safetensors.torch import load_file
+from tiny.bases import RECORDS, base_folder
+from transformers import AutoModel, AutoProcessor
+
+from gistkit.building import MODEL_TYPES
+from gistkit.evaluation import evaluate
+from gistkit.training import train
+from gistkit.training.scoring import RougeMetrics
+
+
+def report_of(folder):
+    return json.loads((folder / "run.json").read_text())
+
+
+def weights_of(folder):
+    return AutoModel.from_pretrained(folder).state_dict()
+
+
+def changed(before, after):
+    assert before.keys() == after.keys()
+    return {name for name in before if not torch.equal(before[name], after[name])}
+
+
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_the_reported_rouge_is_that_of_the_saved_model(model_type, recipe, saved, write_rows):
+    data = {"validation": write_rows("validation.jsonl", RECORDS)}
+    folder = train(
+        recipe({"path": saved(model_type)}, data, {"max_steps": 2, "per_device_eval_batch_size": 3})
+    )
+    model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
+    assert changed(weights_of(saved(model_type)), model.state_dict())
+    texts = []
+    for record in RECORDS:
+        unlabelled = {key: value for key, value in record.items() if key != "summary"}
+        ids = model.generate(**processor.collate([processor.encode_record(unlabelled)]))
+        texts.append(processor.decode_prediction(ids[0].tolist(), record))
+    expected, validation = evaluate(texts, [r["summary"] for r in RECORDS]), report_of(folder)["validation"]
+    assert (validation["rouge1"], validation["words"]) == (expected["rouge1"], expected["words"])
+    assert validation["oracle"] is False
+
+
+def test_the_best_checkpoint_is_kept_not_the_last(recipe, monkeypatch, tmp_path):
+    scores = iter([10.0, 30.0, 20.0])
+    monkeypatch.setattr(RougeMetrics, "__call__", lambda self, output: {"rougeLsum": next(scores)})
+    folder = train(recipe(data={"hold_out": 0.25}, training={"max_steps": 3, "eval_steps": 1}))
+    assert (report_of(folder)["kept_step"], report_of(folder)["steps"]) == (2, 3)
+    best, last = (weights_of(tmp_path / "out.checkpoints" / f"checkpoint-{step}") for step in (2, 3))
+    assert not changed(best, weights_of(folder))
+    assert changed(last, best)
+
+
+def test_each_group_follows_its_own_noam_schedule(recipe, tmp_path):
+    rates = [{"match": r"^encoder\.", "learning_rate": 0.002, "warmup_steps": 20}]
+    train(recipe(training={"learning_rate": 0.1, "warmup_steps": 2}, rates=rates, schedule="noam"))
+    optimizer = torch.load(tmp_path / "out.checkpoints" / "checkpoint-4" / "optimizer.pt")
+    found = {group["rate"]: group["lr"] for group in optimizer["param_groups"]}  # those of the fifth step
+    assert found == pytest.approx({0: 0.002 * 5 * 20**-1.5, 1: 0.1 * 5**-0.5})
+
+
+def test_smoothing_goes_to_the_model_and_expert_load_to_the_log(recipe):
+    training = {"label_smoothing_factor": 0.2, "logging_steps": 2, "eval_steps": 4}
+    folder = train(recipe(data={"hold_out": 0.25}, training=training))
+    assert AutoModel.from_pretrained(folder).config.label_smoothing == 0.2
+    report = report_of(folder)
+    for prefix, count in (("", 2), ("eval_", 1)):
+        entries = [entry for entry in report["log"] if f"{prefix}loss" in entry]
+        assert len(entries) == count
+        for entry in entries:
+            shares = [entry[f"{prefix}expert_load_{index}"] for index in range(4)]
+            assert math.isclose(sum(shares), 1, abs_tol=1e-5)
+            assert entry[f"{prefix}expert_load_min"] <= min(shares)
+    assert torch.tensor(report["validation"]["expert_load"]).sum(1).tolist() == pytest.approx([1, 1])
+
+
+def test_oracle_guidance_in_validation_is_asked_for_and_marked(recipe, caplog):
+    overrides = ["training.max_steps=1", "overwrite=true"]
+    plain = report_of(train(recipe(data={"hold_out": 0.5, "guidance": "oracle"}), overrides))
+    assert "oracle" not in caplog.text + plain["validation"]["signature"]
+    asked = report_of(train(recipe(data={"hold_out": 0.5, "validation_guidance": "oracle"}), overrides))
+    assert "Validation uses oracle guidance" in caplog.text
+    assert asked["validation"]["signature"].endswith("guidance:oracle")
+    assert asked["validation"]["loss"] != plain["validation"]["loss"]
+    logged = {key for entry in asked["log"] for key in entry}
+    assert "eval_oracle_rouge1" in logged
+    assert "eval_rouge1" not in logged
+
+
+def test_lora_is_merged_reaches_the_experts_and_is_saved_as_an_adapter(recipe, saved, tmp_path):
+    start = saved("guided_moe")
+    folder = train(recipe({"path": start}, lora={"r": 4}))
+    moved = changed(weights_of(start), weights_of(folder))
+    layer = "decoder.layers.0."
+    parts = ("guidance_attn.out_proj.weight", "experts.up_proj", "experts.down_proj", "experts.router")
+    assert {layer + part for part in parts} <= moved
+    assert not [name for name in moved if "norm" in name or "embed" in name or "bias" in name]
+    checkpoint = load_file(tmp_path / "out.checkpoints" / "checkpoint-4" / "model.safetensors")
+    assert all("lora_" in name or "router" in name for name in checkpoint)
+
+    model = AutoModel.from_pretrained(start)
+    model.load_state_dict(load_file(folder / "adapter" / "trained.safetensors"), strict=False)
+    merged = PeftModel.from_pretrained(model, folder / "adapter").merge_and_unload()
+    torch.testing.assert_close(merged.state_dict(), weights_of(folder))
+
+
+def test_frozen_parameters_stay_and_are_saved(recipe, saved):
+    start = saved("guided_moe")
+    folder = train(recipe({"path": start}, freeze=[r"^encoder\."]))
+    moved = changed(weights_of(start), weights_of(folder))
+    assert {name.split(".")[0] for name in moved} == {"decoder", "lm_head"}
+    assert "lm_head.weight" not in moved  # it is the encoder's embeddings
+
+
+def test_training_leaves_no_trace_in_the_saved_settings(recipe):
+    model = {"type": "guided_moe", "base": base_folder("bert"), "config": {"decoder_layers": 1}}
+    folder = train(recipe(model | {"generation": {"max_length": 6}}, {"hold_out": 0.25}, {"max_steps": 1}))
+    loaded, tokenizer = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder).tokenizer
+    assert loaded.config.bos_token_id == tokenizer.cls_token_id
+    assert loaded.generation_config.eos_token_id == tokenizer.sep_token_id
+    assert (loaded.generation_config.max_length, loaded.generation_config.top_k) == (6, None)
+
+
+def test_a_time_limit_ends_the_run_with_a_scored_model(recipe):
+    report = report_of(train(recipe(data={"hold_out": 0.25}, training={"max_steps": 50}, max_minutes=1e-9)))
+    assert (report["steps"], report["planned_steps"]) == (1, 50)
+    assert report["validation"]["loss"] > 0
+
+
+def test_a_cpu_run_says_that_it_drops_mixed_precision(recipe, caplog):
+    assert report_of(train(recipe(training={"bf16": True, "max_steps": 1})))["precision"] == "float32"
+    assert "bf16 is for a GPU" in caplog.text
