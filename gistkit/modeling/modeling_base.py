@@ -1,15 +1,17 @@
 """What every gistkit model shares: a format version, and how it is saved."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from transformers import PreTrainedConfig, PreTrainedModel
+from transformers.utils import find_adapter_config_file, is_peft_available
 
 from .remote_code import EXPORTS, point_at_code, write_code
 
 FORMAT_VERSION = 1
+
+_WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
 
 class GistConfig(PreTrainedConfig):
@@ -45,16 +47,21 @@ class GistConfig(PreTrainedConfig):
 class GistPreTrainedModel(PreTrainedModel):
     """The base class of all gistkit models."""
 
-    #: Replaces a blank card in a folder on its way to the named repository. None where gistkit is absent.
-    fill_card: ClassVar[Callable[[Any, str], None] | None] = None
+    def __init__(self, config: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(config, *args, **kwargs)
+        self.add_model_tags(["gistkit", "summarization"])  # for the cards that transformers and peft write
 
     @classmethod
-    def from_pretrained(cls, *args: Any, use_safetensors: bool | None = True, **kwargs: Any) -> Any:
-        """Load weights from safetensors, never from a pickle."""
-        return super().from_pretrained(*args, use_safetensors=use_safetensors, **kwargs)
-
-    def _upload_modified_files(self, working_dir: Any, repo_id: str, *args: Any, **kwargs: Any) -> Any:
-        # push_to_hub writes its blank card after save_pretrained, and this is the only step that follows.
-        if GistPreTrainedModel.fill_card:
-            GistPreTrainedModel.fill_card(working_dir, repo_id)
-        return super()._upload_modified_files(working_dir, repo_id, *args, **kwargs)
+    def from_pretrained(
+        cls,
+        pretrained_model_name_or_path: Any,
+        *args: Any,
+        use_safetensors: bool | None = True,
+        **kwargs: Any,
+    ) -> Any:
+        """Load weights from safetensors, never from a pickle, and never without the adapter beside them."""
+        source = pretrained_model_name_or_path
+        where = {name: kwargs[name] for name in _WHERE if name in kwargs}
+        if not is_peft_available() and find_adapter_config_file(source, **where):
+            raise ImportError(f"{source} holds a LoRA adapter, which needs peft: pip install peft.")
+        return super().from_pretrained(source, *args, use_safetensors=use_safetensors, **kwargs)

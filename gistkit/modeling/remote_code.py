@@ -11,6 +11,16 @@ from typing import Any
 
 from transformers.dynamic_module_utils import get_relative_import_files
 
+_ENTRY = '''"""The classes that config.json names: the installed library's, or else those of this folder."""
+
+from importlib import import_module
+
+try:
+{installed}
+except ImportError:
+{beside}
+'''
+
 
 @dataclass(frozen=True)
 class Export:
@@ -73,6 +83,10 @@ def write_code(model_type: str, folder: Path) -> None:
     classes = exported_classes(model_type)
     for path in source_files(*classes):
         shutil.copyfile(path, folder / path.name)
-    lines = ['"""The classes that config.json names. Written by gistkit."""', ""]
-    lines += [f"from .{module} import {name} as {name}" for module, name in classes.items()]
-    (folder / f"auto_{model_type}.py").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    installed, beside = [], []
+    for module, name in classes.items():
+        package = "pipelines" if module.startswith("pipeline_") else "modeling"
+        installed.append(f'    {name} = import_module("gistkit.{package}.{module}").{name}')
+        beside.append(f"    from .{module} import {name} as {name}")
+    entry = _ENTRY.format(installed="\n".join(installed), beside="\n".join(beside))
+    (folder / f"auto_{model_type}.py").write_text(entry, encoding="utf-8")

@@ -1,0 +1,57 @@
+# What a card says beyond the record of its run. The texts are Markdown.
+types:
+  guided_moe:
+    about: It writes a summary, which guidance sentences or a query can steer, and cites the sources of each sentence.
+    limits:
+      - A written summary can state what its text does not. `unsupported` lists the names and numbers that the cited
+        sentences lack; it does not catch other errors.
+      - Of a text longer than its window, it reads selected sentences. Without gistkit they are selected by TF-IDF,
+        as are those that answer a query, so such summaries can differ from gistkit's.
+  bert_ext:
+    about: It picks the key sentences of a text.
+    limits:
+      - A picked sentence can refer to one that was left out.
+      - It does not read a query.
+  match_sum:
+    about: It compares sets of sentences with the whole text, and picks the closest set.
+    limits:
+      - A picked sentence can refer to one that was left out.
+      - It can pick only among the candidate sets that it is offered.
+  hier_gru:
+    about: It picks the sentences of one or many documents that answer a query, and avoids repeats.
+    query: true
+    limits:
+      - A picked sentence can refer to one that was left out.
+      - It picks sentences even when none answers the query.
+  seq_copy:
+    about: It shortens a sentence to a headline, by copying spans and writing words between them.
+    limits:
+      - Leaving words out can change the meaning of a sentence, as when a "not" or a speaker is lost.
+      - Of a longer text, it shortens the lead or a key sentence. Without gistkit that sentence is selected by
+        TF-IDF, so such headlines can differ from gistkit's.
+
+# The text of the usage snippet, by language.
+samples:
+  en:
+    text:
+      - "The council closed the old bridge on Monday after engineers found cracks in two piers. "
+      - "Repairs will cost 4 million pounds and take until spring. "
+      - "Buses will use the ring road, and a ferry will carry walkers for free. "
+      - "Shops near the river fear that they will lose customers."
+    query: What will the repairs cost?
+  zh:
+    text:
+      - 工程师在两座桥墩上发现裂缝，市政府周一关闭了老桥。
+      - 维修将花费四百万元，预计明年春天完工。
+      - 公交车改走环城路，行人可以免费乘坐渡船。
+    query: 维修要花多少钱？
+
+starters:
+  guided-bart:
+    license: mit
+  key-sentences:
+    license: apache-2.0
+  query-scorer:
+    license: apache-2.0
+  headline:
+    license: apache-2.0
