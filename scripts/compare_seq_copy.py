@@ -1,7 +1,7 @@
 """Train SeqCopySummarizer's four variants for the same steps, and compare them on a test set.
 
-Each variant leaves its model in OUT/NAME and its figures in OUT/NAME.json. One that has figures is not trained
-again, so variants may run apart (--variants) and be tabled together afterwards.
+Each variant leaves its model in OUT/NAME and its figures in OUT/NAME.json. One that has figures is not
+trained again, so variants may run apart (--variants) and be tabled together afterwards.
 """
 
 import argparse
@@ -66,9 +66,10 @@ def table(reports: dict[str, dict[str, Any]]) -> str:
             f"{report[k]['other'] + report[k]['mean']:.1f}" for k in ("rouge1", "rouge2", "rougeL")
         )
         shares = [report["copied"].get(str(length), 0) / report["tokens"] for length in range(1, 6)]
+        gain, saved = report["rouge1"]["mean"], 1 - report["steps"] / report["tokens"]
         lines.append(
-            f"| {name} | {rouge} | {report['rouge1']['mean']:+.1f} | {report['words']:.1f} | {sum(shares):.0%} "
-            f"| {' / '.join(f'{share:.0%}' for share in shares)} | {1 - report['steps'] / report['tokens']:.0%} |"
+            f"| {name} | {rouge} | {gain:+.1f} | {report['words']:.1f} | {sum(shares):.0%} "
+            f"| {' / '.join(f'{share:.0%}' for share in shares)} | {saved:.0%} |"
         )
     return "\n".join(lines)
 

@@ -4,14 +4,13 @@ ROUGE F1 grows with length, so the first words are cut to the headline's length,
 """
 
 import argparse
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from gistkit.evaluation import compare
-from gistkit.reading import read_records
+from gistkit.reading import read_predictions, read_records
 from gistkit.tokenization.records import Record, parse_record
 from gistkit.tokenization.words import count_words, truncate_words
 
@@ -38,8 +37,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the records that were predicted")
     arguments = parser.parse_args()
 
-    rows = map(json.loads, arguments.predictions.read_text(encoding="utf-8").splitlines())
-    lines = {row["id"]: row["summary_text"] for row in rows}
+    lines = {row["id"]: row["summary_text"] for row in read_predictions(arguments.predictions)}
     records = [*map(parse_record, read_records(arguments.data))]
     if missing := [record.id for record in records if record.id not in lines]:
         parser.error(f"{len(missing)} records have no prediction, such as {missing[0]!r}.")

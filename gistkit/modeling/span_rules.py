@@ -29,6 +29,7 @@ class SpanSettings:
         length_penalty: A hypothesis is ranked by its log-probability over its length to this power.
         max_words: A limit in words, for which each generated token counts as one.
         min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
+        max_span_length: A limit below the model's own.
         generated_token_ids: The only words that may be generated; None allows all. Any may be copied.
     """
 
@@ -48,6 +49,7 @@ class SpanSettings:
     max_words: int | None = None
     min_source_share: float = 0.0
     max_source_share: float | None = None
+    max_span_length: int | None = None
     generated_token_ids: Sequence[int] | None = None
 
     @classmethod
@@ -61,7 +63,14 @@ class SpanSettings:
         return cls(**{name: value for name, value in values.items() if value is not None})
 
     def __post_init__(self) -> None:
-        for name in ("num_beams", "num_return_sequences", "max_length", "max_new_tokens", "max_words"):
+        for name in (
+            "num_beams",
+            "num_return_sequences",
+            "max_length",
+            "max_new_tokens",
+            "max_words",
+            "max_span_length",
+        ):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}.")
         if self.num_return_sequences > self.num_beams and not self.do_sample:
@@ -130,6 +139,12 @@ class SpanRules:
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
         return cls(config, settings, banned, lengths, positions, costs, size, fewest, most, wanted, cuts)
 
+    @property
+    def longest_span(self) -> int:
+        return max(
+            1, min(self.config.max_span_length, self.settings.max_span_length or self.config.max_span_length)
+        )
+
     def take(self, rows: Tensor) -> "SpanRules":
         """The rules of some inputs."""
         parts = {name: getattr(self, name)[rows] for name in ("costs", "size", "fewest", "most", "wanted")}
@@ -147,6 +162,7 @@ class SpanRules:
         banned = (length_after > self.most[:, None, None]) | (reach > self.size[:, None, None])
         if self.settings.max_words is not None:
             banned |= words[..., None] + self.costs[:, None] > self.settings.max_words
+        banned |= self.lengths > self.longest_span
         banned[..., :vocabulary] |= self.banned_words
         banned[..., eos] = False
 
@@ -162,15 +178,13 @@ class SpanRules:
         return torch.where(banned, -torch.inf, -penalty)
 
     def _stops(self) -> Tensor:
-        """For each span (B, S * W), the cheapest cut that begins at its end: the search looks ahead so far."""
+        """For each span (B, S * W), the cheapest cut that begins at its end: a look one step ahead."""
         assert self.cuts is not None
         places = torch.arange(self.cuts.shape[-1], device=self.cuts.device)
         cheapest = self.cuts.masked_fill(places[:, None] == places, UNLAWFUL).amin(-1)
         cheapest = cheapest.masked_fill(places == self.size[:, None], 0.0)
         starts, lengths = (part[self.config.output_size :] for part in (self.positions, self.lengths))
-        return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (
-            lengths < self.config.max_span_length
-        )
+        return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
 
 
 def cut_penalties(

@@ -27,7 +27,7 @@ class SpanSearchOutput(ModelOutput):
         action_begins: (N, T) 1 on the first token of each action, so a row's sum is its steps.
     """
 
-    sequences: Tensor | None = None
+    sequences: Tensor
     sequences_scores: Tensor | None = None
     log_probs: Tensor | None = None
     copy_positions: Tensor | None = None
@@ -177,7 +177,7 @@ def _perturb(scores: Tensor, settings: SpanSettings) -> Tensor:
 def _empty_beam(rules: SpanRules, width: int, score: float) -> Beam:
     zeros = rules.size.new_zeros(len(rules.size), width)
     blank = zeros.new_zeros(*zeros.shape, int(rules.most.max()) + 1)
-    tokens, counts = blank + rules.config.pad_token_id, (zeros.clone() for _ in range(3))
+    tokens, counts = blank + rules.config.pad_token_id, (zeros.clone(), zeros.clone(), zeros.clone())
     return Beam(tokens, blank - 1, blank, *counts, zeros.float(), zeros.float() + score)
 
 

@@ -1,6 +1,6 @@
 """A rough reading of an English sentence: its verbs, its brackets, and where a clause is complete.
 
-It uses word lists and endings, and no case, so that it reads a lower-case corpus and ordinary text alike.
+It goes by word lists and endings, and so needs no case. Where there is case, it also knows names.
 """
 
 from . import word_classes as classes
@@ -10,7 +10,6 @@ SHORT_QUOTATION = 8  # tokens; a longer one may be cut inside
 _MARKS = {"‘": "'", "`": "'", "“": '"', "”": '"', "–": "--", "—": "--", "[": "(", "]": ")"}
 _BEFORE_NOUN = classes.DETERMINERS - {"this", "some"} | classes.PREPOSITIONS | {"'s"}
 _BEFORE_NONFINITE = classes.AUXILIARIES | {"to", "be", "been", "being", "having", "and", "or", "but"}
-_OPENS_CLAUSE = classes.RELATIVES | classes.SUBORDINATORS | {"if", "unless", "whether", "what", "how", "why"}
 
 
 class Clauses:
@@ -23,11 +22,16 @@ class Clauses:
         for n, word in enumerate(self.words):
             if word == "-" and not self.attached[n] and not self.attached[n + 1]:
                 self.words[n] = "--"
+        capitals = [passage.text[start].isupper() for start, _ in passage.offsets]
+        prose = 3 * sum(capitals) < 2 * sum(
+            word.isalpha() for word in self.words
+        )  # not a title, nor all capitals
+        self.names = [prose and n > 0 and capital for n, capital in enumerate(capitals)] + [False]
         self.pairs = self._pairs()
-        self.verbs = [self._is_finite(n) for n in range(self.size)] + [False]
+        self.verbs = [not self.names[n] and self._is_finite(n) for n in range(self.size)] + [False]
         self.negations = [word in classes.NEGATIONS or word.endswith("n't") for word in self.words]
-        #: Whether the place before each token lies inside brackets or a short quotation.
-        self.enclosed = [False] * (self.size + 1)
+        #: Whether the place before each token lies inside a name, brackets or a short quotation.
+        self.enclosed = [name and self.names[n - 1] for n, name in enumerate(self.names)]
         for left, right in self.pairs:
             if self.words[left] == "(" or right - left <= SHORT_QUOTATION:
                 self.enclosed[left + 1 : right + 1] = [True] * (right - left)
@@ -43,7 +47,7 @@ class Clauses:
 
     def is_verbal(self, n: int) -> bool:
         """Whether a token may be any form of a verb."""
-        word = self.words[n]
+        word = "" if self.names[n] else self.words[n]
         known = word in classes.IRREGULAR_PASTS or word in classes.PARTICIPLES or word in ("be", "being")
         infinitive = self.words[n - 1] in classes.MODALS | {"to"} and word in classes.PLAIN_VERBS
         ending = _is_past(word) or (word.endswith("ing") and word[0] != "-" and not word.endswith(_ING_NOUNS))
@@ -60,9 +64,13 @@ class Clauses:
             counts.append(count)
             if n in starts and not count:
                 count, opened = 1, True
-            if self.enclosed[n] and self.words[n - 1] != '"':
+            if any(left < n < right and self.words[left] == "(" for left, right in self.pairs):
                 continue
-            if word in _OPENS_CLAUSE or (word == "that" and self.words[n - 1] not in classes.PREPOSITIONS) or (word in classes.SUBJECTS and not opened):
+            if (
+                word in classes.OPENS_CLAUSE
+                or (word == "that" and self.words[n - 1] not in classes.PREPOSITIONS)
+                or (word in classes.SUBJECTS and not opened)
+            ):
                 count, opened = count + 1, True
             elif self.verbs[n] and not (count and self._describes(n)):
                 count, opened = max(0, count - 1), False
@@ -72,7 +80,7 @@ class Clauses:
 
     def _clause_follows(self, place: int) -> bool:
         """Whether a clause without "that" follows a verb such as "said"."""
-        if self.words[place] in classes.PREPOSITIONS | _OPENS_CLAUSE | {"that", ",", "."}:
+        if self.words[place] in classes.PREPOSITIONS | classes.OPENS_CLAUSE | {"that", ",", "."}:
             return False
         return any(self.verbs[place:])
 
@@ -86,7 +94,7 @@ class Clauses:
             return any(self.verbs[n + 1 :])
         for later in range(n + 1, self.size):
             word = self.words[later]
-            if word in _OPENS_CLAUSE | classes.SUBJECTS | classes.CONJUNCTIONS | classes.ADJUNCTS:
+            if word in classes.OPENS_CLAUSE | classes.SUBJECTS | classes.CONJUNCTIONS | classes.ADJUNCTS:
                 return False
             if (
                 word in ("that", "as", ":", ";")
@@ -108,7 +116,7 @@ class Clauses:
             back < 0
             or before in _BEFORE_NONFINITE
             or before.endswith("n't")
-            or after[:1] == "-" != after[1:2] != ""
+            or (after[:1] == "-" and after[1:].isalpha())
         ):
             return False
         if word == "'s":

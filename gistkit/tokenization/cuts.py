@@ -8,25 +8,13 @@ from collections.abc import Iterator
 from . import word_classes as classes
 from .clauses import Clauses
 from .copying import Passage
-from .lexicon import FUNCTION_WORDS
+from .endings import SAFE, endings
 
-SAFE, DOUBTFUL = 0, 1  # A doubtful cut is at the edge of a phrase, and is made only to meet a budget.
-
-_QUOTES = frozenset("'\"")
-_PAUSES = frozenset({",", ";", ":", "--", "(", "..."})
-_ENDS = _PAUSES | _QUOTES | {".", "!"}
 _GUARDED = classes.CONDITIONS | classes.HEDGES
-_NO_SUBJECT = (
-    classes.PREPOSITIONS | classes.RELATIVES | classes.CONJUNCTIONS | classes.SUBORDINATORS | _PAUSES
-)
-_MAY_END = frozenset(
-    {"him", "them", "it", "me", "us", "you", "himself", "herself", "themselves", "itself", "again"}
-)
-_NO_END = (FUNCTION_WORDS - _MAY_END) | classes.PREPOSITIONS | classes.ADVERBS | classes.REPORTING | {"'s"}
+_AGENCIES = frozenset({"afp", "ap", "cnn", "reuters", "xinhua"})
 _ASIDES = (
     classes.RELATIVES | classes.OPENERS | {"from", "of", "aged", "pictured", "including", "known", "now"}
 )
-_DAYS = frozenset(word for word in classes.TIMES if word.endswith("day"))
 
 
 def allowed_cuts(passage: Passage) -> dict[tuple[int, int], int]:
@@ -35,8 +23,8 @@ def allowed_cuts(passage: Passage) -> dict[tuple[int, int], int]:
     starts = set(_clause_starts(text))
     owed = text.owed(starts)
     cuts = {(0, start): SAFE for start in starts if _may_begin(text, start)}
-    cuts |= dict.fromkeys(_asides(text, owed), SAFE)
-    cuts |= {(end, text.size): grade for end, grade in _endings(text, owed)}
+    cuts |= {cut: SAFE for cut in _asides(text, starts, owed) if not 0 < cut[0] < _dateline(text)}
+    cuts |= {(end, text.size): grade for end, grade in endings(text, owed)}
     return {
         (start, end): grade
         for (start, end), grade in sorted(cuts.items())
@@ -47,25 +35,45 @@ def allowed_cuts(passage: Passage) -> dict[tuple[int, int], int]:
 def _clause_starts(text: Clauses) -> Iterator[int]:
     """Where a main clause seems to begin."""
     words = text.words
-    first = next((n for n, word in enumerate(words) if word[:1].isalnum() or word in "$£€#("), 0)
-    first -= first > 0 and words[first - 1] in _QUOTES and text.attached[first]
+    first = _dateline(text) or next(
+        (n for n, word in enumerate(words) if word[:1].isalnum() or word in "$£€#("), 0
+    )
+    first -= first > 0 and words[first - 1] in classes.QUOTES and text.attached[first]
     lead = text.skip(first, classes.OPENERS - {"so", "still", "instead"} | {","})
     yield from (first, lead)
     fronted = _is_fronted(text, lead)
+    dated = lead + 1 + (words[lead] in ("on", "last"))  # "On Monday the council"
+    if dated < text.size and words[dated - 1] in classes.DAYS | classes.PERIODS and fronted:
+        dated = text.skip(dated, classes.PERIODS)
+        if words[dated][:1].isalpha() and _has_subject(text, dated):
+            fronted = False
+            yield dated
     for n in range(lead + 1, text.size):
         before = words[n - 1]
         if before == "," and fronted and _has_subject(text, n):
             fronted = False
             yield n
         elif before in (":", ";") or (before == "--" and n - lead <= 6 and words.count("--") == 1):
-            if _has_subject(text, text.skip(n, _QUOTES)):
+            if _has_subject(text, text.skip(n, classes.QUOTES)):
                 fronted = False
                 yield n
             elif _is_fronted(text, n):
                 fronted = True
-        elif before in ("and", "but") and (words[n - 2] in (",", "--") or before == "but"):
-            if any(text.verbs[:n]) and _has_subject(text, n):
-                yield n
+        elif before == "but" or (before == "and" and words[n - 2] in (",", "--")):
+            yield from [n] if any(text.verbs[:n]) and _has_subject(text, n) else []
+
+
+def _dateline(text: Clauses) -> int:
+    """The end of a dateline such as "Lagos, Nigeria (CNN) --", or 0."""
+    for left, right in text.pairs:
+        if (
+            left < 8
+            and right == left + 2
+            and text.words[left + 1] in _AGENCIES
+            and not any(text.verbs[:left])
+        ):
+            return text.skip(right + 1, {"--", "-"})
+    return 0
 
 
 def _is_fronted(text: Clauses, n: int) -> bool:
@@ -77,7 +85,7 @@ def _is_fronted(text: Clauses, n: int) -> bool:
 def _has_subject(text: Clauses, start: int) -> bool:
     """Whether a subject and its verb follow, with at most an aside between them."""
     words = text.words
-    if words[start] in _NO_SUBJECT | classes.ADVERBS | classes.AUXILIARIES | {"not", "that", ""}:
+    if words[start] in classes.NO_SUBJECT | classes.ADVERBS | classes.AUXILIARIES | {"not", "that", ""}:
         return False
     if text.is_verbal(start) or words[start] in classes.S_VERBS or words[start].endswith("n't"):
         return False
@@ -103,7 +111,7 @@ def _may_begin(text: Clauses, start: int) -> bool:
     if words[start - 1] in ("and", "but") and text.holds(0, start, classes.REPORTING):
         return False
     # "he" would lose the name that it stands for.
-    return words[start] not in classes.PRONOUNS or start <= 4
+    return words[start] not in classes.PRONOUNS or start - _dateline(text) <= 4
 
 
 def _reported(text: Clauses) -> Iterator[tuple[int, int]]:
@@ -119,12 +127,13 @@ def _reported(text: Clauses) -> Iterator[tuple[int, int]]:
         return
     start = verb + 1 if that is None or any(text.verbs[verb + 1 : that]) else that + 1
     speaker = text.holds(start, text.size, classes.SUBJECTS | {"his", "her", "him", "our", "my"})
-    if _has_subject(text, start) and words[start] not in classes.TIMES | classes.PRONOUNS and not speaker:
-        if _may_begin(text, start):
-            yield 0, start
+    if speaker or words[start] in classes.TIMES | classes.PRONOUNS:
+        return
+    if _has_subject(text, start) and _may_begin(text, start):
+        yield 0, start
 
 
-def _asides(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
+def _asides(text: Clauses, starts: set[int], owed: list[int]) -> Iterator[tuple[int, int]]:
     """Brackets, what stands between two commas or dashes, a day of the week, and who reports."""
     words = text.words
     yield from _reported(text)
@@ -132,14 +141,19 @@ def _asides(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
         if words[left] == "(" and not text.attached[left] and not any(text.negations[left : left + 3]):
             yield left, right + 1
     for left, word in enumerate(words):
-        if word == "on" and words[left + 1] in _DAYS and words[left - 1][:1].isalnum():
+        if word == "on" and words[left + 1] in classes.DAYS and words[left - 1][:1].isalnum():
             right = text.skip(left + 2, {"night", "morning", "afternoon", "evening"})
             follows = words[right] in classes.PREPOSITIONS | classes.ADJUNCTS | {"that"} or text.verbs[right]
             if follows and not any(text.negations[:left]):
                 yield left, right
-        elif word == "also" and left and words[left - 1] not in _PAUSES | {"but"} and words[left + 1] != ",":
+        elif (
+            word == "also"
+            and left
+            and words[left - 1] not in classes.PAUSES | {"but"}
+            and words[left + 1] != ","
+        ):
             yield left, left + 1
-        elif word in (",", "--") and left:
+        elif word in (",", "--") and left and left + 1 not in starts:
             yield from ((left, right + 1) for right in _aside_ends(text, left, owed))
 
 
@@ -157,125 +171,19 @@ def _aside_ends(text: Clauses, left: int, owed: list[int]) -> Iterator[int]:
             return
         if text.attached[right + 1] and words[right] == ",":  # a closing quotation mark
             return
+        if words[right + 1] == "and" and not age:
+            return
         resumes = text.verbs[text.skip(right + 1, classes.ADVERBS | {"never"})]
         if (
             resumes
-            and owed[left]
+            and 0 < owed[right] <= owed[left]
             and not any(words[n] == words[left] for n in range(left - 3, left) if n > 0)
         ):
             if words[right + 1] not in classes.REPORTING or not any(text.verbs[:left]):
                 yield right
             if words[right + 1] in classes.AUXILIARIES:
                 return
-        elif (age and right == left + 2 and words[right + 1] in classes.PREPOSITIONS | {"and"}) or (words[left] == "--" and len(marks) == 1 and words.count("--") == 2):
-            yield right
-
-
-def _endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
-    """Where the sentence may end, and how safely."""
-    words = text.words
-    for end in range(1, text.size):
-        word, last = words[end], words[end - 1]
-        if all(rest in _ENDS or not rest for rest in words[end:]):
-            yield end, SAFE
-            continue
-        pause = word in _PAUSES and not (word == "(" and text.attached[end])
-        head = words[text.skip(end, _ENDS)]
-        timed = (
-            word in ("last", "earlier", "yesterday", "today", "tonight") and last not in classes.DETERMINERS
-        )
-        adjunct = word in classes.ADJUNCTS or timed or (word == "on" and words[end + 1] in classes.TIMES)
-        joined = word == "but" or (word == "and" and _begins_predicate(text, end + 1))
-        optional = word in classes.OPTIONAL_PREPOSITIONS or word in ("which", "where")
-        if not (
-            pause or adjunct or joined or optional or word in classes.PREPOSITIONS | {"and", "that", "who"}
+        elif (age and right == left + 2 and words[right + 1] in classes.PREPOSITIONS | {"and"}) or (
+            words[left] == "--" and words.count("--") == 2
         ):
-            continue
-        particle = last in ("up", "out", "off", "down") and (pause or adjunct)
-        if (last in _NO_END and not particle) or last in _PAUSES or _loses_meaning(text, end, head):
-            continue
-        verb = max((n for n in range(end) if text.verbs[n]), default=0)
-        negated = any(text.negations[:end])
-        if pause:
-            safe = not (word == "," and _in_list(text, end)) and word != ":"
-            safe = safe and not (text.verbs[end + 1] and words[end + 2] not in classes.PREPOSITIONS)
-        elif adjunct or joined:
-            safe = (not negated or word == "but") and not _is_amount(text, end - 1, word)
-            safe = safe and not (joined and text.is_verbal(end - 1))
-        else:
-            safe = optional and not negated and _may_lose_phrase(text, verb, end)
-        if negated and not safe and not pause:
-            continue
-        yield end, SAFE if safe and not owed[end] and (end - verb > 1 or adjunct) else DOUBTFUL
-
-
-def _loses_meaning(text: Clauses, end: int, head: str) -> bool:
-    """Whether the rest holds a condition, a comparison, or a doubt about all that went before."""
-    words = text.words
-    own_clause = head in classes.RELATIVES | {"and", "but"}
-    if not own_clause and text.holds(
-        end, text.size, classes.CONDITIONS - {"whether", "provided", "providing"}
-    ):
-        return True
-    if text.holds(max(end, text.size - 3), text.size, classes.HEDGES) and "," in words[end:]:
-        return True
-    if head == "but" and (text.holds(0, end, {"only"}) or text.holds(end, end + 4, {"only"})):
-        return True
-    if words[end] in _PAUSES:
-        return False
-    compares = "than" in words[end:] and text.holds(0, end, {"more", "less", "fewer", "rather"})
-    return (compares and "than" not in words[:end]) or text.holds(max(0, end - 3), end, {"as", "so", "too"})
-
-
-def _begins_predicate(text: Clauses, n: int) -> bool:
-    n = text.skip(n, classes.ADVERBS)
-    return text.words[n] in classes.AUXILIARIES | classes.SUBJECTS | classes.S_VERBS or text.is_verbal(n)
-
-
-def _in_list(text: Clauses, comma: int) -> bool:
-    """Whether a comma parts the items of a list, or two adjectives, or a day from its year."""
-    words = text.words
-    head = words[comma + 1]
-    if head in _NO_SUBJECT | _QUOTES | {"according"} or text.is_verbal(comma + 1) or head.isdigit():
-        return head in ("and", "or") and "," in words[max(0, comma - 4) : comma]
-    rest = words[comma + 1 : comma + 7]
-    return "and" in rest or "or" in rest or words[comma - 2] in ("a", "an")
-
-
-def _is_amount(text: Clauses, last: int, word: str) -> bool:
-    """Whether the next phrase is measured, as in "two days | after"."""
-    units = (
-        "second",
-        "minute",
-        "hour",
-        "day",
-        "week",
-        "month",
-        "year",
-        "decade",
-        "moment",
-        "shortly",
-        "soon",
-        "time",
-    )
-    return word in ("after", "before", "earlier", "since") and text.words[last].removesuffix("s") in units
-
-
-def _may_lose_phrase(text: Clauses, verb: int, end: int) -> bool:
-    """Whether the verb has its object, and a phrase after that is free to go."""
-    words = text.words
-    if text.is_verbal(end - 1) or words[end - 1].endswith(("ly", "ible", "able", "ous", "ful")):
-        return False
-    if text.holds(verb, end, classes.NEEDS_COMPLEMENT) or words[end - 1] in _MAY_END:
-        return False
-    # "the largest | in Europe" and "the first | to win" would claim too much.
-    ranks = {"first", "only", "most", "best", "worst", "least", "last", "second", "third"}
-    if any(word in ranks or (word.endswith("est") and len(word) > 5) for word in words[verb:end]):
-        return False
-    if words[end] == "as":
-        return words[end + 1] in classes.SUBJECTS
-    return (
-        words[end] in ("in", "on", "at", "near", "which", "where")
-        or (any(word in classes.PREPOSITIONS for word in words[verb:end])
-        and words[end] not in ("by", "from"))
-    )
+            yield right

@@ -2,36 +2,36 @@
 
 from .clauses import Clauses
 from .copying import Passage
+from .word_classes import QUOTES
 
 _LOOSE_ENDS = (",", ";", ":", "--", ".")
 
 
 def tidy(passage: Passage, words: list[str], positions: list[int]) -> tuple[list[str], list[int]]:
-    """Drop a last stop and the marks that lost their partners, and begin with a capital.
+    """Drop a last stop, close or drop the marks that lost their partners, and begin with a capital.
 
     A capitalized word is no longer a copy. A passage without capitals gets none.
     """
     text, kept = Clauses(passage), set(positions)
-    alone = {place for pair in text.pairs if not kept.issuperset(pair) for place in pair}
     paired = {place for pair in text.pairs for place in pair}
-    if text.words[0] in ("'", '"') and 0 not in paired:
-        alone.add(0)
+    alone = {right for left, right in text.pairs if left not in kept}
+    alone |= {0} - paired if text.words[0] in QUOTES else set()
     line = [(word, place) for word, place in zip(words, positions, strict=True) if place not in alone]
-    while line and line[-1][1] >= 0:
-        place = line[-1][1]
-        stray = (
-            text.words[place] in ("'", '"') and place not in paired and text.words[place - 1] in _LOOSE_ENDS
-        )
-        if stray or text.words[place] in _LOOSE_ENDS:
-            line.pop()
-        elif place in paired and len(line) > 1 and line[-2][1] == place - 1 and text.words[place - 1] == ",":
-            del line[-2]
-        else:
+
+    while line and (place := line[-1][1]) >= 0:
+        stray = text.words[place] in QUOTES and text.words[place - 1] in _LOOSE_ENDS
+        if not (stray or place in paired or text.words[place] in _LOOSE_ENDS):
             break
-    if line and (place := line[0][1]) >= 0 and not passage.text.islower():
-        first = passage.text[slice(*passage.offsets[place])]
-        if first.islower() and not (
-            text.attached[place + 1] and text.words[place + 1].lstrip("-")[:1] in "0123456789.@/_"
-        ):
-            line[0] = (first.capitalize(), -1)
+        line.pop()
+    kept = {place for _, place in line}
+    line += [
+        (passage.words[right], right) for left, right in text.pairs if left in kept and right not in kept
+    ]
+
+    first = next((n for n, (_, place) in enumerate(line) if place not in paired), None)
+    if first is not None and (place := line[first][1]) >= 0 and not passage.text.islower():
+        spelt = passage.text[slice(*passage.offsets[place])]
+        code = text.attached[place + 1] and text.words[place + 1].lstrip("-")[:1] in "0123456789.@/_"
+        if spelt.islower() and not code:  # such as "x86" or "example.org"
+            line[first] = (spelt.capitalize(), -1)
     return [word for word, _ in line], [place for _, place in line]

@@ -22,25 +22,24 @@ PARTICIPLES = _words(
     grown hidden known risen seen shown spoken stolen taken thrown torn withdrawn worn written"""
 )
 # Common verbs, less those that are mostly nouns. Their -s forms are derived.
-_VERBS = _words(
+PLAIN_VERBS = _words(
     """accept accuse add admit affect agree aim allege allow announce appear apply argue arrive ask avoid beat
-    become begin believe belong boast break bring build buy call carry cause choose claim come comprise confirm
-    consider consist contain continue cost cover create cut decide declare deny depend describe deserve destroy
-    develop die do drive earn eat employ enable encourage enjoy enter exist expect explain face fail fall fear
-    feature feel find fly follow get give go grow happen hate hear help hold hope identify improve include
-    indicate insist intend invite involve join keep kill know lead learn leave let lie like live look lose love
-    maintain make mean measure meet need offer open operate owe own pay plan play predict prefer prepare
-    prevent produce promise protect prove provide put raise reach receive recommend reduce refuse rely remain
-    remember remove represent require reveal rise run save say see seek seem sell send serve show sit speak
-    spend stand start stay stop suffer suggest take teach tell tend think threaten travel try turn understand
-    urge use wait walk want warn wear weigh win work worry write"""
-) - {"do", "like"}
-PLAIN_VERBS = _VERBS
+    become begin believe belong boast break bring build buy call carry cause choose claim come comprise
+    confirm consider consist contain continue cost cover create cut decide declare deny depend describe
+    deserve destroy develop die drive earn eat employ enable encourage enjoy enter exist expect explain face
+    fail fall fear feature feel find fly follow get give go grow happen hate hear help hold hope identify
+    improve include indicate insist intend invite involve join keep kill know lead learn leave let lie live
+    look lose love maintain make mean measure meet need offer open operate owe own pay plan play predict
+    prefer prepare prevent produce promise protect prove provide put raise reach receive recommend reduce
+    refuse rely remain remember remove represent require reveal rise run save say see seek seem sell send
+    serve show sit speak spend stand start stay stop suffer suggest take teach tell tend think threaten travel
+    try turn understand urge use wait walk want warn wear weigh win work worry write"""
+)
 S_VERBS = frozenset(
     verb[:-1] + "ies"
     if verb[-1] == "y" and verb[-2] not in "aeo"
     else verb + "e" * verb.endswith(("o", "h")) + "s"
-    for verb in _VERBS
+    for verb in PLAIN_VERBS
 )
 NOT_PASTS = _words(
     "bed breed creed feed greed hundred indeed naked need red sacred seed speed ted united wicked"
@@ -49,6 +48,7 @@ NOT_PASTS = _words(
 DETERMINERS = _words("a an the his her its their our my your this these those each every some any no another")
 SUBJECTS = _words("i he she we they")
 PRONOUNS = SUBJECTS | _words("it you there his her its their our my this these those")
+OBJECTS = _words("him them it me us you himself herself themselves itself again")
 NEGATIONS = _words("not no never cannot nobody none nothing neither nor hardly scarcely barely without")
 CONJUNCTIONS = _words("and but or")
 RELATIVES = _words("who whom whose which where")
@@ -57,9 +57,9 @@ SUBORDINATORS = _words("because when whenever while whilst although though where
 # These begin a phrase that a clause can do without, even directly after its verb.
 ADJUNCTS = SUBORDINATORS | _words("after before during following despite amid since")
 PREPOSITIONS = _words(
-    """about above across against along alongside among around as at behind below between beyond by for from in
-    including inside into like near of off on onto outside over per than through throughout to toward towards
-    under until upon via with within without"""
+    """about above across against along alongside among around as at behind below between beyond by for from
+    in including inside into like near of off on onto outside over per than through throughout to toward
+    towards under until upon via with within without"""
 ) | (ADJUNCTS - SUBORDINATORS)
 # After a noun, a phrase that begins with one of these is usually optional.
 OPTIONAL_PREPOSITIONS = _words(
@@ -67,28 +67,49 @@ OPTIONAL_PREPOSITIONS = _words(
 )
 # These verbs' objects need a phrase after them: "described it | as", "put him | in".
 NEEDS_COMPLEMENT = _words(
-    """ban banned bans between both compare compared compares describe described describes either keep keeps kept
-    leave leaves left make makes made mistook place placed places prevent prevented prevents put puts range ranged
-    ranges ranging regard regarded regards spend spends spent stop stopped stops treat treated view viewed"""
+    """ban banned bans between both compare compared compares describe described describes either keep keeps
+    kept leave leaves left make makes made mistook place placed places prevent prevented prevents put puts
+    range ranged ranges ranging regard regarded regards spend spends spent stop stopped stops treat treated
+    view viewed"""
 )
+# These need the phrase after them: "took part | in", "an attack | on".
+NEEDS_PHRASE = _words(
+    """access attack back ban change cut decline doubt drop early effect emphasis fall focus hand home impact
+    increase influence interest late light limit part place point pressure relationship restriction rise role
+    stake tax way"""
+)
+RANKS = _words("first second third last only most least best worst")
+OPENS_CLAUSE = RELATIVES | SUBORDINATORS | _words("if unless whether what how why")
+QUOTES = _words("' \"")
+PAUSES = _words(", ; : -- ( ...")
+NO_SUBJECT = PREPOSITIONS | RELATIVES | CONJUNCTIONS | SUBORDINATORS | PAUSES
 
 OPENERS = _words(
-    """additionally also and but finally furthermore however indeed instead meanwhile moreover nevertheless now
-    so still then yet"""
+    """additionally also and but finally furthermore however indeed instead meanwhile moreover nevertheless
+    now so still then yet"""
 )
 TIMES = CALENDAR | _words("yesterday today tonight tomorrow")
+DAYS = frozenset(word for word in TIMES if word.endswith("day")) | {"tonight", "tomorrow"}
+PERIODS = _words(
+    """second minute hour moment morning afternoon evening night day week weekend month season summer winter
+    year decade"""
+)
 FRONTED = TIMES | OPENERS | _words("last next earlier later once according ahead along prior thanks due")
 ADVERBS = _words(
     "also already currently eventually finally just later now often only recently still then first once even"
 )
 # What these report stands without them. What the hedges report does not.
 REPORTING = _words(
-    """added announced concluded confirmed confirms explained explains found heard noted reported reveal revealed
-    reveals said say says show showed shows shown stated told"""
+    """added announced concluded confirmed confirms explained explains found heard noted reported reveal
+    revealed reveals said say says show showed shows shown stated told"""
 )
 HEDGES = _words(
-    """accuse accused accuses allegation allegations allege alleged allegedly alleges apparently believe believed
-    believes claim claimed claims denied denies deny doubt false falsely fear feared fears hoax hope hoped hopes
-    joked lied myth pretended reportedly rumor rumored rumors rumour rumoured rumours supposedly suspect suspected
-    think thinks thought untrue wrong wrongly"""
+    """accuse accused accuses allegation allegations allege alleged allegedly alleges apparently believe
+    believed believes claim claimed claims denied denies deny doubt false falsely fear feared fears hoax hope
+    hoped hopes joked lied myth pretended reportedly rumor rumored rumors rumour rumoured rumours supposedly
+    suspect suspected think thinks thought untrue wrong wrongly"""
+)
+# No sentence ends on one of these.
+UNFINISHED = REPORTING | _words(
+    "'s began begins came come comes ever followed follows happened named occurred took"
 )

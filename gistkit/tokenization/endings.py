@@ -1,0 +1,152 @@
+"""Where an English sentence may end early."""
+
+from collections.abc import Iterator
+
+from . import word_classes as classes
+from .clauses import Clauses
+from .lexicon import FUNCTION_WORDS
+
+SAFE, DOUBTFUL = 0, 1  # A doubtful cut is at the edge of a phrase, and is made only to meet a budget.
+
+_ENDS = classes.PAUSES | classes.QUOTES | {".", "!"}
+_NO_END = (FUNCTION_WORDS - classes.OBJECTS) | classes.PREPOSITIONS | classes.ADVERBS | classes.UNFINISHED
+_NEW_CLAUSE = (
+    classes.OPENS_CLAUSE | classes.ADJUNCTS | classes.CONJUNCTIONS | classes.SUBJECTS | {"that", "as"}
+)
+_EDGES = classes.PREPOSITIONS | classes.RELATIVES | {"and", "that"}
+
+
+def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
+    """Each place from which the rest may go, and whether that is SAFE or DOUBTFUL."""
+    words = text.words
+    for end in range(1, text.size):
+        word, last = words[end], words[end - 1]
+        if text.skip(end, _ENDS) == text.size:
+            yield end, SAFE
+            continue
+        if (
+            last in classes.QUOTES
+            and words[end - 2] == ","
+            and text.attached[end - 1]
+            and text.enclosed[end - 2]
+        ):
+            whole = not owed[end] and not _verb_waits(text, end - 2) and not _loses_meaning(text, end - 2)
+            yield from [(end, SAFE)] if whole else []
+            continue
+        pause = word in classes.PAUSES and not (word == "(" and text.attached[end])
+        adjunct = _begins_adjunct(text, end)
+        joined = (word == "but" and words[end + 1] != "to") or (
+            word == "and" and _begins_predicate(text, end + 1)
+        )
+        if not (pause or adjunct or joined or word in _EDGES | classes.OPTIONAL_PREPOSITIONS):
+            continue
+        particle = last in ("up", "out", "off", "down") and (pause or adjunct)
+        if (last in _NO_END and not particle) or last in classes.PAUSES or _loses_meaning(text, end):
+            continue
+        verb = max((n for n in range(end) if text.verbs[n]), default=0)
+        if pause:
+            safe = _may_stop_at_pause(text, end)
+        elif any(text.negations[:end]) and word != "but":
+            continue  # "did not go | on Monday" denies less than "did not go"
+        elif adjunct or joined:
+            safe = not _is_measured(text, end) and not (word == "and" and text.is_verbal(end - 1))
+        else:
+            safe = _may_lose_phrase(text, verb, end)
+        whole = not owed[end] and (end - verb > 1 or adjunct) and not _verb_waits(text, end)
+        yield end, SAFE if safe and whole else DOUBTFUL
+
+
+def _begins_adjunct(text: Clauses, n: int) -> bool:
+    word, following = text.words[n : n + 2]
+    if word in ("last", "earlier", "this", "next"):
+        return following in classes.PERIODS | classes.TIMES | {"this"} and text.words[n + 2] != "'s"
+    timed = word in classes.DAYS and following in _ENDS | _EDGES | _NEW_CLAUSE | classes.PERIODS
+    return (
+        timed
+        or word in classes.ADJUNCTS
+        or (word == "on" and following in classes.TIMES and text.words[n + 2] != "'s")
+    )
+
+
+def _begins_predicate(text: Clauses, n: int) -> bool:
+    n = text.skip(n, classes.ADVERBS)
+    if text.words[n].endswith("ing"):  # "boots and hiking socks"
+        return False
+    return text.words[n] in classes.AUXILIARIES | classes.SUBJECTS | classes.S_VERBS or text.is_verbal(n)
+
+
+def _loses_meaning(text: Clauses, end: int) -> bool:
+    """Whether the rest holds a condition, a comparison, or a doubt about all that went before."""
+    words = text.words
+    head = words[text.skip(end, _ENDS)]
+    conditions = classes.CONDITIONS - {"whether", "provided", "providing"}
+    if head not in classes.RELATIVES | {"and", "but"} and text.holds(end, text.size, conditions):
+        return True
+    if text.holds(max(end, text.size - 3), text.size, classes.HEDGES) and "," in words[end:]:
+        return True
+    if head == "but" and text.holds(0, end + 4, {"only", "if"}):
+        return True
+    if words[end] in classes.PAUSES:
+        return False
+    compares = "than" in words[end:] and text.holds(0, end, {"more", "less", "fewer", "rather"})
+    return (compares and "than" not in words[:end]) or text.holds(max(0, end - 3), end, {"as", "so", "too"})
+
+
+def _verb_waits(text: Clauses, end: int) -> bool:
+    """Whether a later verb has its subject before this place: "after a man | at the gate was hit"."""
+    words = text.words
+    for n in range(end, text.size):
+        if words[n] in _NEW_CLAUSE | classes.PAUSES:
+            break
+        if text.verbs[n] and (words[n] in classes.AUXILIARIES or words[n + 1] not in classes.PREPOSITIONS):
+            return True
+    resumes = next((n for n in range(end + 2, text.size) if words[n - 1] == "," and text.verbs[n]), None)
+    if resumes is None or words[resumes] in classes.REPORTING:
+        return False
+    return not text.holds(end, words.index(",", end), _NEW_CLAUSE) and words[end + 1] not in ("and", "but")
+
+
+def _may_stop_at_pause(text: Clauses, end: int) -> bool:
+    words = text.words
+    mark, head = words[end : end + 2]
+    if mark == "(":
+        after = next((right + 1 for left, right in text.pairs if left == end), text.size)
+        return words[after] in _ENDS | _EDGES | _NEW_CLAUSE | {""}
+    if mark != ",":
+        return mark != ":"
+    if head in ("and", "or"):  # perhaps the last item of a list
+        return "," not in words[max(0, end - 4) : end]
+    if head in classes.NO_SUBJECT | classes.QUOTES | classes.FRONTED | classes.SUBJECTS or head.isdigit():
+        return True
+    if text.is_verbal(end + 1):
+        return not text.verbs[end + 1] or head in classes.REPORTING or words[end + 2] in classes.PREPOSITIONS
+    if text.holds(end + 1, end + 7, {"and", "or"}) or words[end - 2] in ("a", "an"):
+        return False  # a list, of things or of adjectives
+    short = text.holds(end + 2, end + 4, _ENDS | {""})
+    return short or head in classes.DETERMINERS or text.holds(end, text.size, classes.REPORTING)
+
+
+def _is_measured(text: Clauses, end: int) -> bool:
+    """Whether the words before a phrase belong to it, as in "two days | after"."""
+    measure = text.words[end - 1].removesuffix("s") in classes.PERIODS | {"shortly", "soon", "long", "time"}
+    return measure and text.words[end] in ("after", "before", "earlier", "since")
+
+
+def _may_lose_phrase(text: Clauses, verb: int, end: int) -> bool:
+    """Whether the verb has its object, and a phrase after that is free to go."""
+    word, last, following = text.words[end], text.words[end - 1], text.words[end + 1]
+    if word not in classes.OPTIONAL_PREPOSITIONS or following in classes.NO_SUBJECT | _ENDS:
+        return False
+    if text.is_verbal(end - 1) or last.endswith(("ly", "ible", "able", "ous", "ful")):
+        return False
+    if last.removesuffix("s") in classes.NEEDS_PHRASE or last in classes.OBJECTS:
+        return False
+    since_verb = text.words[verb:end]
+    # "the largest | in Europe" would claim too much.
+    ranked = any(one in classes.RANKS or (one.endswith("est") and len(one) > 5) for one in since_verb)
+    if ranked or text.holds(verb, end, classes.NEEDS_COMPLEMENT):
+        return False
+    if word == "as":
+        return following in classes.SUBJECTS
+    after_phrase = text.holds(verb, end, classes.PREPOSITIONS) and word not in ("by", "from")
+    return after_phrase or word in ("in", "on", "at", "near")

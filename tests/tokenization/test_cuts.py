@@ -1,0 +1,112 @@
+"""In these sentences, what stands between [ and ] is the cut in question."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tiny import tiny_model
+
+from gistkit.tokenization.cuts import allowed_cuts
+from gistkit.tokenization.endings import SAFE
+from gistkit.tokenization.processing_seq_copy import SeqCopyProcessor
+
+SAFE_CUTS = [
+    "[On Monday, ]the council closed the bridge.",
+    "[Last week ]the council closed the bridge.",
+    "[Lagos, Nigeria (CNN) -- ]The polls closed early.",
+    "[Police said that ]the driver was unhurt.",
+    "[Shops expect a quiet spring, but ]a ferry will carry walkers.",
+    "The mayor[, who is 61,] has resigned.",
+    "Lee[, 47, of Weymouth, Massachusetts,] was known for his comics.",
+    "The agency [(NASA) ]will not launch the probe.",
+    "The network [on Monday ]announced a musical.",
+    "The council closed the bridge [after engineers found cracks.]",
+    "The council did not close the bridge[, which is old.]",
+    "Thieves stole four paintings [in the night.]",
+    "“The bridge is safe and will stay open for years[,” the mayor said.]",
+    "Critics compared it to “Jaws,” [the film about a shark.]",
+]
+UNSAFE_CUTS = [
+    "The council will [not ]close the bridge.",
+    "The council did not meet [on Monday.]",
+    "The council won’t close the bridge [because of the cracks.]",
+    "[Nobody said that ]the bridge is safe.",
+    "[The mayor denied that ]the bridge is unsafe.",
+    "[Prosecutors claim ]the driver was drunk.",
+    "The driver was drunk[, prosecutors allege.]",
+    "[If the river rises, ]the council will close the bridge.",
+    "The council will close the bridge [on Monday if the river rises.]",
+    "[Smith said ]he will resign.",
+    "Repairs will cost 4 [million pounds.]",
+    "Prices rose from 4 [to 9 percent.]",
+    "It is the tallest tower [in Wales.]",
+    "More people live in towns [in Wales than in cities.]",
+    "A man who was arrested in Leeds [on Monday has escaped.]",
+    "Police came after a student [at the college was hurt.]",
+    "The players took part [in a race.]",
+    "The fire began two days [after the storm.]",
+    "The crew sold apples[, pears and plums.]",
+    "His father[, Richard, and sister, Venus,] were booed.",
+    "Moscow [(CNN) ]The suspect withdrew his confession.",
+]
+TOKENS = """on Monday last , -- ( ) " ' . : the he said that was 4 not and but CNN"""
+
+
+@pytest.fixture(scope="module")
+def processor():
+    return SeqCopyProcessor(tiny_model("seq_copy")[1].tokenizer, guarded=True)
+
+
+def read(processor, marked):
+    """The passage, and the places of the tokens outside the brackets."""
+    pieces = marked.replace("]", "[").split("[")
+    passage, kept, start = processor.read_passage("".join(pieces)), [], 0
+    for n, piece in enumerate(pieces):
+        places = [k for k, (left, _) in enumerate(passage.offsets) if start <= left < start + len(piece)]
+        kept += places if n % 2 == 0 else []
+        start += len(piece)
+    return passage, kept
+
+
+@pytest.mark.parametrize("marked", SAFE_CUTS + UNSAFE_CUTS)
+def test_what_may_be_cut_in_any_case(processor, marked):
+    for spelt in (marked, marked.lower(), marked.upper()):
+        passage, kept = read(processor, spelt)
+        gone = sorted(set(range(len(passage.ids))) - set(kept))
+        assert (allowed_cuts(passage).get((gone[0], gone[-1] + 1)) == SAFE) == (marked in SAFE_CUTS)
+
+
+@pytest.mark.parametrize(
+    ("marked", "line"),
+    [
+        ("[On Monday, ]the council's bridge fell.", "The council's bridge fell"),
+        ("[on monday, ]the bridge fell.", "the bridge fell"),
+        ("[Today, ]iPhones cost more.", "iPhones cost more"),
+        ("[Today, ]example.org fell.", "example.org fell"),
+        ("“The bridge is safe[ for now,” he said.]", "“The bridge is safe”"),
+        ('They like "Jaws," [a film.]', 'They like "Jaws"'),
+        ('They like "Jaws."', 'They like "Jaws"'),
+        ("[“In May, ]we won,” he said.", "We won, he said"),
+        ("The bridge (built 1901)[ fell.]", "The bridge (built 1901)"),
+        ("It fell in the U.S.", "It fell in the U.S."),
+    ],
+)
+def test_what_is_left_is_tidied(processor, marked, line):
+    passage, kept = read(processor, marked)
+    assert processor.write(passage, [passage.ids[n] for n in kept], kept).text == line
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(TOKENS.split()), max_size=9))
+def test_any_run_of_tokens_can_be_read_and_tidied(processor, words):
+    for text in (
+        " ".join(["x", *words]),
+        " ".join([*words, "x"]),
+        " ".join(words) or "x",
+        "".join(words) or "x",
+    ):
+        passage = processor.read_passage(text)
+        size = len(passage.ids)
+        assert all(0 <= start < end <= size and end - start < size for start, end in allowed_cuts(passage))
+        assert all(
+            0 <= left < right <= len(text) for left, right in processor.write(passage, passage.ids).spans
+        )
