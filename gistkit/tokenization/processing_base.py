@@ -35,7 +35,9 @@ class RecordProcessor(ProcessorMixin):
 
     def read_batch(self, inputs: RecordLike | Iterable[RecordLike]) -> list[Record]:
         """One text or record, or several, as a list of records."""
-        return [parse_record(one) for one in ([inputs] if isinstance(inputs, RecordLike) else inputs)]
+        if isinstance(inputs, str | Mapping | Record):
+            return [parse_record(inputs)]
+        return [parse_record(one) for one in inputs]
 
     def can_read(self, record: Record) -> bool:
         """Whether the record is in one of the model's languages."""

@@ -1,0 +1,113 @@
+"""Matrix products on the CPU, with weights that are packed once.
+
+A packed weight is a copy beside the parameter, so a tuned model saves, moves and trains like any other.
+The copy is dropped when the parameter may have changed, and made again when it is next needed.
+"""
+
+import platform
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+PRECISIONS = ("float32", "bfloat16", "int8")
+TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
+
+Product = Callable[[Tensor], Tensor]
+
+
+def is_supported(precision: str) -> bool:
+    """Whether this build of torch has a fast kernel for the precision on this CPU."""
+    if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    if precision == "int8":
+        return torch.cpu._is_vnni_supported()
+    return precision == "float32" or torch.cpu._is_avx512_bf16_supported()
+
+
+def pack(weight: Tensor, bias: Tensor, precision: str) -> Product:
+    """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor."""
+    if precision == "int8":
+        return _pack_int8(weight.float(), bias.float().clone())
+    dtype = getattr(torch, precision)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), TYPICAL_ROWS)
+    bias = bias.to(dtype, copy=True)
+    if dtype == torch.float32:
+        return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
+
+
+def _pack_int8(weight: Tensor, bias: Tensor) -> Product:
+    pieces = [_quantize(piece) for piece in weight.split(512)]  # small enough to stay in the CPU's cache
+    columns = torch.cat([whole for whole, _ in pieces]).T
+    column_scale = torch.cat([scale for _, scale in pieces]).T
+
+    def product(x: Tensor) -> Tensor:
+        rows, row_scale = _quantize(x.reshape(-1, x.shape[-1]))
+        y = torch._int_mm(rows, columns).float().mul_(row_scale)
+        return torch.addcmul(bias, y, column_scale, out=y).view(*x.shape[:-1], -1)
+
+    return product
+
+
+def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row has its own scale, so that a result does not depend on the rest of its batch."""
+    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12).div_(127)
+    return (rows / scale).round_().to(torch.int8), scale
+
+
+class Packable(nn.Module):
+    """A module with (weight, bias) pairs, named in `pairs`. A 3-D weight is a stack of matrices."""
+
+    pairs: tuple[tuple[str, str], ...]
+    precision: str | None = None
+    _products: list[list[Product]] | None = None
+    _stamp: list[tuple[int, int]] | None = None
+
+    def pack(self, read: Callable[[str], Tensor] | None = None) -> None:
+        """Pack now. `read` gives a parameter's value from elsewhere, which leaves a mapped file unread."""
+        assert self.precision is not None
+        products = []
+        for names in self.pairs:
+            weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
+            stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
+            products.append([pack(w, b, self.precision) for w, b in stack])
+        self._products, self._stamp = products, self._current_stamp()
+
+    def products(self, x: Tensor) -> list[list[Product]] | None:
+        """The packed products for this input, by pair and matrix, or None where torch's own must run."""
+        if self.precision is None:
+            return None
+        parametrized = "parametrizations" in self._modules  # as by LoRA on fused experts
+        plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        if self.training or torch.is_grad_enabled() or parametrized or not plain:
+            return None
+        if self._products is None or self._stamp != self._current_stamp():
+            self.pack()
+        return self._products
+
+    def _current_stamp(self) -> list[tuple[int, int]]:
+        tensors = (p for p in self._parameters.values() if p is not None)
+        return [(p.data_ptr(), 0 if p.is_inference() else p._version) for p in tensors]
+
+    def __getattr__(self, name: str) -> Any:
+        # Whoever takes a parameter may write to its `.data`, which leaves no trace; peft's merge does.
+        if self._products is not None and name in self._parameters:
+            self._products = None
+        return super().__getattr__(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_products": None}
+
+
+class Linear(Packable, nn.Linear):
+    """A linear layer that can be packed."""
+
+    pairs = (("weight", "bias"),)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if products := self.products(input):
+            return products[0][0](input)
+        return F.linear(input, self.weight, self.bias)
