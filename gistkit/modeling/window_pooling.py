@@ -1,14 +1,14 @@
 """Read any number of windows with an encoder, and pool their tokens into vectors."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from tqdm.auto import tqdm
-from transformers import AutoModel, PreTrainedConfig
+from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
 TOKENS_AT_ONCE = 4096  # On a CPU, without gradients. It bounds memory however long the input is.
 
 
-def make_encoder(config: PreTrainedConfig) -> nn.Module:
+def make_encoder(config: PreTrainedConfig) -> PreTrainedModel:
     """The encoder without its pooler, which would get no gradient and so stall distributed training."""
     encoder = AutoModel.from_config(config)
     if getattr(encoder, "pooler", None) is not None:
@@ -17,7 +17,7 @@ def make_encoder(config: PreTrainedConfig) -> nn.Module:
 
 
 def pool_windows(
-    encoder: nn.Module,
+    encoder: PreTrainedModel,
     input_ids: Tensor,
     attention_mask: Tensor,
     groups: Tensor,
@@ -35,7 +35,7 @@ def pool_windows(
     step = len(order) if torch.is_grad_enabled() else max(1, at_once // input_ids.shape[1])
 
     groups, weights = groups.clamp(min=0), weights.float() * attention_mask
-    sums = weights.new_zeros(count, encoder.config.hidden_size)  # type: ignore[union-attr, arg-type]
+    sums = weights.new_zeros(count, encoder.config.hidden_size)
     for rows in tqdm(order.split(step), desc="Reading", delay=2, disable=None, leave=False):
         part = rows, slice(int(lengths[rows[0]]))
         types = {} if token_type_ids is None else {"token_type_ids": token_type_ids[part]}

@@ -13,6 +13,7 @@ data:
   subset: 3.0.0
   validation_limit: 2000
   name: CNN/DailyMail
+  licence: Apache-2.0, by the card of abisee/cnn_dailymail
 schedule: noam
 training:
   max_steps: 50000

@@ -22,6 +22,7 @@ data:
   validation: [cnndm_uncased/validation.jsonl.xz]
   validation_limit: 1000
   name: CNN/DailyMail (20,000 articles, tokenized, in lower case)
+  licence: Apache-2.0, by the card of abisee/cnn_dailymail
 lora: {r: 32, lora_alpha: 32, target_modules: all-linear}
 starter: true
 training:

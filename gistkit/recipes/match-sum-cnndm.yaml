@@ -16,6 +16,7 @@ data:
   validation_guidance: key-sentences
   guidance_sentences: 5
   name: CNN/DailyMail
+  licence: Apache-2.0, by the card of abisee/cnn_dailymail
 schedule: noam
 training:
   num_train_epochs: 5

@@ -18,6 +18,7 @@ data:
   validation_guidance: null
   guidance_sentences: 5
   name: CNN/DailyMail (tokenized, in lower case)
+  licence: Apache-2.0, by the card of abisee/cnn_dailymail
 lora: {r: 32, lora_alpha: 32, target_modules: all-linear}
 starter: true
 training:

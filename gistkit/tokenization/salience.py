@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from .lexicon import FUNCTION_WORDS
@@ -23,7 +23,7 @@ def sentence_features(sentences: Sequence[Sentence]) -> list[list[float]]:
     words = [terms(sentence.text) for sentence in sentences]
     contents = [set(row) - FUNCTION_WORDS for row in words]
     pairs = [{pair for pair in pairwise(row) if not FUNCTION_WORDS.issuperset(pair)} for row in words]
-    frequency: Counter[Any] = Counter(item for row in (*contents, *pairs) for item in row)
+    frequency: Counter[Any] = Counter(chain(*contents, *pairs))
     recurring = {item for item, count in frequency.items() if count > 1}
     sizes = Counter(sentence.document for sentence in sentences)
 

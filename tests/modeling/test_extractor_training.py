@@ -36,7 +36,9 @@ def test_the_stock_trainer_lowers_the_loss_and_predicts(model_type, lora, tmp_pa
     assert output.metrics["test_loss"] < 0.9 * before
     for ids, record in zip(output.predictions, RECORDS, strict=True):
         chosen = model.generate(**processor(record["document"], return_tensors="pt"))[0]
-        assert processor.decode_prediction(ids, record) == processor.decode_prediction(chosen, record) != ""
+        assert ids[ids >= 0].tolist() == chosen[chosen >= 0].tolist()  # no padding passes for a sentence
+        texts = [sentence.text for i, sentence in enumerate(processor.read(record).sentences) if i in ids]
+        assert processor.decode_prediction(ids, record) == " ".join(texts)
 
 
 def test_a_saved_folder_gives_the_same_scores(model_type, tmp_path):
