@@ -17,6 +17,7 @@ from gistkit.modeling.layers_hier_gru import masked_mean
 from gistkit.modeling.scoring_hier_gru import choose, weigh_parts
 from gistkit.tokenization.records import Record, parse_record
 from gistkit.tokenization.selecting import summary_text
+from gistkit.training import load_recipe
 
 #: The word budget of each set, and of each kind of record that derive_queries.py makes.
 BUDGETS = {"qmsum": 80, "squality": 250, "newts": 70, "vcsum": 200, "dtels_events": 200}
@@ -42,10 +43,12 @@ class Case:
 
 
 class UntrainedEncoder:
-    """The cosine of a sentence's and the query's mean token vectors, from a base model as it comes."""
+    """The cosine of a sentence's and the query's mean token vectors, from the starter's base as it comes."""
 
-    def __init__(self, base: str, revision: str | None, device: Any) -> None:
-        self.encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32").to(device)
+    def __init__(self, device: Any) -> None:
+        starter = load_recipe("query-scorer").model
+        self.encoder = AutoModel.from_pretrained(starter.base, revision=starter.revision, dtype="float32")
+        self.encoder.to(device)
         self._ids, self._vectors = torch.empty(0), torch.empty(0)
 
     def __call__(self, batch: Mapping[str, Tensor]) -> Tensor:

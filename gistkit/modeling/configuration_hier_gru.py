@@ -31,7 +31,7 @@ class HierGRUConfig(GistConfig):
         objective: "hinge" on random pairs with `margin`, or "listwise": cross-entropy against each
             sentence's gain in ROUGE, raised to `gain_power`.
         training_sentences: a longer record is sampled down to this many, in runs of `training_window`.
-        chunk_tokens: the tokens that the encoder reads at once on a CPU; an accelerator takes 16 times more.
+        chunk_tokens: the tokens that the encoder reads at once on a CPU; an accelerator takes 8 times more.
         neural_weight, tfidf_weight, length_weight, query_weight: of the parts of a sentence's score.
         recency_weight: the share of its score that a sentence of the oldest document loses.
         mmr_lambda: the weight of the score against that of redundancy.

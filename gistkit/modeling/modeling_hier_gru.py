@@ -185,7 +185,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
 
     def _chunks(self, lengths: list[int]) -> Iterator[tuple[int, int, int]]:
         """Start, end and width of each chunk of the falling `lengths`, with progress if it takes long."""
-        budget = self.config.chunk_tokens * (1 if self.device.type == "cpu" else 16)
+        budget = self.config.chunk_tokens * (1 if self.device.type == "cpu" else 8)
         quiet = True if self.training else None
         with tqdm(
             total=sum(lengths), desc="Scoring", unit=" tokens", delay=2, leave=False, disable=quiet
@@ -237,4 +237,10 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             for real, score, terms, words, short in zip(mask, *columns, strict=True)
         ]
         sequences = pad_sequence([input_ids.new_tensor(row) for row in rows], True, IGNORED)
+        if budget == (
+            None,
+            None,
+        ):  # Seq2SeqTrainer would pad short rows with a token id, which is an index too
+            width = self.generation_config.max_length or 0
+            sequences = nn.functional.pad(sequences, (0, max(0, width - sequences.shape[1])), value=IGNORED)
         return HierGRUSelection(sequences, scores, parts) if return_dict_in_generate else sequences

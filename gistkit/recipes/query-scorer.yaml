@@ -31,20 +31,17 @@ model:
 data:
   folder: null
   train: [train.jsonl]
-  validation: [validation.jsonl]
   name: QMSum, SQuALITY, VCSUM, and queries that a program derived from CNN/DailyMail
+  licence: "QMSum and VCSUM: MIT. SQuALITY: Project Gutenberg licence (stories), CC BY (summaries). CNN/DailyMail: the news belongs to its publishers."
 lora: {r: 8, lora_alpha: 16, target_modules: [query, value, dense]}
 rates:
   - {match: lora_, learning_rate: 4.0e-4}
 starter: true
 training:
-  max_steps: 600
-  per_device_train_batch_size: 12
-  per_device_eval_batch_size: 8
+  max_steps: 700
+  per_device_train_batch_size: 10
   learning_rate: 2.0e-3
   warmup_steps: 30
   weight_decay: 0.05
   bf16: true
-  eval_strategy: "no"
   save_strategy: "no"
-  predict_with_generate: false

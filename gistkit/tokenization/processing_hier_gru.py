@@ -112,7 +112,8 @@ class HierGRUProcessor(RecordProcessor):
             **inputs, max_words=max_words, sentences=sentences, return_dict_in_generate=True
         )
         parts = {name: part[0].tolist() for name, part in output.parts.items()}
-        return Selection(output.sequences[0].tolist(), output.scores[0].tolist(), parts)
+        chosen = [index for index in output.sequences[0].tolist() if index != IGNORED]
+        return Selection(chosen, output.scores[0].tolist(), parts)
 
     def _encode(
         self,

@@ -1,0 +1,93 @@
+"""The query scorer's time and peak memory at several sizes, and its speed beside its bare encoder.
+
+    python scripts/benchmark_queries.py DATA/cnndm/validation.jsonl.xz
+
+The file's documents are gathered into one record. The scorer is timed from raw text to the choice. The bare
+encoder is given the split sentences, and tokenizes and reads them in the same chunks of equal length.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from typing import Any
+
+import torch
+
+from gistkit.loading import load
+from gistkit.reading import read_records
+from gistkit.tokenization.records import parse_record
+
+QUERY = "What did the police say about the investigation?"
+ROUNDS = 3
+
+
+def gather(data: str, count: int) -> dict[str, Any]:
+    """A record of `count` sentences."""
+    texts = []
+    for row in read_records(data, limit=count):
+        record = parse_record(row)
+        for sentence in {one.document: one for one in record.sentences[:count]}.values():
+            texts.append(record.documents[sentence.document].text[: sentence.end])
+        count -= len(record.sentences)
+        if count <= 0:
+            return {"documents": texts, "query": QUERY}
+    raise SystemExit(f"{data} is {count} sentences short.")
+
+
+def time_scorer(model: Any, processor: Any, record: dict[str, Any]) -> float:
+    started = time.perf_counter()
+    processor.select(model, record, max_words=200)
+    return time.perf_counter() - started
+
+
+@torch.no_grad()
+def time_encoder(model: Any, processor: Any, texts: list[str]) -> float:
+    started = time.perf_counter()
+    ids = processor.tokenizer(texts, truncation=True, max_length=processor.max_sentence_tokens)["input_ids"]
+    ids.sort(key=len, reverse=True)
+    for start, end, _ in model._chunks([len(row) for row in ids]):
+        batch = processor.tokenizer.pad({"input_ids": ids[start:end]}, return_tensors="pt").to(model.device)
+        model.encoder(**batch).last_hidden_state.mean(1).cpu()
+    return time.perf_counter() - started
+
+
+def measure(name: str, device: str, record: dict[str, Any], *, compare: bool) -> str:
+    """One line of the table. With `compare`, the best of three rounds, in turn with the bare encoder."""
+    model, processor = load(name, device=device)
+    time_scorer(model, processor, {"document": QUERY})
+    texts = [sentence.text for sentence in parse_record(record).sentences]
+    scorer, encoder = [], []
+    for _ in range(ROUNDS if compare else 1):
+        scorer.append(time_scorer(model, processor, record))
+        if compare:
+            encoder.append(time_encoder(model, processor, texts))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e9 if sys.platform == "darwin" else 1e9 / 1024
+    )
+    bare = f"{len(texts) / min(encoder):.0f} ({min(encoder) / min(scorer):.0%})" if compare else ""
+    return f"| {len(texts):,} | {min(scorer):.1f} | {peak:.2f} | {len(texts) / min(scorer):.0f} | {bare} |"
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data")
+    parser.add_argument("--model", default="query-scorer")
+    parser.add_argument("--sentences", type=int, nargs="+", default=[1000, 10000])
+    parser.add_argument("--device", default="cpu")
+    arguments = parser.parse_args(argv)
+    print(f"{torch.get_num_threads()} threads, {arguments.device}, torch {torch.__version__}\n")
+    print("| sentences | seconds | peak memory, GB | sentences a second | bare encoder (scorer's share) |")
+    print("| --- | --- | --- | --- | --- |")
+    for count in arguments.sentences:
+        job = partial(measure, arguments.model, arguments.device, compare=count == min(arguments.sentences))
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # a process has only one peak
+            print(fresh.submit(job, gather(arguments.data, count)).result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
