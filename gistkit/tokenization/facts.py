@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import regex
 
-from .lexicon import ALIASES, CALENDAR, FUNCTION_WORDS, TITLES
+from .lexicon import ALIASES, CALENDAR, COMMON_OPENERS, FUNCTION_WORDS, TITLES
 from .numerals import find_numbers
 from .words import terms
 
@@ -22,6 +22,11 @@ _WORD = regex.compile(
 )
 _OPENING = regex.compile(r"(?r)(?:\A|[.!?:)|]\s*|--\s|[\"“‘(\[]|(?<!\w)')[^\p{L}\p{N}]{0,8}")
 _JOINS_NAME = regex.compile(r"[ -]|(?<=\b\p{Lu})\. ")
+_PREDICATE = regex.compile(
+    r"['’]s\b|, \d|,? (?:and \p{Lu}|who\b)"
+    r"| (?:is|was|has|had|will|would|can|could|did|also|said|told|won|made|took|[a-z]{2,20}(?:ed|[^su]s))\b"
+)
+_COMMON_ENDING = regex.compile(r".{2,}(?:[^aeiou]s|ees|ies|ing|ed|ly|tion|sion|ment|ity|ist|ness|one|body)")
 _NEVER_NAMES = (FUNCTION_WORDS - {"may", "will"}) | TITLES
 
 
@@ -168,9 +173,15 @@ def _find_names(text: str, usage: Usage, numbers: Sequence[Fact]) -> Iterator[Fa
     for run in runs:
         start, keys = run[0].start(), tuple(_key(word[0]) for word in run)
         lone_opener = len(run) == 1 and _opens(text, start) and not run[0][0].isupper()
-        yield _fact(
-            text, start, run[-1].end(), words=keys, doubtful=lone_opener and not usage.is_name(keys[0])
-        )
+        doubtful = lone_opener and not usage.is_name(keys[0]) and not _acts_as_name(text, run[0])
+        yield _fact(text, start, run[-1].end(), words=keys, doubtful=doubtful)
+
+
+def _acts_as_name(text: str, word: regex.Match) -> bool:
+    """A singular subject without an article, as in "Ruiz has resigned", unless news often opens so."""
+    key = _key(word[0])
+    common = key in COMMON_OPENERS or _COMMON_ENDING.fullmatch(key)
+    return key in CALENDAR - {"may", "march"} or (not common and bool(_PREDICATE.match(text, word.end())))
 
 
 def _is_title_case(words: Sequence[regex.Match], usage: Usage) -> bool:

@@ -46,6 +46,17 @@ NOT_ABBREVIATIONS = _words(
     "May OK Yahoo arc art con exec fed id ill mar mass may me miss no ok op ore pa sat sun wash"
 )
 
+# Plain words that may open a sentence of a summary without an article: "Video shows...".
+COMMON_OPENERS = _words(
+    """actor actress analysis army attack attorney author baby bill boy case chief child children city coach
+    company couple court crash daughter deal death doctor driver evidence expert family father film fire
+    footage former friend girl group here incident judge jury last law lawyer leader let life man mayor men
+    minister mother move new news next officer official people photo pilot plan plane player police
+    president prosecutor recent report research senator sheriff show singer son source spokesman
+    spokeswoman star state storm student study survey suspect teacher team teen teenager today tomorrow
+    victim video wife woman women work writer yesterday young"""
+)
+
 _MONTHS = _words("january february march april may june july august september october november december")
 CALENDAR = _MONTHS | _words("monday tuesday wednesday thursday friday saturday sunday")
 

@@ -59,7 +59,7 @@ def parse_record(
 
     changes: dict[str, Any] = {}
     if query is not None:
-        changes["query"] = _text("query", query)
+        changes["query"] = _encodable(_text("query", query))
     if guidance is not None:
         changes["guidance"] = _texts("guidance", guidance)
     if language is not None:
@@ -131,7 +131,7 @@ def _text(name: str, value: Any) -> str:
 
 
 def _optional_text(row: Mapping[str, Any], name: str) -> str | None:
-    return None if row.get(name) is None else _text(name, row[name])
+    return None if row.get(name) is None else _encodable(_text(name, row[name]))
 
 
 def _texts(name: str, value: Any) -> tuple[str, ...]:
@@ -140,7 +140,12 @@ def _texts(name: str, value: Any) -> tuple[str, ...]:
     for item in values:
         if not isinstance(item, str | None):
             raise _wrong_type(f'"{name}"', "a text or a list of texts", item)
-    return tuple(item for item in values if item and item.strip())
+    return tuple(text for text in map(_encodable, filter(None, values)) if text.strip())
+
+
+def _encodable(text: str) -> str:
+    """Without halves of surrogate pairs, which JSON allows and tokenizers do not. Documents keep theirs."""
+    return text.encode(errors="ignore").decode()
 
 
 def _wrong_type(subject: str, expected: str, value: Any) -> ValueError:
