@@ -199,8 +199,8 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         """
         settings = SpanSettings.resolve(generation_config or self.generation_config, options)
         source, state = self.encode(input_ids, attention_mask, shape_ids)
-        cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts) if self.copier is not None else None
-        rules = SpanRules.build(self.config, settings, source, word_begins, cuts)
+        cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts, settings.cut_penalty)
+        rules = SpanRules.build(self.config, settings, source, word_begins, cuts if self.copier else None)
         found = search_spans(self, source, state, rules)
         return found if settings.return_dict_in_generate else found.sequences
 

@@ -29,6 +29,7 @@ class SpanSettings:
         length_penalty: A hypothesis is ranked by its log-probability over its length to this power.
         max_words: A limit in words, for which each generated token counts as one.
         min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
+        cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
         max_span_length: A limit below the model's own.
         generated_token_ids: The only words that may be generated; None allows all. Any may be copied.
     """
@@ -49,6 +50,7 @@ class SpanSettings:
     max_words: int | None = None
     min_source_share: float = 0.0
     max_source_share: float | None = None
+    cut_penalty: float = 0.0
     max_span_length: int | None = None
     generated_token_ids: Sequence[int] | None = None
 
@@ -182,20 +184,22 @@ class SpanRules:
         assert self.cuts is not None
         places = torch.arange(self.cuts.shape[-1], device=self.cuts.device)
         cheapest = self.cuts.masked_fill(places[:, None] == places, UNLAWFUL).amin(-1)
-        cheapest = cheapest.masked_fill(places == self.size[:, None], 0.0)
+        cheapest = cheapest.masked_fill((places == self.size[:, None]) | (cheapest < DOUBTFUL_CUT), 0.0)
         starts, lengths = (part[self.config.output_size :] for part in (self.positions, self.lengths))
         return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
 
 
 def cut_penalties(
-    source: Source, starts: Tensor | None, ends: Tensor | None, doubts: Tensor | None
+    source: Source, starts: Tensor | None, ends: Tensor | None, doubts: Tensor | None, plausible: float
 ) -> Tensor | None:
     """The processor's list of cuts as a table (B, S + 1, S + 1). To cut nothing costs nothing."""
     if starts is None or ends is None or doubts is None:
         return None
     batch, width = source.mask.shape
     table = UNLAWFUL * (1 - torch.eye(width + 1, device=starts.device)).repeat(batch, 1, 1)
-    table[torch.arange(batch, device=starts.device)[:, None], starts, ends] = DOUBTFUL_CUT * doubts.float()
+    table[torch.arange(batch, device=starts.device)[:, None], starts, ends] = table.new_tensor(
+        [0.0, plausible, DOUBTFUL_CUT]
+    )[doubts]
     return table
 
 

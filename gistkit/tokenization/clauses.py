@@ -5,7 +5,10 @@ It goes by word lists and endings, and so needs no case. Where there is case, it
 
 from . import word_classes as classes
 from .copying import Passage
+from .lexicon import FUNCTION_WORDS
 
+# The grades of a cut. The model judges a plausible one; a doubtful one is made only to meet a budget.
+SAFE, PLAUSIBLE, DOUBTFUL = 0, 1, 2
 SHORT_QUOTATION = 8  # tokens; a longer one may be cut inside
 _MARKS = {"‘": "'", "`": "'", "“": '"', "”": '"', "–": "--", "—": "--", "[": "(", "]": ")"}
 _BEFORE_NOUN = classes.DETERMINERS - {"this", "some"} | classes.PREPOSITIONS | {"'s"}
@@ -22,13 +25,14 @@ class Clauses:
         for n, word in enumerate(self.words):
             if word == "-" and not self.attached[n] and not self.attached[n + 1]:
                 self.words[n] = "--"
-        capitals = [passage.text[start].isupper() for start, _ in passage.offsets]
-        prose = 3 * sum(capitals) < 2 * sum(
-            word.isalpha() for word in self.words
-        )  # not a title, nor all capitals
-        self.names = [prose and n > 0 and capital for n, capital in enumerate(capitals)] + [False]
+        self.capitals = [passage.text[start].isupper() for start, _ in passage.offsets] + [False]
+        # A title, or a text all in capitals, says nothing by its case.
+        self.cased = 0 < 3 * sum(self.capitals) < 2 * sum(word.isalpha() for word in self.words)
+        self.names = [self.cased and n > 0 and capital for n, capital in enumerate(self.capitals)]
         self.pairs = self._pairs()
-        self.verbs = [not self.names[n] and self._is_finite(n) for n in range(self.size)] + [False]
+        self.verbs: list[bool] = []
+        for n in range(self.size + 1):
+            self.verbs.append(n < self.size and not self.names[n] and self._is_finite(n))
         self.negations = [word in classes.NEGATIONS or word.endswith("n't") for word in self.words]
         #: Whether the place before each token lies inside a name, brackets or a short quotation.
         self.enclosed = [name and self.names[n - 1] for n, name in enumerate(self.names)]
@@ -44,6 +48,9 @@ class Clauses:
         while self.words[place] in words:
             place += 1
         return place
+
+    def is_past(self, n: int) -> bool:
+        return not self.names[n] and (_is_past(self.words[n]) or self.words[n] in classes.IRREGULAR_PASTS)
 
     def is_verbal(self, n: int) -> bool:
         """Whether a token may be any form of a verb."""
@@ -86,7 +93,7 @@ class Clauses:
 
     def _describes(self, n: int) -> bool:
         """Whether a past form is more likely a participle: "a man arrested in Leeds is ..."."""
-        if not (_is_past(self.words[n]) or self.words[n] in classes.IRREGULAR_PASTS):
+        if not self.is_past(n):
             return False
         if self.words[n - 1] in classes.SUBJECTS | classes.RELATIVES | {"that", "it"}:
             return False
@@ -142,6 +149,12 @@ class Clauses:
             "who",
             "you",
         )
+        if (
+            word.endswith("s")
+            and after in ("a", "an", "the", "his", "her", "its", "their")
+            and before.isalpha()
+        ):
+            return word not in FUNCTION_WORDS | classes.PREPOSITIONS and not any(self.verbs)
         return word in classes.S_VERBS or (plural and word in classes.PLAIN_VERBS)
 
     def _pairs(self) -> list[tuple[int, int]]:

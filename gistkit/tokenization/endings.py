@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from . import word_classes as classes
-from .clauses import Clauses
+from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
 from .lexicon import FUNCTION_WORDS
-
-SAFE, DOUBTFUL = 0, 1  # A doubtful cut is at the edge of a phrase, and is made only to meet a budget.
 
 _ENDS = classes.PAUSES | classes.QUOTES | {".", "!"}
 _NO_END = (FUNCTION_WORDS - classes.OBJECTS) | classes.PREPOSITIONS | classes.ADVERBS | classes.UNFINISHED
@@ -17,7 +15,7 @@ _EDGES = classes.PREPOSITIONS | classes.RELATIVES | {"and", "that"}
 
 
 def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
-    """Each place from which the rest may go, and whether that is SAFE or DOUBTFUL."""
+    """Each place from which the rest may go, and how safely."""
     words = text.words
     for end in range(1, text.size):
         word, last = words[end], words[end - 1]
@@ -34,11 +32,11 @@ def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
             yield from [(end, SAFE)] if whole else []
             continue
         pause = word in classes.PAUSES and not (word == "(" and text.attached[end])
-        adjunct = _begins_adjunct(text, end)
+        adjunct = begins_adjunct(text, end)
         joined = (word == "but" and words[end + 1] != "to") or (
             word == "and" and _begins_predicate(text, end + 1)
         )
-        if not (pause or adjunct or joined or word in _EDGES | classes.OPTIONAL_PREPOSITIONS):
+        if not (pause or adjunct or joined or word in _EDGES | {"ahead", "due"} or _is_participle(text, end)):
             continue
         particle = last in ("up", "out", "off", "down") and (pause or adjunct)
         if (last in _NO_END and not particle) or last in classes.PAUSES or _loses_meaning(text, end):
@@ -46,17 +44,47 @@ def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
         verb = max((n for n in range(end) if text.verbs[n]), default=0)
         if pause:
             safe = _may_stop_at_pause(text, end)
-        elif any(text.negations[:end]) and word != "but":
+        elif any(text.negations[:end]) and word not in ("but", "despite", "although", "while", "whereas"):
             continue  # "did not go | on Monday" denies less than "did not go"
         elif adjunct or joined:
             safe = not _is_measured(text, end) and not (word == "and" and text.is_verbal(end - 1))
         else:
             safe = _may_lose_phrase(text, verb, end)
         whole = not owed[end] and (end - verb > 1 or adjunct) and not _verb_waits(text, end)
-        yield end, SAFE if safe and whole else DOUBTFUL
+        yield end, DOUBTFUL if not whole else SAFE if safe else _judge(text, verb, end)
 
 
-def _begins_adjunct(text: Clauses, n: int) -> bool:
+def _judge(text: Clauses, verb: int, end: int) -> int:
+    """The grade of an end that leaves a complete clause, but may leave a phrase unfinished."""
+    word, last, following = text.words[end], text.words[end - 1], text.words[end + 1]
+    if word in classes.PAUSES:
+        return DOUBTFUL if text.words[end - 2] in ("a", "an") or text.verbs[end + 1] else PLAUSIBLE
+    bound = word in ("of", "than", "per", "that", "who", "whom", "whose") or following in classes.NO_SUBJECT
+    ranged = word in ("to", "and") and text.holds(max(0, end - 5), end, {"from", "between", "both"})
+    passive = text.words[verb] in ("is", "are", "was", "were") or text.holds(verb, end, {"be", "been"})
+    open_verb = text.is_verbal(end - 1) and not (passive and word in ("in", "at", "by", "near"))
+    needy = (
+        last.removesuffix("s") in classes.NEEDS_PHRASE
+        or _is_measured(text, end)
+        or _is_ranked(text, verb, end)
+    )
+    return DOUBTFUL if bound or ranged or open_verb or needy else PLAUSIBLE
+
+
+def _is_participle(text: Clauses, n: int) -> bool:
+    """Whether a phrase such as "wearing a hat" begins here."""
+    follows = text.words[n + 1] in classes.DETERMINERS | classes.PREPOSITIONS
+    return follows and text.is_verbal(n) and text.words[n].endswith("ing")
+
+
+def _is_ranked(text: Clauses, verb: int, end: int) -> bool:
+    """Whether the clause ranks something: "the largest | in Europe" would claim too much."""
+    return any(
+        word in classes.RANKS or (word.endswith("est") and len(word) > 5) for word in text.words[verb:end]
+    )
+
+
+def begins_adjunct(text: Clauses, n: int) -> bool:
     word, following = text.words[n : n + 2]
     if word in ("last", "earlier", "this", "next"):
         return following in classes.PERIODS | classes.TIMES | {"this"} and text.words[n + 2] != "'s"
@@ -141,10 +169,7 @@ def _may_lose_phrase(text: Clauses, verb: int, end: int) -> bool:
         return False
     if last.removesuffix("s") in classes.NEEDS_PHRASE or last in classes.OBJECTS:
         return False
-    since_verb = text.words[verb:end]
-    # "the largest | in Europe" would claim too much.
-    ranked = any(one in classes.RANKS or (one.endswith("est") and len(one) > 5) for one in since_verb)
-    if ranked or text.holds(verb, end, classes.NEEDS_COMPLEMENT):
+    if _is_ranked(text, verb, end) or text.holds(verb, end, classes.NEEDS_COMPLEMENT):
         return False
     if word == "as":
         return following in classes.SUBJECTS

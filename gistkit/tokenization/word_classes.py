@@ -78,6 +78,9 @@ NEEDS_PHRASE = _words(
     increase influence interest late light limit part place point pressure relationship restriction rise role
     stake tax way"""
 )
+OFFICES = _words(
+    "chancellor chief coach governor judge manager mayor minister president professor secretary senator"
+)
 RANKS = _words("first second third last only most least best worst")
 OPENS_CLAUSE = RELATIVES | SUBORDINATORS | _words("if unless whether what how why")
 QUOTES = _words("' \"")

@@ -5,6 +5,7 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 
 from gistkit.pipelines.pipeline_headline import HeadlinePipeline
+from gistkit.tokenization.clauses import DOUBTFUL
 from gistkit.tokenization.cuts import allowed_cuts
 from gistkit.tokenization.processing_seq_copy import SeqCopyProcessor
 from gistkit.tokenization.records import parse_record
@@ -47,7 +48,7 @@ def test_even_random_weights_make_only_lawful_cuts(guarded, beams):
     )
     kept = [-1, *found.copy_positions[0, :-1].tolist(), len(passage.ids)]
     made = {(left + 1, right) for left, right in pairwise(kept) if right != left + 1}
-    assert made and made <= {cut for cut, doubt in allowed_cuts(passage).items() if not doubt}
+    assert made and made <= {cut for cut, doubt in allowed_cuts(passage).items() if doubt < DOUBTFUL}
 
 
 def test_a_sentence_that_can_lose_nothing_stays_whole(guarded):

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiny import tiny_model
 
+from gistkit.tokenization.clauses import DOUBTFUL
 from gistkit.tokenization.cuts import allowed_cuts
-from gistkit.tokenization.endings import SAFE
 from gistkit.tokenization.processing_seq_copy import SeqCopyProcessor
 
-SAFE_CUTS = [
+GOOD_CUTS = [
     "[On Monday, ]the council closed the bridge.",
     "[Last week ]the council closed the bridge.",
     "[Lagos, Nigeria (CNN) -- ]The polls closed early.",
@@ -23,9 +23,14 @@ SAFE_CUTS = [
     "The council did not close the bridge[, which is old.]",
     "Thieves stole four paintings [in the night.]",
     "“The bridge is safe and will stay open for years[,” the mayor said.]",
+    "[Council worker ]Ann Lee spent the money.",
+    "[The race was stopped after ]a tree fell on the track.",
+    "A man [from Leeds ]has won the prize.",
+    "Police [searched the house and ]found a knife.",
+    "They closed the road [near the school ]after a tree fell.",
     "Critics compared it to “Jaws,” [the film about a shark.]",
 ]
-UNSAFE_CUTS = [
+BAD_CUTS = [
     "The council will [not ]close the bridge.",
     "The council did not meet [on Monday.]",
     "The council won’t close the bridge [because of the cracks.]",
@@ -44,7 +49,9 @@ UNSAFE_CUTS = [
     "Police came after a student [at the college was hurt.]",
     "The players took part [in a race.]",
     "The fire began two days [after the storm.]",
-    "The crew sold apples[, pears and plums.]",
+    "She wore a long[, warm coat.]",
+    "[The race will stop when ]a tree falls on the track.",
+    "Police [did not search the house and ]found a knife.",
     "His father[, Richard, and sister, Venus,] were booed.",
     "Moscow [(CNN) ]The suspect withdrew his confession.",
 ]
@@ -67,12 +74,14 @@ def read(processor, marked):
     return passage, kept
 
 
-@pytest.mark.parametrize("marked", SAFE_CUTS + UNSAFE_CUTS)
+@pytest.mark.parametrize("marked", GOOD_CUTS + BAD_CUTS)
 def test_what_may_be_cut_in_any_case(processor, marked):
     for spelt in (marked, marked.lower(), marked.upper()):
         passage, kept = read(processor, spelt)
         gone = sorted(set(range(len(passage.ids))) - set(kept))
-        assert (allowed_cuts(passage).get((gone[0], gone[-1] + 1)) == SAFE) == (marked in SAFE_CUTS)
+        assert (allowed_cuts(passage).get((gone[0], gone[-1] + 1), DOUBTFUL) < DOUBTFUL) == (
+            marked in GOOD_CUTS
+        )
 
 
 @pytest.mark.parametrize(
