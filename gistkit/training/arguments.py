@@ -8,13 +8,19 @@ from typing import Any
 import torch
 from transformers import Seq2SeqTrainingArguments
 
-from .checking import check_keys, read_value
+from .checking import check_keys, check_positive, read_value
 from .recipe import Recipe
 from .scoring import metric_names
 
 logger = logging.getLogger("gistkit")
 
 _GPU_ONLY = ("bf16", "fp16", "bf16_full_eval", "fp16_full_eval", "tf32")
+_POSITIVE = (
+    "per_device_train_batch_size",
+    "per_device_eval_batch_size",
+    "gradient_accumulation_steps",
+    "num_train_epochs",
+)
 
 
 def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArguments:
@@ -42,6 +48,7 @@ def _checked(training: dict[str, Any]) -> dict[str, Any]:
             value = "no"  # YAML reads a bare no as false
         if value is not None:  # null returns a setting to its default
             given[key] = read_value(fields[key].type, value, f"training.{key}")
+    check_positive(given, "training.", *_POSITIVE)
     return given
 
 

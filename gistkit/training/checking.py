@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -36,7 +36,7 @@ _Loader.add_implicit_resolver(
 )
 
 
-def parse_yaml(text: str, subject: str) -> Any:
+def parse_yaml(text: str | bytes, subject: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.YAMLError as error:
@@ -90,7 +90,8 @@ def read_value(hint: Any, value: Any, name: str) -> Any:
     if any(kind not in _KINDS and kind is not NoneType for kind in kinds):
         return value
     expected = " or ".join(_KINDS[kind] for kind in kinds if kind is not NoneType)
-    raise ValueError(f"{name} must be {expected}, not {value!r}.")
+    advice = ": put it in quotes" if str in kinds and isinstance(value, int | float) else ""
+    raise ValueError(f"{name} must be {expected}, not {value!r}{advice}.")
 
 
 def check_pattern(pattern: str, name: str) -> None:
@@ -100,7 +101,7 @@ def check_pattern(pattern: str, name: str) -> None:
         raise ValueError(f"{name} is not a regular expression: {pattern!r} ({error}).") from None
 
 
-def check_positive(section: Any, place: str, *names: str) -> None:
+def check_positive(section: Mapping[str, Any], place: str, *names: str) -> None:
     for name in names:
-        if (value := getattr(section, name)) is not None and not value > 0:
+        if (value := section.get(name)) is not None and not value > 0:
             raise ValueError(f"{place}{name} must be above 0, not {value}.")

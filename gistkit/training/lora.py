@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import Linear
 from safetensors.torch import save_file
 
-from .checking import check_keys, check_pattern, read_value
+from .checking import check_keys, check_pattern, check_positive, read_value
 from .optimizing import matching
 
 _DEFAULTS = {"r": 16, "lora_alpha": 32, "target_modules": "all-linear"}
@@ -24,6 +24,7 @@ def check_lora(settings: Mapping[str, Any]) -> None:
     check_keys(settings, known - {"modules_to_save", "exclude_modules"} | {"train"}, "lora.")
     for key, hint in {"r": int, "lora_alpha": float, "lora_dropout": float}.items():
         read_value(hint, settings.get(key, 0), f"lora.{key}")
+    check_positive(settings, "lora.", "r", "lora_alpha")
     for pattern in read_value(list[str], settings.get("train"), "lora.train"):
         check_pattern(pattern, "lora.train")
 

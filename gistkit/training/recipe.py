@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from gistkit.building import MODEL_TYPES
 
-from .checking import check_pattern, check_positive, parse_yaml, read_section
+from .checking import check_pattern, check_positive, parse_yaml, read_section, read_value
 
 RECIPE_FOLDER = Path(__file__).parents[1] / "recipes"
 
@@ -61,7 +61,13 @@ class DataSettings:
         if not self.train:
             raise ValueError("The recipe has no training data: add data.train=FILE.")
         check_positive(
-            self, "data.", "train_limit", "validation_limit", "hold_out", "guidance_sentences", "workers"
+            vars(self),
+            "data.",
+            "train_limit",
+            "validation_limit",
+            "hold_out",
+            "guidance_sentences",
+            "workers",
         )
         if self.hold_out is not None and self.hold_out >= 1:
             raise ValueError(f"data.hold_out is a share of the training rows, below 1, not {self.hold_out}.")
@@ -81,7 +87,7 @@ class Rate:
 
     def __post_init__(self) -> None:
         check_pattern(self.match, "The match of a rate")
-        check_positive(self, "In rates, ", "learning_rate")
+        check_positive(vars(self), "In rates, ", "learning_rate")
 
 
 @dataclass
@@ -98,7 +104,7 @@ class Recipe:
     training: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_positive(self, "", "max_minutes")
+        check_positive(vars(self), "", "max_minutes")
         for pattern in self.freeze:
             check_pattern(pattern, "freeze")
         if self.schedule not in (None, "noam"):
@@ -127,13 +133,14 @@ def load_recipe(recipe: str | os.PathLike[str], overrides: Sequence[str] = ()) -
         if file.name.removesuffix(".yaml") not in recipe_names() or len(file.parts) > 1:
             raise FileNotFoundError(f"{recipe} is neither a file nor a recipe: {', '.join(recipe_names())}.")
         file = RECIPE_FOLDER / f"{file.name.removesuffix('.yaml')}.yaml"
-    values = parse_yaml(file.read_text(encoding="utf-8-sig", errors="replace"), str(recipe))
+    values = parse_yaml(file.read_bytes(), str(recipe))
     if not isinstance(values, dict):
         raise ValueError(f"{recipe} is not a recipe: it must be a mapping with the keys model and data.")
     for override in overrides:
         _apply(override, values)
     plan = read_section(Recipe, values)
-    plan.training["output_dir"] = str(plan.training.get("output_dir") or Path("runs", file.stem))
+    output = plan.training.get("output_dir") or str(Path("runs", file.stem))
+    plan.training["output_dir"] = read_value(str, output, "training.output_dir")
     return plan
 
 
@@ -151,7 +158,16 @@ def _apply(override: str, values: dict[str, Any]) -> None:
         else:
             raise ValueError(f"Cannot set {path}: {'.'.join(keys[: depth - 1])} has no part {name!r}.")
         if depth == len(keys):
-            node[key] = parse_yaml(text, f"The value of {path}")
+            node[key] = text if _is_text(keys, text) else parse_yaml(text, f"The value of {path}")
         elif node[key] is None:
             node[key] = {}
         node = node[key]
+
+
+def _is_text(keys: list[str], text: str) -> bool:
+    """Whether a value is a name or a path, such as 2024 or "notes #2.csv", which YAML would misread."""
+    hint: Any = Recipe
+    for key in keys:
+        hint = get_type_hints(hint).get(key) if is_dataclass(hint) else None
+    takes_text = hint in (str | None, list[str]) or keys == ["training", "output_dir"]
+    return takes_text and text not in ("", "null") and text[0] not in "['\""

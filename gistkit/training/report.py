@@ -9,6 +9,7 @@ import torch
 import transformers
 
 import gistkit
+from gistkit.publishing.runs import shareable
 
 from .folders import recipe_values, step_of
 from .recipe import ModelSettings, Recipe
@@ -60,15 +61,7 @@ def make_report(
 
 def for_sharing(report: dict[str, Any]) -> dict[str, Any]:
     """The report for a starter: without the log, and without the folders of the machine that trained it."""
-    shared = _without_folders({key: value for key, value in report.items() if key != "log"})
+    shared = shareable({key: value for key, value in report.items() if key != "log"})
     shared["recipe"]["data"]["folder"] = None
     del shared["recipe"]["training"]["output_dir"]
     return shared
-
-
-def _without_folders(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_folders(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_folders, value))
-    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value

@@ -10,6 +10,7 @@ from typing import Any
 
 import transformers
 
+from gistkit.publishing import push, write_card
 from gistkit.starters.packing import find_sources, pack_starter
 
 from .arguments import make_arguments
@@ -94,10 +95,8 @@ def run(recipe: Recipe) -> Path:
             _save(folder, recipe, trainer, adapter, sources, report)
     trainer.accelerator.wait_for_everyone()
     if recipe.training.get("push_to_hub") and trainer.is_world_process_zero():
-        from gistkit.publishing import push
-
-        private = bool(arguments.hub_private_repo)
-        push(folders.output, arguments.hub_model_id, private=private, revision=arguments.hub_revision)
+        where = {"revision": arguments.hub_revision, "token": arguments.hub_token}
+        push(folders.output, arguments.hub_model_id, private=arguments.hub_private_repo, **where)
     return folders.output
 
 
@@ -127,6 +126,7 @@ def _save(
     model.save_pretrained(folder)
     trainer.processing_class.save_pretrained(folder)
     (folder / RUN_FILE).write_text(json.dumps(report, indent=2) + "\n")
+    write_card(folder)
     if recipe.starter:
         base, revision = recipe.model.base, recipe.model.revision
         pack_starter(folder / "starter", model, trainer.processing_class, base, revision, sources, factors)

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch.optim.lr_scheduler import LambdaLR
 from transformers import Seq2SeqTrainer, TrainerCallback, get_scheduler
+from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from .optimizing import noam, parameter_groups
 from .recipe import Rate
@@ -25,6 +26,7 @@ class RecipeTrainer(Seq2SeqTrainer):
         self.rates, self.schedule = rates, schedule
         #: The full result of each evaluation, by step.
         self.reports: dict[int, dict[str, Any]] = {}
+        self._order = torch.Generator()
         self._validation_load: dict[str, Any] = {}
 
     def create_optimizer(self, model: Any = None) -> Any:
@@ -96,11 +98,20 @@ class RecipeTrainer(Seq2SeqTrainer):
     def _get_eval_sampler(self, eval_dataset: Any) -> None:
         """Keep the records' order, which ROUGE relies on, even when training groups by length."""
 
-    def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        sampler = super()._get_train_sampler(train_dataset)
+        if isinstance(
+            sampler, LengthGroupedSampler
+        ):  # it would draw on a state that resuming restores too late
+            sampler.generator = self._order
+        return sampler
+
+    def _run_epoch(self, *, epoch: int, **kwargs: Any) -> None:
+        self._order.manual_seed((self.args.data_seed or self.args.seed) + epoch)
         if self.state.global_step >= self.state.max_steps:  # resumed from the last step: take no more
             self.control.should_training_stop = True
         else:
-            super()._run_epoch(*args, **kwargs)
+            super()._run_epoch(epoch=epoch, **kwargs)
 
 
 class TimeLimit(TrainerCallback):

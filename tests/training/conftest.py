@@ -39,7 +39,7 @@ def saved(tmp_path_factory):
 
 @pytest.fixture
 def recipe(tmp_path, write_rows):
-    """Writes a recipe of four steps on four records into `tmp_path / "out"`; by default, for an upcycled BART."""
+    """Writes a recipe: four steps on four records into `tmp_path / "out"`, by default of a guided BART."""
 
     def write(model=None, data=(), training=(), **sections):
         upcycled = {"num_experts": 4, "guidance_attention": True, "dropout": 0.1}

@@ -43,9 +43,8 @@ def assert_same_weights(*folders):
         (2, NOAM),  # the end of an epoch
         (3, NOAM | {"lora": {"r": 4}}),
         (3, {"data": {"hold_out": 0.25}, "training": {"metric_for_best_model": "loss"}}),
-        (3, {"training": {"train_sampling_strategy": "group_by_length"}}),
     ],
-    ids=["noam", "lora", "validating", "by-length"],
+    ids=["noam", "lora", "validating"],
 )
 def test_a_stopped_run_resumes_to_the_same_weights(step, sections, recipe, tmp_path, monkeypatch):
     file = recipe(**sections | {"training": TRAINING | {"save_steps": step} | sections.get("training", {})})
@@ -59,6 +58,19 @@ def test_a_stopped_run_resumes_to_the_same_weights(step, sections, recipe, tmp_p
     (cut_short / "trainer_state.json").write_text('{"global_st')
     assert_same_weights(whole, train(file))
     assert begun == sorted(begun)  # it did not start again
+
+
+def test_batches_grouped_by_length_resume_in_their_order(recipe, write_rows, tmp_path, monkeypatch):
+    rows = [
+        {**row, "id": f"{row['id']}-{n}", "summary": f"{n} {row['summary']}"} for row in RECORDS for n in "ab"
+    ]
+    training = {"max_steps": 7, "save_steps": 5, "train_sampling_strategy": "group_by_length"}
+    file = recipe(data={"train": write_rows("more.jsonl", rows)}, training=training)
+    whole = train(file, [f"training.output_dir={tmp_path / 'whole'}"])
+    stop_at(monkeypatch, 5)
+    with pytest.raises(KeyboardInterrupt):
+        train(file)
+    assert_same_weights(whole, train(file))
 
 
 def test_a_finished_run_takes_no_more_steps_unless_it_is_extended(recipe, tmp_path):

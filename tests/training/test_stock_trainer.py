@@ -1,5 +1,8 @@
 """Every model in transformers' own Seq2SeqTrainer, as a user's script has it."""
 
+from pathlib import Path
+
+import datasets
 import pytest
 import torch
 from datasets import Dataset
@@ -9,6 +12,7 @@ from tiny.bases import RECORDS, base_folder
 from transformers import Seq2SeqTrainer, Seq2SeqTrainingArguments
 
 from gistkit.building import MODEL_TYPES, build
+from gistkit.publishing import convert
 
 NO_DROPOUT = {"dropout": 0.0, "expert_dropout": 0.0}
 
@@ -105,3 +109,15 @@ def test_the_trainers_own_smoothing_may_not_drop_the_balance_loss(tmp_path):
     trainer = make_trainer(*upcycled(), tmp_path, label_smoothing_factor=0.1)
     with pytest.raises(ValueError, match="balance loss"):
         trainer.train()
+
+
+def test_the_manuals_script_runs(write_rows, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    script = manual.split("```python\n")[1].split("```")[0]
+    convert(base_folder("bart"), tmp_path / "converted", experts=4)
+    write_rows("reports.jsonl", RECORDS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+    names = {}
+    exec(script, names)
+    assert names["scores"]["eval_words"] > 0
