@@ -1,11 +1,13 @@
 """The verbs that make and publish models."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from .terminal import show
+from .terminal import quiet_loading, show
 
 
 def train(
@@ -17,7 +19,9 @@ def train(
     """Train a model by a recipe, or resume its run."""
     from gistkit import training
 
-    show(str(training.train(recipe, overrides or [])))
+    with quiet_loading(), redirect_stdout(sys.stderr):  # The Trainer prints its log.
+        folder = training.train(recipe, overrides or [])
+    show(str(folder))
 
 
 def convert(
@@ -30,7 +34,8 @@ def convert(
     """Write a complete model folder from a checkpoint or a starter."""
     from gistkit import publishing
 
-    show(str(publishing.convert(source, out, experts=experts)))
+    with quiet_loading():
+        show(str(publishing.convert(source, out, experts=experts)))
 
 
 def push(

@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from .terminal import quiet_loading
+
 
 class MethodName(StrEnum):
     abstractive = auto()
@@ -90,7 +92,8 @@ class Summarizer:
     request: Request
 
     def __call__(self, records: Sequence[Any]) -> list[dict[str, Any]]:
-        return self._router(records, batch_size=self.batch_size, **asdict(self.request))
+        with quiet_loading():
+            return self._router(records, batch_size=self.batch_size, **asdict(self.request))
 
     def settings(self) -> dict[str, Any]:
         """All that decides a result, by its flag. A folder counts as changed when one of its files has."""

@@ -55,6 +55,18 @@ def prepare_streams() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
+@contextmanager
+def quiet_loading() -> Iterator[None]:
+    """Without transformers' bars for reading and writing weights. Downloads keep theirs."""
+    from transformers.utils.logging import set_tqdm_hook
+
+    before = set_tqdm_hook(lambda make, arguments, options: make(*arguments, **{**options, "disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(before)
+
+
 class _Notices(logging.Handler):
     """Tells each notice once, however many rows give rise to it."""
 

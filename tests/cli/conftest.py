@@ -23,6 +23,12 @@ def gistkit(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def lead(folder_of):
+    """Options that pick the first sentences, and need no download."""
+    return "--model", folder_of("bert_ext"), "--extractor", "lead"
+
+
 @pytest.fixture(scope="session")
 def folder_of(tmp_path_factory):
     """The folder of a tiny model of a type."""
