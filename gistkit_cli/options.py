@@ -38,7 +38,9 @@ Candidates = Annotated[
     int | None, Option(min=1, metavar="N", help="Write this many summaries, and keep the best.")
 ]
 Shorten = Annotated[bool, Option("--shorten", help="Shorten picked sentences with the headline model.")]
-NewestFirst = Annotated[bool, Option("--newest-first", help="Favour the latest of dated documents.")]
+NewestFirst = Annotated[
+    bool, Option("--newest-first", help="The documents have no dates, but run from newest to oldest.")
+]
 Scores = Annotated[bool, Option("--scores", help="Also give every source sentence's score.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="The text's language. Default: detected.")]
 Precision = Annotated[str, Option(metavar="NAME", help="float32, int8, bfloat16 or float16.")]

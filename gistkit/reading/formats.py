@@ -1,8 +1,19 @@
 """The text of HTML, PDF and Word files, each through one library of the `documents` extra."""
 
 import io
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
+
+import regex
+
+# A PDF names glyphs, so Chinese characters come back as the radicals that look like them, and "fi" as one.
+_GLYPHS = str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "母民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
+_DECOMPOSABLE = regex.compile("[\u2f00-\u2fd5\ufb00-\ufb06]")
+_BROKEN_WORD = regex.compile(r"\b(\p{L}*\p{Ll})[-\u2010] ?\n(\p{Ll}+)")
 
 
 class _UnreadableError(Exception):
@@ -44,7 +55,20 @@ def _pdf(data: bytes) -> str:
         ) from error
     if not text.strip():
         raise _UnreadableError("has no text, so it may be scanned: run it through OCR first")
-    return text
+    text = _DECOMPOSABLE.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text)
+    return _unhyphenated(text.translate(_GLYPHS))
+
+
+def _unhyphenated(text: str) -> str:
+    """Join words broken at a line's end. The hyphen stays if only a half is a word of the text."""
+    words = set(regex.findall(r"\p{L}+", _BROKEN_WORD.sub(" ", text).lower()))
+
+    def join(found: regex.Match) -> str:
+        first, second = found[1].lower(), found[2]
+        compound = first + second not in words and any(len(w) > 3 and w in words for w in (first, second))
+        return f"{found[1]}{'-' if compound else ''}{second}"
+
+    return _BROKEN_WORD.sub(join, text)
 
 
 def _word(data: bytes) -> str:

@@ -27,6 +27,7 @@ _TERMINAL_CODE = regex.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a 
 _WRAP_IN_CHINESE = regex.compile(
     rf"(?<=[{UNSPACED}])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}\d“”])|(?<=[\d“”])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}])"
 )
+_WRAP_AT_HYPHEN = regex.compile(r"(?<=[\p{L}\d]-)[ \t]*+[\r\n]\s*+(?=[\p{L}\d])")
 _RULER = regex.compile(
     r"[-=_*~#+\u2014\u2500-\u259f]{12,}+|(?<=^[ \t]{0,8})[-=_*~#+\u2500-\u259f]{4,}+", regex.MULTILINE
 )
@@ -82,7 +83,7 @@ def blank_terminal_codes(text: str) -> str:
 def clean_text(text: str) -> str:
     """Collapse spaces and hard wraps, drop invisible characters, and compose accents."""
     text = _WRAP_IN_CHINESE.sub("", _INVISIBLE.sub("", blank_terminal_codes(text)))
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(_WRAP_AT_HYPHEN.sub("", text).split()))
 
 
 def split_sentences(text: str, document: int = 0, language: str | None = None) -> list[Sentence]:

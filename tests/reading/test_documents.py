@@ -131,3 +131,15 @@ def test_missing_files_and_empty_folders(tmp_path):
         text_of(tmp_path / "gone.txt")
     with pytest.raises(ValueError, match="holds no documents"):
         text_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("\u2f24桥延\u2ed3，\u2ecb停。 The \ufb01rst", "大桥延长，车停。 The first"),
+        ("The con-\nstruction is long-\nterm, and long.", "The construction is long-term, and long."),
+    ],
+)
+def test_a_pdf_gives_words_not_glyphs(tmp_path, monkeypatch, page, text):
+    monkeypatch.setattr(pypdf.PageObject, "extract_text", lambda self: page)
+    assert text_of(pdf(tmp_path / "a.pdf", [""])) == text

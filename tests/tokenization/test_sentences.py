@@ -183,3 +183,7 @@ def test_terminal_colours_are_no_part_of_a_sentence():
     sentences = split_sentences(text)
     assert [s.text for s in sentences] == ["It shut today.", "Repairs start soon."]
     assert [clean_text(text[s.start : s.end]) for s in sentences] == [s.text for s in sentences]
+
+
+def test_a_wrap_at_a_hyphen_adds_no_space():
+    assert split("The well-\r\nknown bridge is 95-\nyears old.") == ["The well-known bridge is 95-years old."]
