@@ -4,6 +4,7 @@
 
 The file's documents are gathered into one record. The scorer is timed from raw text to the choice. The bare
 encoder is given the split sentences, and tokenizes and reads them in the same chunks of equal length.
+Its sentences a second are followed by the scorer's speed as a share of that.
 """
 
 import argparse
@@ -19,11 +20,12 @@ from typing import Any
 import torch
 
 from gistkit.loading import load
+from gistkit.modeling.onednn_linear import onednn_linear
 from gistkit.reading import read_records
 from gistkit.tokenization.records import parse_record
 
 QUERY = "What did the police say about the investigation?"
-ROUNDS = 3
+ROUNDS = 2
 
 
 def gather(data: str, count: int) -> dict[str, Any]:
@@ -57,20 +59,23 @@ def time_encoder(model: Any, processor: Any, texts: list[str]) -> float:
 
 
 def measure(name: str, device: str, record: dict[str, Any], *, compare: bool) -> str:
-    """One line of the table. With `compare`, the best of three rounds, in turn with the bare encoder."""
+    """One line of the table. With `compare`, the best of two rounds, in turn with the bare encoder."""
     model, processor = load(name, device=device)
     time_scorer(model, processor, {"document": QUERY})
     texts = [sentence.text for sentence in parse_record(record).sentences]
-    scorer, encoder = [], []
+    scorer, stock, tuned = [], [], []
     for _ in range(ROUNDS if compare else 1):
         scorer.append(time_scorer(model, processor, record))
         if compare:
-            encoder.append(time_encoder(model, processor, texts))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e9 if sys.platform == "darwin" else 1e9 / 1024
-    )
-    bare = f"{len(texts) / min(encoder):.0f} ({min(encoder) / min(scorer):.0%})" if compare else ""
-    return f"| {len(texts):,} | {min(scorer):.1f} | {peak:.2f} | {len(texts) / min(scorer):.0f} | {bare} |"
+            stock.append(time_encoder(model, processor, texts))
+            with torch.no_grad(), onednn_linear(model.device):
+                tuned.append(time_encoder(model, processor, texts))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    seconds, count = min(scorer), len(texts)
+    bare = [
+        f"{count / min(times):.0f} ({min(times) / seconds:.0%})" if times else "" for times in (stock, tuned)
+    ]
+    return f"| {count:,} | {seconds:.1f} | {peak / 1e9:.2f} | {count / seconds:.0f} | {' | '.join(bare)} |"
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -81,8 +86,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args(argv)
     print(f"{torch.get_num_threads()} threads, {arguments.device}, torch {torch.__version__}\n")
-    print("| sentences | seconds | peak memory, GB | sentences a second | bare encoder (scorer's share) |")
-    print("| --- | --- | --- | --- | --- |")
+    print(
+        "| sentences | seconds | peak memory, GB | sentences a second | bare encoder | the same with oneDNN |"
+    )
+    print("| --- " * 6 + "|")
     for count in arguments.sentences:
         job = partial(measure, arguments.model, arguments.device, compare=count == min(arguments.sentences))
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # a process has only one peak

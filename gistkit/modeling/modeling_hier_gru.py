@@ -23,6 +23,7 @@ from .layers_hier_gru import (
     token_match,
 )
 from .modeling_base import GistPreTrainedModel
+from .onednn_linear import onednn_linear
 from .ranking_hier_gru import hinge_loss, listwise_loss, sample_windows
 from .scoring_hier_gru import choose, weigh_parts
 
@@ -56,7 +57,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
     supports_gradient_checkpointing = True
     _supports_sdpa = True
 
-    def __init__(self, config: HierGRUConfig, encoder: nn.Module | None = None) -> None:
+    def __init__(self, config: HierGRUConfig, encoder: Any = None) -> None:
         """`encoder` is a pretrained one to start from."""
         super().__init__(config)
         self.encoder: Any = encoder or AutoModel.from_config(config.encoder_config)
@@ -181,7 +182,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
     def _embed(self, ids: Tensor, mask: Tensor) -> Tensor:
         if self.config.variant != "hier_gru":
             return self.get_input_embeddings()(ids)
-        return self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+        with onednn_linear(ids.device):
+            return self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
 
     def _chunks(self, lengths: list[int]) -> Iterator[tuple[int, int, int]]:
         """Start, end and width of each chunk of the falling `lengths`, with progress if it takes long."""

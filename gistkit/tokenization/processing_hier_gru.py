@@ -64,7 +64,7 @@ class HierGRUProcessor(RecordProcessor):
             record = parse_record(record, query=asked)
             read = _read(self.tokenizer, self.max_sentence_tokens, record)
             rows.append(self._encode(*read, record.query, () if target is None else (target,), newest_first))
-        batch = self.collate(rows)
+        batch: dict[str, Any] = self.collate(rows)
         if return_tensors != "pt":
             batch = {name: tensor.tolist() for name, tensor in batch.items()}
         return BatchFeature(batch, tensor_type=return_tensors)
