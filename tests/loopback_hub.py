@@ -42,6 +42,11 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories, self.blobs, self.requests, self.drop = {}, {}, [], None
 
+    def add(self, name, files):
+        """A public repository that already holds these files."""
+        self.repositories[name] = Repository(private=False)
+        self.repositories[name].files().update(files)
+
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
         return self

@@ -52,6 +52,12 @@ class GistPreTrainedModel(PreTrainedModel):
         self.add_model_tags(["gistkit", "summarization"])  # for the cards that transformers and peft write
 
     @classmethod
+    def can_generate(cls) -> bool:
+        # AutoModel adds GenerationMixin to any remote class with a `generate`, even one that picks sentences.
+        export = EXPORTS.get(getattr(cls.config_class, "model_type", ""))
+        return export.writes if export else super().can_generate()
+
+    @classmethod
     def from_pretrained(
         cls,
         pretrained_model_name_or_path: Any,

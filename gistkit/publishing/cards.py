@@ -14,8 +14,9 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from transformers.dynamic_module_utils import get_imports
 
 from gistkit.modeling.remote_code import EXPORTS, exported_classes, source_files
+from gistkit.starters import starter_folder
 
-from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable
+from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable, starter_run
 
 CARD_FILE = "README.md"
 TEMPLATE = Path(__file__).with_name("card_template.md")
@@ -55,6 +56,14 @@ def write_card(folder: str | os.PathLike[str], run: Mapping[str, Any] | None = N
     return file
 
 
+def starter_card(name: str) -> str:
+    """The card of a bundled starter, as `convert` writes it. No weights are read."""
+    if (folder := starter_folder(name)) is None:
+        return make_card(name, "guided_moe", ["en"], starter_run(name))
+    languages = read_json(folder / "processor_config.json").get("languages")
+    return make_card(name, read_json(folder / "config.json")["model_type"], languages, starter_run(name))
+
+
 def read_card(file: Path) -> str:
     """A card's text, which is empty if there is no such file."""
     try:
@@ -81,7 +90,7 @@ def renamed(card: str, name: str) -> str:
 
 def with_tags(card: str, tags: Sequence[str]) -> str:
     """The card, with these tags among its own."""
-    parsed = ModelCard(card, ignore_metadata_errors=True)
+    parsed: Any = ModelCard(card, ignore_metadata_errors=True)
     if not set(tags) - set(parsed.data.tags or ()):
         return card
     parsed.data.tags = list(dict.fromkeys([*(parsed.data.tags or ()), *tags]))
@@ -109,7 +118,7 @@ def make_card(
     base = run.get("base_model") if is_hub_id(run.get("base_model")) else None
     run, notes, title = shareable(dict(run)), NOTES["types"][model_type], name.rpartition("/")[2]
     scores = _scores(run)
-    data = ModelCard(draft, ignore_metadata_errors=True).data if _DRAFT in draft else ModelCardData()
+    data: Any = ModelCard(draft, ignore_metadata_errors=True).data if _DRAFT in draft else ModelCardData()
     if not is_hub_id(data.base_model):
         data.base_model = base
     tags = [tag for tag in data.tags or () if not tag.startswith("base_model:")]  # peft's, which name a path

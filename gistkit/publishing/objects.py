@@ -41,7 +41,7 @@ def push_object(
     """
     repository = Repository(repo_id, token, revision)
     repository.open(private, create_pr)
-    commit = {
+    commit: dict[str, Any] = {
         "commit_message": commit_message,
         "commit_description": commit_description,
         "create_pr": create_pr,
@@ -62,7 +62,6 @@ def push_object(
             _save_processor(model.name_or_path, folder, repository.name)
         _keep_history(Path(model.name_or_path), folder)
         upload = stage(folder, repository.name, scratch, base=model.name_or_path)
-        upload.card_is_new = True
         card = read_card(upload.files[CARD_FILE])
         asked = [*(model.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
         upload.write(CARD_FILE, with_tags(card, asked))

@@ -1,5 +1,6 @@
 """One commit to the Hub, and what is said when it fails."""
 
+import logging
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,14 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import CommitInfo, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import (
+    CommitInfo,
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    get_token,
+)
 from huggingface_hub.errors import HfHubHTTPError, HTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import validate_repo_id
 
@@ -17,6 +25,8 @@ from gistkit.loading import STARTERS
 from .cards import CARD_FILE, read_card, replaceable
 from .converting import convert
 from .staging import PROCESSOR_FILE, WEIGHT_FILES, Upload, stage
+
+logger = logging.getLogger("gistkit")
 
 
 def push(
@@ -83,12 +93,13 @@ class Repository:
         """Add the upload, and delete the other files that match `replaces`."""
         files = dict(upload.files)
         with self._explaining():
-            if upload.card_is_new and CARD_FILE in self.files:
+            if upload.card_is_generated and CARD_FILE in self.files:
                 card = self.api.hf_hub_download(self.name, CARD_FILE, revision=self.revision)
                 if not replaceable(read_card(Path(card))):
+                    logger.warning(f"The card of {self.name} was edited, so it is kept: check its scores.")
                     del files[CARD_FILE]
             stale = [old for old in self.files if old not in files and any(fnmatch(old, p) for p in replaces)]
-            operations = [
+            operations: list[CommitOperation] = [
                 *(CommitOperationAdd(name, file) for name, file in sorted(files.items())),
                 *map(CommitOperationDelete, stale),
             ]

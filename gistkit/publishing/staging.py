@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoProcessor, PreTrainedConfig
 from gistkit.loading import STARTERS, load
 from gistkit.modeling.remote_code import EXPORTS, source_files, write_code
 
-from .cards import CARD_FILE, is_draft, make_card, read_card, renamed
+from .cards import CARD_FILE, is_draft, make_card, read_card, renamed, replaceable
 from .runs import RUN_FILE, is_hub_id, read_json, shareable
 
 logger = logging.getLogger("gistkit")
@@ -53,8 +53,8 @@ class Upload:
 
     scratch: Path
     files: dict[str, Path] = field(default_factory=dict)
-    #: The card was made for this upload, so that one which a person wrote in the repository is kept.
-    card_is_new: bool = False
+    #: A generated card gives way to one that a person wrote in the repository.
+    card_is_generated: bool = False
 
     def take(self, folder: Path) -> None:
         """Add a folder's model files. Checkpoints, logs, pickles and the owner's other files stay behind."""
@@ -102,7 +102,7 @@ def stage(folder: Path, repo: str, scratch: Path, base: str | None = None) -> Up
         run = read_json(folder / RUN_FILE) or {"base_model": base}
         languages = upload.read(PROCESSOR_FILE).get("languages")
         card = make_card(repo, model_type, languages, run, adapter=bool(adapter), draft=card)
-        upload.card_is_new = True
+    upload.card_is_generated = replaceable(card)
     upload.write(CARD_FILE, renamed(card, repo))
     known = {name.partition("/")[0] for name in upload.files}
     if left := sorted(

@@ -50,6 +50,13 @@ def hub(monkeypatch, tmp_path):
         huggingface_hub.close_session()
 
 
+@pytest.fixture(autouse=True)
+def no_second_model(monkeypatch):
+    """The bundled extractors need real weights. Without them, a pipeline selects by TF-IDF."""
+    for name in ("load_extractor", "model_selector"):
+        monkeypatch.setattr(f"gistkit.selection.{name}", lambda *args, **kwargs: None)
+
+
 @pytest.fixture
 def save(tmp_path):
     """Saves a tiny model with its processor, and gives the folder."""

@@ -101,7 +101,7 @@ def test_push_to_hub_names_a_refusal(hub):
 def train(kind, model, processor, out):
     data = Dataset.from_list(RECORDS)
     data = data.map(processor.encode_record, remove_columns=data.column_names)
-    steps = {"max_steps": 2, "save_steps": 2, "eval_strategy": "steps", "eval_steps": 2}
+    steps = {"max_steps": 2, "logging_steps": 2, "save_steps": 2, "eval_strategy": "steps", "eval_steps": 2}
     arguments = Seq2SeqTrainingArguments(out, **steps, use_cpu=True, push_to_hub=True, hub_model_id=REPO)
     parts = {"train_dataset": data, "eval_dataset": data, "processing_class": processor}
     trainer = kind(model, arguments, data_collator=processor.collate, **parts)
@@ -135,7 +135,7 @@ def test_the_card_trainer_completes_its_draft(hub, save, tmp_path, lora):
     trainer.push_to_hub(license="mit")
     card = card_of(hub)
     assert (card.data.license, card.data.base_model) == ("mit", "user/base")
-    assert f"- Loss: {trainer.state.log_history[0]['eval_loss']:.4f}" in card.text
+    assert f"- Loss: {trainer.state.log_history[1]['eval_loss']:.4f}" in card.text
     assert f'name = "{REPO}"' in card.text
     assert (" peft " in card.text) == lora
     torch.testing.assert_close(logits(AutoModel.from_pretrained(REPO)), logits(model))

@@ -94,6 +94,7 @@ def test_a_card_that_a_person_wrote_is_kept(hub, save):
     assert uploaded.decode() == card.read_text().replace('name = "saved"', f'name = "{REPO}"')
 
     card.unlink()
+    write_card(folder)
     push(folder, REPO)
     assert hub.repositories[REPO].files()["README.md"] == uploaded
 

@@ -1,0 +1,68 @@
+"""The scripts of examples/, on tiny models."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from datasets import config as datasets_config
+from transformers import AutoModel
+
+import gistkit
+from gistkit.tokenization.words import count_words
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def example(monkeypatch, capsys):
+    """Runs an example, and gives its variables and the lines that it printed."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        return runpy.run_path(str(EXAMPLES / name), run_name="__main__"), capsys.readouterr().out.splitlines()
+
+    return run
+
+
+def test_every_example_is_run_here():
+    assert [file.name for file in EXAMPLES.glob("*.py") if f"test_{file.stem}" not in globals()] == []
+
+
+def test_summarize(example, save, hub):
+    found, lines = example("summarize.py", save())
+    assert 0 < count_words(found["result"]["summary_text"]) <= 60
+    assert lines[0] == found["result"]["sentences"][0]["text"]
+
+
+def test_steer(example, save, hub):
+    found, lines = example("steer.py", save(guidance_attention=False, num_experts=1))
+    assert "native oysters are breeding" in found["steered"]["guidance"][0]
+    assert found["steered"]["summary_text"] != found["plain"]["summary_text"]
+    assert lines[-1].endswith(found["steered"]["summary_text"].splitlines()[-1])
+
+
+def test_query(example, save, hub):
+    found, lines = example("query.py", save("hier_gru"))
+    texts = {document["date"]: document["text"] for document in found["documents"]}
+    assert [line[11:] in texts[line[:10]] for line in lines] == [True, True]
+
+
+def test_fine_tune(example, save, hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets_config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    base = save("seq_copy")
+    found, lines = example("fine_tune.py", base, EXAMPLES / "headlines.jsonl", tmp_path / "tuned")
+    batch = found["processor"].collate(list(found["data"]))
+    with torch.no_grad():
+        before, after = (AutoModel.from_pretrained(one)(**batch).loss for one in (base, tmp_path / "tuned"))
+    assert after < before
+    assert lines[-1].strip()
+
+
+def test_publish(example, save, hub):
+    folder = save("bert_ext")
+    found, lines = example("publish.py", folder, "user/model")
+    assert hub.repositories["user/model"].private
+    assert lines[0].startswith(f"{hub.url}/user/model/commit/")
+    assert "\n".join(lines[1:]) == gistkit.pipeline(model=str(folder))(found["text"])[0]["summary_text"]
