@@ -55,6 +55,8 @@ def build(
     if kind not in ("bart", "bert"):
         raise ValueError(f"{base} is a {kind} model: only BART and BERT checkpoints can be converted.")
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
+    if kind == "bert":  # the Trainer copies these over the config's
+        tokenizer.bos_token, tokenizer.eos_token = tokenizer.cls_token, tokenizer.sep_token
     stops = (stop + quote for stop in ".!?。！？" for quote in ("", '"', "'", "”", "’"))
     ends = sorted(set(tokenizer.convert_tokens_to_ids(list(stops))) - {tokenizer.unk_token_id, None})
     convert = _from_bart if kind == "bart" else _from_bert

@@ -18,6 +18,8 @@ class Steering:
     TOKEN_FADE = 1.0
     IN_TURN = True
     SMOOTH = False
+    DELAY = 0
+    START = 0.0
 
     def __init__(self, input_ids: Tensor, groups: Tensor, strength: float, end_ids: Sequence[int]) -> None:
         guided = groups > 0
@@ -49,6 +51,12 @@ class Steering:
         weight = pending.float() + self.AFTER * done
         if self.SMOOTH:
             weight = weight * torch.where(pending, (1 - coverage / self.SMOOTH).clamp_min(0), 1)
+        if self.DELAY:
+            weight = weight * (ended.cumsum(2) >= self.DELAY)
+        if self.START:
+            recent = ended | ended.roll(1, 2) | ended.roll(2, 2)
+            recent[:, :, :4] = True
+            weight = weight * (1 + self.START * recent)
         if last_only:
             weight, said = weight[:, :, -1:], said[:, :, -1:]
 

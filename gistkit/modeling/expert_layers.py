@@ -49,6 +49,8 @@ class Experts(Packable):
         """Each expert takes its own tokens. It asks the device how many they are, so it suits a CPU."""
         order = choice.argsort(stable=True)
         packed = self.products(tokens)
+        # Unbound at once: indexing would make a gradient of the whole stack for each expert.
+        plain = [] if packed else [getattr(self, name).unbind() for pair in self.pairs for name in pair]
         outputs = []
         for i, own in enumerate(tokens[order].split(choice.bincount().tolist())):
             if not len(own):
@@ -56,8 +58,9 @@ class Experts(Packable):
             if packed:
                 outputs.append(packed[1][i](self.activation(packed[0][i](own))))
             else:
-                inner = self.dropout(self.activation(F.linear(own, self.up_proj[i], self.up_bias[i])))
-                outputs.append(F.linear(inner, self.down_proj[i], self.down_bias[i]))
+                up, up_bias, down, down_bias = (stack[i] for stack in plain)
+                inner = self.dropout(self.activation(F.linear(own, up, up_bias)))
+                outputs.append(F.linear(inner, down, down_bias))
         return torch.cat(outputs)[order.argsort()]
 
     def grouped(self, tokens: Tensor, choice: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, Protocol
 
 import torch
+from torch.utils.data import Dataset
 from transformers import Pipeline
 
 logger = logging.getLogger("gistkit")
@@ -69,7 +70,8 @@ class RecordPipeline(Pipeline):
         **kwargs: Any,
     ) -> None:
         self.selector, self.compressor, self.present = selector, compressor, present
-        kwargs.pop("dtype", None)  # transformers.pipeline has already applied it
+        for name in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
+            kwargs.pop(name, None)
         super().__init__(model=model, processor=processor, **kwargs)
 
     def summarize(self, records: list[Any], *args: Any, **options: Any) -> list[Result]:
@@ -88,7 +90,7 @@ class RecordPipeline(Pipeline):
         reading, options, _ = self._sanitize_parameters(batch_size=batch_size, **options)
         options = {**self._forward_params, **options}
         size = options.pop("batch_size", self._batch_size or 8)
-        many = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes | Mapping)
+        many = isinstance(inputs, Iterable | Dataset) and not isinstance(inputs, str | bytes | Mapping)
         reading = {**self._preprocess_params, **reading}
         records = [self.preprocess(one, **reading) for one in (inputs if many else [inputs])]
 
@@ -106,9 +108,6 @@ class RecordPipeline(Pipeline):
         """Save the model and its processor, with their code. Second models are not saved."""
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory, **kwargs)
-
-    def _upload_modified_files(self, *args: Any, **kwargs: Any) -> Any:
-        return self.model._upload_modified_files(*args, **kwargs)  # the model's upload fills in the card
 
     def check(self, record: Any) -> None:
         """Refuse a record that this pipeline cannot summarize."""

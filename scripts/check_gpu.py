@@ -1,0 +1,109 @@
+"""Check on a GPU that every model generates as it does on the CPU, and trains a step in bfloat16.
+
+It runs offline on tiny models, and needs only torch, transformers, accelerate and peft.
+"""
+
+import argparse
+import copy
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "tests")]
+
+from tiny import tiny_model
+from tiny.bases import RECORDS
+from tiny.guided_moe import shaken
+
+from gistkit.building import MODEL_TYPES
+from gistkit.tokenization import sentences
+
+Batch = dict[str, torch.Tensor]
+Check = tuple[str, bool]
+SEARCHES = [{"num_beams": 1}, {"num_beams": 3}]
+
+
+def every_stop(block: str, language: str) -> Iterator[int]:
+    """Stands in for sentencex, which need not be installed. The records have no abbreviations."""
+    return (stop.end() for stop in re.finditer(r"\.(?= )", block))
+
+
+def check_model(model_type: str, device: torch.device) -> Iterator[Check]:
+    model, processor = shaken() if model_type == "guided_moe" else tiny_model(model_type)
+    batch = dict(processor.collate([processor.encode_record(row) for row in RECORDS]))
+    if model_type == "guided_moe":
+        del batch["decoder_input_ids"], batch["guidance_attention_mask"]
+        batch["guidance_input_ids"] = batch["oracle_input_ids"]
+        batch["steering_mask"][:, 12:20] = 1
+    there = copy.deepcopy(model).to(device).eval()
+    moved = {name: tensor.to(device) for name, tensor in batch.items()}
+    for search in SEARCHES if model_type in ("guided_moe", "seq_copy") else [{}]:
+        same = torch.equal(model.eval().generate(**batch, **search), there.generate(**moved, **search).cpu())
+        yield f"generates as on the CPU {search or ''}", same
+    if model_type == "guided_moe":
+        yield from check_bfloat16_decoding(there, moved)
+    yield from check_training(there, moved)
+
+
+def check_bfloat16_decoding(model: Any, batch: Batch) -> Iterator[Check]:
+    half = copy.deepcopy(model).bfloat16()
+    inputs = {name: tensor for name, tensor in batch.items() if name != "labels"}
+    found = half.generate(**inputs, num_beams=1, return_dict_in_generate=True, output_logits=True)
+    with torch.no_grad():
+        expected = model(**inputs, decoder_input_ids=found.sequences[:, :-1]).logits
+    error = (torch.stack(found.logits, 1) - expected).norm(dim=-1) / expected.norm(dim=-1)
+    yield f"bfloat16 search is near float32 (median error {error.median():.3f})", bool(error.median() < 0.1)
+    if half.device.type == "cuda":
+        for layer in half.decoder.layers:  # torch raises if a layer waits for the GPU
+            layer.register_forward_pre_hook(lambda *_: torch.cuda.set_sync_debug_mode("error"))
+            layer.register_forward_hook(lambda *_: torch.cuda.set_sync_debug_mode("default"))
+        try:
+            half.generate(**inputs, num_beams=3)
+            waited = False
+        except RuntimeError as failure:
+            print(failure)
+            waited = True
+        torch.cuda.set_sync_debug_mode("default")
+        yield "no decoder layer synchronizes with the host", not waited
+
+
+def check_training(model: Any, batch: Batch) -> Iterator[Check]:
+    def loss() -> torch.Tensor:
+        torch.manual_seed(0)  # the same dropout and the same pairs each time
+        with torch.autocast(model.device.type, torch.bfloat16):
+            return model(**batch).loss
+
+    optimizer = torch.optim.Adam(model.train().parameters(), 1e-3)
+    before = loss()
+    before.backward()
+    optimizer.step()
+    after = loss()
+    yield f"a step in bfloat16 lowers the loss ({before:.3f} to {after:.3f})", bool(after < before)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cuda", type=torch.device)
+    device = parser.parse_args().device
+    if device.type == "cuda" and not torch.cuda.is_available():
+        parser.error("torch finds no GPU")
+    transformers.logging.disable_progress_bar()
+    sentences._library_stops = every_stop
+    torch.backends.cudnn.allow_tf32 = False
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else device
+    print(f"{name}, torch {torch.__version__}, transformers {transformers.__version__}")
+    failures = 0
+    for model_type in MODEL_TYPES:
+        for claim, holds in check_model(model_type, device):
+            print(f"{'ok' if holds else 'FAILED':6} {model_type}: {claim}", flush=True)
+            failures += not holds
+    sys.exit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
