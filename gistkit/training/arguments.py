@@ -28,6 +28,7 @@ def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArgument
     given = _checked(recipe.training)
     values = _defaults(recipe, given) | given
     values |= {"output_dir": str(checkpoints), "label_smoothing_factor": 0.0, "push_to_hub": False}
+    values.pop("hub_token", None)  # every checkpoint would hold it
     if not torch.accelerator.is_available():
         values["use_cpu"] = True  # without it, several processes would each train alone
     if values.get("use_cpu") and (asked := [key for key in _GPU_ONLY if values.pop(key, None)]):

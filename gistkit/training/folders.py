@@ -8,9 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+
+from gistkit.publishing.cards import CARD_FILE, read_card, replaceable
+from gistkit.publishing.runs import RUN_FILE, read_json
+
 from .recipe import Recipe
 
-RUN_FILE = "run.json"
 _PLAN_FILE = "recipe.json"
 #: Settings that may change between a run and its continuation.
 _FREE = (
@@ -94,16 +98,44 @@ class RunFolders:
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
-        """A folder to fill, which becomes OUTPUT only if the block succeeds."""
+        """A folder to fill, which becomes OUTPUT only if the block succeeds. A user's files there stay."""
         draft, previous = self.checkpoints / "output.partial", self.checkpoints / "output.previous"
         for folder in (draft, previous):
             shutil.rmtree(folder, ignore_errors=True)
         draft.mkdir()
-        yield draft
+        with refusing_full_disk(self.output):
+            yield draft
+        names = sorted(path.name for path in draft.iterdir())
+        (draft / RUN_FILE).write_text(
+            json.dumps(read_json(draft / RUN_FILE) | {"files": names}, indent=2) + "\n"
+        )
         if self._target.exists():
+            self._carry_over(draft)
             self._target.rename(previous)
         draft.rename(self._target)
         shutil.rmtree(previous, ignore_errors=True)
+
+    def _carry_over(self, draft: Path) -> None:
+        written = {
+            *read_json(self._target / RUN_FILE).get("files", ()),
+            *(path.name for path in draft.iterdir()),
+        }
+        if not replaceable(read_card(self._target / CARD_FILE)):
+            written.remove(CARD_FILE)
+        for path in self._target.iterdir():
+            if path.name not in written:
+                (shutil.copytree if path.is_dir() else shutil.copy2)(path, draft / path.name)
+
+
+@contextmanager
+def refusing_full_disk(folder: str | Path) -> Iterator[None]:
+    """safetensors and torch each report a failed write in a way of their own."""
+    try:
+        yield
+    except (SafetensorError, RuntimeError) as error:
+        if "I/O error" not in str(error) and "inline_container" not in str(error):
+            raise
+        raise OSError(f"{folder} could not be written; is the disk full? ({error})") from error
 
 
 def step_of(checkpoint: str | Path) -> int:
@@ -113,15 +145,13 @@ def step_of(checkpoint: str | Path) -> int:
 def _is_complete(checkpoint: Path) -> bool:
     """The trainer writes its state last."""
     try:
-        return json.loads((checkpoint / "trainer_state.json").read_text())["global_step"] == step_of(
-            checkpoint
-        )
+        return read_json(checkpoint / "trainer_state.json").get("global_step") == step_of(checkpoint)
     except (OSError, ValueError):
         return False
 
 
 def _flatten(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

@@ -16,7 +16,7 @@ def noam(step: int, *, warmup_steps: int) -> float:
 
 def matching(parameters: Mapping[str, nn.Parameter], patterns: Iterable[str], key: str) -> dict[str, Any]:
     """The parameters in whose names a pattern is found. Each pattern must find one."""
-    matches = {}
+    matches: dict[str, Any] = {}
     for pattern in patterns:
         if not (found := {name: p for name, p in parameters.items() if re.search(pattern, name)}):
             raise ValueError(f"{key} has {pattern!r}, which matches no parameter of the model.")

@@ -11,11 +11,12 @@ from typing import Any
 import transformers
 
 from gistkit.publishing import push, write_card
+from gistkit.publishing.runs import RUN_FILE
 from gistkit.starters.packing import find_sources, pack_starter
 
 from .arguments import make_arguments
 from .data import add_guidance, encode, read_data
-from .folders import RUN_FILE, RunFolders
+from .folders import RunFolders, refusing_full_disk
 from .lora import Adapter, check_lora
 from .models import check_model, make_model
 from .optimizing import freeze
@@ -84,7 +85,8 @@ def run(recipe: Recipe) -> Path:
     resumed = arguments.resume_from_checkpoint or folders.last_checkpoint()
     if resumed:
         logger.warning("Resuming from %s.", resumed)
-    trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
+    with refusing_full_disk(folders.checkpoints):
+        trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
 
     report = make_report(recipe, settings, trainer, started)
     if arguments.should_save:
@@ -95,7 +97,7 @@ def run(recipe: Recipe) -> Path:
             _save(folder, recipe, trainer, adapter, sources, report)
     trainer.accelerator.wait_for_everyone()
     if recipe.training.get("push_to_hub") and trainer.is_world_process_zero():
-        where = {"revision": arguments.hub_revision, "token": arguments.hub_token}
+        where = {"revision": arguments.hub_revision, "token": recipe.training.get("hub_token")}
         push(folders.output, arguments.hub_model_id, private=arguments.hub_private_repo, **where)
     return folders.output
 

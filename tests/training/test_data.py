@@ -102,3 +102,17 @@ def test_the_key_sentences_can_be_the_only_input(settings):
     assert ([document["text"] for document in row["documents"]], row["guidance"]) == ([ORACLE], [])
     with pytest.raises(ValueError, match="'bridge' has no guidance"):
         add_guidance(records, None, settings, "cpu", training=False)
+
+
+def test_a_hub_set_gives_its_splits(monkeypatch):
+    def load(path, name, split):
+        assert (path, name) == ("someone/news", "3.0.0")
+        rows = {"train": RECORDS[:3], "validation": RECORDS[3:]}[split]
+        return Dataset.from_list([{"article": r["document"], "highlights": r["summary"]} for r in rows])
+
+    monkeypatch.setattr("datasets.load_dataset", load)
+    sources = ["someone/news"]
+    train, validation = read_data(DataSettings(None, sources, sources, "3.0.0", train_limit=2), seed=0)
+    assert [row["references"] for row in (*train, *validation)] == [
+        [RECORDS[i]["summary"]] for i in (0, 1, 3)
+    ]

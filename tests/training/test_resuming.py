@@ -1,6 +1,7 @@
 """A run that is stopped goes on to the weights that it would have reached, and replaces nothing unasked."""
 
 import json
+import resource
 
 import pytest
 import torch
@@ -89,6 +90,31 @@ def test_another_recipe_or_other_data_may_not_take_over_a_run(recipe, write_rows
     with pytest.raises(ValueError, match="a run on other data"):
         train(file)
     assert json.loads((train(file, ["overwrite=true"]) / "run.json").read_text())["data"]["train_rows"] == 3
+
+
+def test_a_new_run_keeps_what_the_user_added_to_the_output(recipe):
+    folder = train(recipe(training={"max_steps": 1}, lora={"r": 2}))
+    (folder / "results.jsonl").write_text("mine")
+    with (folder / "README.md").open("a") as card:
+        card.write("My own words.")
+    train(recipe(training={"max_steps": 1}, overwrite=True))
+    assert (folder / "results.jsonl").read_text() == "mine"
+    assert (folder / "README.md").read_text().endswith("My own words.")
+    assert not (folder / "adapter").exists()
+
+
+@pytest.mark.parametrize("share", [0.5, 1.5], ids=["weights", "optimizer"])
+def test_a_full_disk_is_named_and_the_run_can_go_on(share, recipe, tmp_path):
+    file = recipe(training={"max_steps": 1})
+    size = (train(file) / "model.safetensors").stat().st_size
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    try:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(share * size), limits[1]))
+        with pytest.raises(OSError, match=r"out\.checkpoints could not be written"):
+            train(file, ["training.max_steps=2"])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert json.loads((train(file, ["training.max_steps=2"]) / "run.json").read_text())["steps"] == 2
 
 
 def test_a_users_folder_is_never_replaced(recipe, tmp_path):

@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoProcessor
 
 from gistkit.building import MODEL_TYPES
 from gistkit.evaluation import evaluate
-from gistkit.training import train
+from gistkit.training import run, train
 from gistkit.training.scoring import RougeMetrics
 
 
@@ -136,3 +136,13 @@ def test_a_time_limit_ends_the_run_with_a_scored_model(recipe):
 def test_a_cpu_run_says_that_it_drops_mixed_precision(recipe, caplog):
     assert report_of(train(recipe(training={"bf16": True, "max_steps": 1})))["precision"] == "float32"
     assert "bf16 is for a GPU" in caplog.text
+
+
+def test_the_finished_model_is_pushed_once_and_the_token_is_not_saved(recipe, monkeypatch, tmp_path):
+    pushes = []
+    monkeypatch.setattr(run, "push", lambda folder, repo, **options: pushes.append((folder, repo, options)))
+    hub = {"push_to_hub": True, "hub_model_id": "me/model", "hub_token": "hf_mine", "hub_private_repo": True}
+    folder = train(recipe(training={"max_steps": 2, "save_steps": 1, **hub}))
+    assert pushes == [(folder, "me/model", {"private": True, "revision": None, "token": "hf_mine"})]
+    files = [file for top in tmp_path.glob("out*") for file in top.rglob("*") if file.is_file()]
+    assert not [file for file in files if b"hf_mine" in file.read_bytes()]

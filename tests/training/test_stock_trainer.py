@@ -70,6 +70,17 @@ def test_predictions_do_not_depend_on_the_references(model_type, tmp_path):
     assert all(texts[0])
 
 
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_mixed_precision_gives_nearly_the_same_loss(model_type, tmp_path):
+    losses = []
+    for bf16 in (True, False):
+        trainer = make_trainer(*tiny_model(model_type), tmp_path, max_steps=1, learning_rate=1e-6, bf16=bf16)
+        losses.append(trainer.train().training_loss)
+        assert all(parameter.isfinite().all() for parameter in trainer.model.parameters())
+    assert losses[0] != losses[1]
+    assert losses[0] == pytest.approx(losses[1], rel=0.1)
+
+
 def test_the_guidance_attention_learns_under_lora(tmp_path):
     model, processor = upcycled(guidance_strength=0.0)
     record = RECORDS[0]
