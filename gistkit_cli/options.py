@@ -73,6 +73,7 @@ class Request:
     def __post_init__(self) -> None:
         from gistkit.tokenization.words import has_word
 
+        texts: dict[str, Sequence[str | None]]
         texts = {"query": [self.query], "guidance": self.guidance or [], "language": [self.language]}
         for name, values in texts.items():
             if any(value is not None and not has_word(value) for value in values):

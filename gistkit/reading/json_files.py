@@ -33,8 +33,8 @@ def read_json(path: Path) -> Iterator[Cells]:
     """A list of rows, one row, `{"data": rows}`, or JSON Lines under this name, as `datasets` saves them."""
     with _open(path) as stream:
         text = stream.read()
-    if error := undecoded(text):
-        raise ValueError(f"{path}: {error}")
+    if complaint := undecoded(text):
+        raise ValueError(f"{path}: {complaint}")
     decoder, position, number = json.JSONDecoder(strict=False), 0, 0
     while start := _VALUE_START.search(text, position):
         try:
