@@ -12,6 +12,7 @@ from huggingface_hub import CommitInfo
 from transformers import AutoProcessor, ProcessorMixin
 from transformers.utils import cached_file
 
+from gistkit.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.starters import load_starter, starter_folder
 
 from .cards import CARD_FILE, read_card, with_tags
@@ -61,7 +62,8 @@ def push_object(
         elif PROCESSOR_FILE not in repository.files and not (folder / ADAPTER_FILE).is_file():
             _save_processor(model.name_or_path, folder, repository.name)
         _keep_history(Path(model.name_or_path), folder)
-        upload = stage(folder, repository.name, scratch, base=model.name_or_path)
+        is_default = Path(model.name_or_path).name == DEFAULT_REVISION  # its folder in the cache
+        upload = stage(folder, repository.name, scratch, DEFAULT_BASE if is_default else model.name_or_path)
         card = read_card(upload.files[CARD_FILE])
         asked = [*(model.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
         upload.write(CARD_FILE, with_tags(card, asked))

@@ -1,4 +1,5 @@
 import socket
+import sys
 import time
 
 import huggingface_hub
@@ -7,6 +8,7 @@ import transformers
 from huggingface_hub import constants
 from loopback_hub import TOKEN, Hub
 from tiny import tiny_model
+from transformers import dynamic_module_utils
 
 
 @pytest.fixture
@@ -36,6 +38,8 @@ def hub(monkeypatch, tmp_path):
             monkeypatch.setattr(constants, name, value)
         monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
         monkeypatch.setattr(transformers.utils.hub.hf_api(), "endpoint", server.url)
+        monkeypatch.setattr(dynamic_module_utils, "HF_MODULES_CACHE", str(tmp_path / "hf" / "modules"))
+        monkeypatch.setattr(sys, "path", list(sys.path))  # transformers adds that folder
         resolve = socket.getaddrinfo
 
         def only_the_server(host, port, *args, **kwargs):

@@ -9,9 +9,10 @@ from huggingface_hub import ModelCard
 from peft import LoraConfig, PeftModel, get_peft_model
 from tiny import tiny_model
 from tiny.bases import RECORDS
-from transformers import AutoModel, AutoProcessor, Seq2SeqTrainer, Seq2SeqTrainingArguments
+from transformers import AutoModel, AutoProcessor, Seq2SeqTrainer, Seq2SeqTrainingArguments, pipeline
 
 import gistkit
+from gistkit import training
 from gistkit.modeling import modeling_base
 from gistkit.publishing import push, write_card
 from gistkit.publishing.trainer import CardTrainer
@@ -42,6 +43,13 @@ def adapted(base):
     return get_peft_model(AutoModel.from_pretrained(base), settings)
 
 
+def assert_pipelines_adapt(model):
+    ours, stock = gistkit.pipeline(model=REPO), pipeline("summarization", model=REPO, trust_remote_code=True)
+    for summarize in (ours, stock):
+        torch.testing.assert_close(logits(summarize.model), logits(model))
+    assert ours(RECORDS[0]) == stock(RECORDS[0])
+
+
 def test_a_model_brings_its_processor_code_and_card(hub, save):
     folder = save()
     commit = AutoModel.from_pretrained(folder).push_to_hub(REPO, tags=["news"])
@@ -51,9 +59,12 @@ def test_a_model_brings_its_processor_code_and_card(hub, save):
     assert f'name = "{REPO}"' in card_of(hub).text
 
 
-def test_a_pipeline_pushes_both_parts(hub, save):
-    folder = save("seq_copy")
-    gistkit.pipeline(model=str(folder)).push_to_hub(REPO)
+@pytest.mark.parametrize("model_type", ["guided_moe", "seq_copy"])
+def test_a_pipeline_pushes_both_parts(hub, save, model_type):
+    folder = save(model_type)
+    summarize = gistkit.pipeline(model=str(folder))
+    summarize(RECORDS[0])
+    summarize.push_to_hub(REPO)
     assert_holds(hub, folder)
 
 
@@ -153,7 +164,7 @@ def test_an_adapter_on_a_published_base_goes_up_alone(hub, save, tmp_path):
     assert (card_of(hub).data.library_name, card_of(hub).data.base_model) == ("peft", "user/base")
     assert not torch.allclose(logits(AutoModel.from_pretrained("user/base")), logits(model), atol=1e-3)
     torch.testing.assert_close(logits(AutoModel.from_pretrained(REPO)), logits(model))
-    torch.testing.assert_close(logits(gistkit.pipeline(model=REPO).model), logits(model))
+    assert_pipelines_adapt(model)
 
     model.push_to_hub("user/by-peft")
     back = PeftModel.from_pretrained(AutoModel.from_pretrained("user/base"), "user/by-peft")
@@ -173,9 +184,36 @@ def test_an_adapter_on_a_local_base_takes_the_base_along(hub, save, tmp_path, mo
         "base_model_name_or_path"
     ] == str(base)
     torch.testing.assert_close(logits(AutoModel.from_pretrained(REPO)), logits(model))
+    assert_pipelines_adapt(model)
     with pytest.raises(ValueError, match=r"base model .* cannot be found"):
         push(tmp_path / "adapter", REPO)
 
     monkeypatch.setattr(modeling_base, "is_peft_available", lambda: False)
     with pytest.raises(ImportError, match="pip install peft"):
         AutoModel.from_pretrained(REPO)
+
+
+def test_a_recipe_pushes_its_merged_model_with_the_adapter_and_the_run(hub, save, tmp_path):
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, RECORDS)))
+    recipe = {
+        "model": {"path": str(save())},
+        "data": {"train": str(tmp_path / "rows.jsonl")},
+        "lora": {"r": 2},
+        "training": {
+            "max_steps": 1,
+            "output_dir": str(tmp_path / "out"),
+            "push_to_hub": True,
+            "hub_model_id": REPO,
+        },
+    }
+    (tmp_path / "recipe.yaml").write_text(json.dumps(recipe))
+    out = training.train(tmp_path / "recipe.yaml")
+
+    files = hub.repositories[REPO].files()
+    assert files.keys() == {file.relative_to(out).as_posix() for file in out.rglob("*.*")}
+    assert "adapter/adapter_model.safetensors" in files
+    assert [name for name, data in files.items() if str(tmp_path).encode() in data] == []
+    assert "### Recipe" in card_of(hub).text
+    torch.testing.assert_close(
+        logits(AutoModel.from_pretrained(REPO)), logits(AutoModel.from_pretrained(out))
+    )

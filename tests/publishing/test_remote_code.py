@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from environments import make_environment, run
 from loopback_hub import Hub
 from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
-from transformers import AutoModel, AutoProcessor, dynamic_module_utils
+from transformers import AutoModel, AutoProcessor
 
 import gistkit
 from gistkit.building import MODEL_TYPES
@@ -69,7 +68,7 @@ def downloads(tmp_path_factory):
     config = shutil.copytree(root / "seq_copy", root / "newer") / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 2}))
     jobs["newer"] = {}
-    jobs["user/model"] = {"calls": CALLS["guided_moe"]}
+    jobs["user/model"] = {"calls": CALLS["guided_moe"], "then_offline": True}
     (root / "jobs.json").write_text(json.dumps(jobs))
 
     # Only what every card names, so that no model can lean on a package from another's card.
@@ -113,9 +112,10 @@ def test_the_cards_snippet_prints_a_summary_and_its_sources(downloads, kind):
     assert sources.startswith("[")
 
 
-def test_without_gistkit_a_model_loads_from_a_hub(downloads):
+def test_without_gistkit_a_model_loads_from_a_hub_and_then_offline(downloads):
     answers = downloads[1]
     assert answers["user/model"]["results"] == answers["guided_moe"]["results"]
+    assert answers["user/model"]["offline"] == answers["guided_moe"]["results"][0]
 
 
 def test_without_gistkit_a_newer_format_is_refused(downloads):
@@ -135,9 +135,7 @@ def test_with_gistkit_no_code_of_the_folder_runs(save, kind, trust):
     assert gistkit.pipeline(model=str(folder))(CALLS[kind][0][0])[0]["summary_text"]
 
 
-def test_with_gistkit_the_summarization_task_gets_gistkits_classes(save, tmp_path, monkeypatch):
-    monkeypatch.setattr(dynamic_module_utils, "HF_MODULES_CACHE", str(tmp_path / "modules"))
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_with_gistkit_the_summarization_task_gets_gistkits_classes(save, hub):
     folder = save("bert_ext")
     for file in set(folder.glob("*.py")) - {folder / "auto_bert_ext.py"}:
         file.write_text("raise AssertionError('remote code ran')")

@@ -6,6 +6,7 @@ import io
 import json
 from pathlib import Path
 
+from huggingface_hub import constants
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoProcessor, pipeline
 
 assert importlib.util.find_spec("gistkit") is None
@@ -30,5 +31,8 @@ for name, job in json.loads(Path("jobs.json").read_text()).items():
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(job.get("snippet", ""), {})
     answer["printed"] = printed.getvalue()
+    if job.get("then_offline"):
+        constants.HF_HUB_OFFLINE = True
+        answer["offline"] = pipeline("summarization", model=name, trust_remote_code=True)(job["calls"][0][0])
 
 Path("answers.json").write_text(json.dumps(answers))
