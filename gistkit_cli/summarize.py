@@ -51,7 +51,7 @@ def summarize(
         candidates=candidates,
         shorten=shorten,
         newest_first=newest_first,
-        scores=scores,
+        scores=scores or (html is not None and method == "extractive"),  # The page marks them.
         language=language,
     )
     summarizer = options.Summarizer(method, model, extractor, precision, device, batch_size, request)

@@ -105,3 +105,8 @@ def test_a_failed_download_is_one_message(gistkit, monkeypatch):
     done = gistkit("summarize", CLEAN, "--model", "nobody/nothing")
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
     assert "nobody/nothing" in done.err
+
+
+def test_an_extractive_page_has_scores_unasked(gistkit, lead):
+    done = gistkit("summarize", CLEAN, *lead, "--method", "extractive", "--html", "a.html")
+    assert (Path("a.html").read_text(encoding="utf-8").count('title="score'), done.err) == (13, "")
