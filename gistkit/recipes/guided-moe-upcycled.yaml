@@ -9,7 +9,7 @@ model:
     guidance_strength: 0.0
     guidance_dropout: 0.1
     num_experts: 4
-    balance_weight: 0.01
+    balance_weight: 0.1  # at 0.01, a short run leaves some layers lopsided
   processor: {max_source_length: 512, max_target_length: 96}
   generation: {num_beams: 4, min_length: 40, max_length: 100, no_repeat_ngram_size: 3}
 data:

@@ -1,3 +1,4 @@
+import gc
 import json
 
 import datasets
@@ -12,6 +13,14 @@ def own_cache(tmp_path_factory, monkeypatch):
     cache = tmp_path_factory.getbasetemp() / "datasets"
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", cache)
     monkeypatch.setenv("HF_DATASETS_CACHE", str(cache))
+
+
+@pytest.fixture(autouse=True)
+def quick_collections():
+    """The trainer collects garbage, which takes longer than a tiny run if it must visit every library."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture
