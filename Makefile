@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # The oldest transformers that gistkit supports, and the tests of generation and loading that run on it.
 OLDEST := 5.17.0
 OLDEST_FOLDER := $(abspath $(VENV))/transformers-$(OLDEST)
-OLDEST_TESTS ?= tests/modeling tests/pipelines tests/publishing
+OLDEST_TESTS ?= tests/modeling tests/pipelines tests/publishing tests/training/test_starters.py
 
 .PHONY: demo test test-oldest test-all lint
 

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -97,12 +98,13 @@ def with_tags(card: str, tags: Sequence[str]) -> str:
     return _sealed(str(parsed)) if replaceable(card) else str(parsed)
 
 
-def required_packages(model_type: str) -> list[str]:
+@cache
+def required_packages(model_type: str) -> tuple[str, ...]:
     """What a model's code imports, beyond the standard library and what transformers brings."""
     files = source_files(*exported_classes(model_type), f"processing_{model_type}")
     modules = {module for file in files for module in get_imports(file)}
     modules -= {*sys.stdlib_module_names, *_WITH_TRANSFORMERS}
-    return sorted(_PACKAGE_NAMES.get(module, module) for module in modules)
+    return tuple(sorted(_PACKAGE_NAMES.get(module, module) for module in modules))
 
 
 def make_card(
