@@ -1,4 +1,4 @@
-"""Generation and training speed on a GPU, beside stock BART, with random weights of bart-large-cnn's shape."""
+"""Generation and training speed on a GPU beside stock BART, with random weights of BART-large's shape."""
 
 import argparse
 import statistics

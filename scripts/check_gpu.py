@@ -14,7 +14,8 @@ from typing import Any
 import torch
 import transformers
 
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "tests")]
+sys.path.insert(0, str(Path(__file__).parents[1]))  # it runs from a checkout, uninstalled
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from tiny import tiny_model
 from tiny.bases import RECORDS

@@ -1,4 +1,4 @@
-"""The default model beside stock BART: its quality, its sources, and how far guidance and queries steer it."""
+"""The default model beside stock BART: its quality, its sources, and how guidance and queries steer it."""
 
 import argparse
 from collections.abc import Sequence

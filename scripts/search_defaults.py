@@ -12,7 +12,7 @@ from news_runs import Row, gain, rouge, stock_summaries, table_head, table_row, 
 
 import gistkit
 from gistkit.loading import DEFAULT_BASE, load
-from gistkit.pipelines.summary_search import SummarySearch
+from gistkit.pipelines.summary_search import Source, SummarySearch
 from gistkit.reading import read_records
 from gistkit.selection import load_extractor
 from gistkit.tokenization.records import Record, parse_record
@@ -65,7 +65,9 @@ class Trials:
 def beams(summarize: Any, records: Sequence[Record], size: int) -> list[list[str]]:
     processor = summarize.processor
     search = SummarySearch(summarize.model, processor, None, {})
-    rows = [processor.encode_source(record, []) for record in records]
+    rows = [
+        Source(processor.encode_source(record, []), processor.draft_checker(record)) for record in records
+    ]
     drafts = [one for start in range(0, len(rows), size) for one in search.write(rows[start:][:size], BEAMS)]
     return [[processor.join_sentences(draft) for draft in some] for some in drafts]
 

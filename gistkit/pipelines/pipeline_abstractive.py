@@ -7,7 +7,7 @@ from typing import Any
 from transformers import GenerationConfig
 
 from .pipeline_base import RecordPipeline, Result, logger
-from .summary_search import Draft, SummarySearch
+from .summary_search import Draft, Source, SummarySearch
 
 KEY_SENTENCES = 3  # How many sentences an extractor gives as guidance.
 QUERY_SENTENCES = 3
@@ -73,9 +73,9 @@ class AbstractivePipeline(RecordPipeline):
                 results[number] = self.result([self.processor.tracer(record).trace(text)])
             else:
                 jobs[number] = self._prepare(record, truncation not in (False, "do_not_truncate"))
-        written = writer.write([row for row, _ in jobs.values()], candidates) if jobs else []
+        written = writer.write([source for source, _ in jobs.values()], candidates) if jobs else []
         for (number, (_, guidance)), drafts in zip(jobs.items(), written, strict=True):
-            entries = self._best(records[number], drafts, guidance, max_words)
+            entries = self._best(records[number], drafts, max_words)
             results[number] = self.result(entries[:sentences], guidance)
         return [results[number] for number in range(len(records))]
 
@@ -86,7 +86,7 @@ class AbstractivePipeline(RecordPipeline):
             return None
         return text if not writer.asked_longest or writer.tokens([text]) <= writer.longest else None
 
-    def _prepare(self, record: Any, truncate: bool) -> tuple[dict[str, Any], list[str]]:
+    def _prepare(self, record: Any, truncate: bool) -> tuple[Source, list[str]]:
         """The model's inputs, and the guidance that they carry."""
         selection = None
         if record.query or (self.guided and not record.guidance):
@@ -109,17 +109,16 @@ class AbstractivePipeline(RecordPipeline):
                 scores = (selection or self.select(record)).scores
                 order = [0, *sorted(range(len(scores)), key=lambda index: -scores[index])]
         used = record.guidance if self.processor.guidance_attention else [guide.text for guide in guides]
-        return self.processor.encode_source(record, guides, order), list(used)
+        source = Source(self.processor.encode_source(record, guides, order))
+        # A minimum length drives a model to pad. One without it may translate, or be newly made.
+        if self.model.generation_config.min_length:
+            source = replace(source, sound=self.processor.draft_checker(record))
+        return source, list(used)
 
-    def _best(
-        self, record: Any, drafts: Sequence[Draft], guidance: Sequence[str], max_words: int | None
-    ) -> list[dict[str, Any]]:
+    def _best(self, record: Any, drafts: Sequence[Draft], max_words: int | None) -> list[dict[str, Any]]:
         """The entries of the draft with the fewest unsupported facts; of equals, the likeliest."""
         tracer = self.processor.tracer(record)
-        sound = [self.processor.sound_sentences(draft, record, guidance) for draft in drafts]
-        if not any(sound) and not self.model.generation_config.min_length:
-            sound = list(drafts)  # Nothing forced the model to pad: it may translate, or be newly made.
-        if traced := [[tracer.trace(text) for text in draft] for draft in sound if draft]:
+        if traced := [[tracer.trace(text) for text in draft] for draft in drafts if draft]:
             return min(traced, key=lambda entries: sum(len(entry["unsupported"]) for entry in entries))
         logger.warning("The model wrote nothing that the text supports, so its first sentence is given.")
         first = record.sentences[0].text

@@ -1,6 +1,7 @@
 """The abstractive search: transformers' own, made to end on a whole sentence within a budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -10,10 +11,19 @@ from transformers import LogitsProcessor, LogitsProcessorList
 # A model's minimum length suits its usual inputs. For a short text or a small budget it would force padding.
 LEAST_SHARE_OF_SOURCE = 0.25
 LEAST_SHARE_OF_BUDGET = 0.7
-CLOSING_BEAMS = 8
-CLOSING_BONUS = 0.3  # In nats a word: of two places where a sentence could end, the later says more.
+# Closing a sentence early: a place scores the log-probability of a stop there, this share of that of the
+# words before it, and a bonus for each word.
+CLOSING_BEAMS, CLOSING_FLUENCY, CLOSING_BONUS = 24, 0.3, 0.5
 
 Draft = list[str]  # the sentences of one summary
+
+
+@dataclass(frozen=True)
+class Source:
+    """An encoded input. `sound` keeps those sentences of a draft that the input bears out."""
+
+    row: Mapping[str, Any]
+    sound: Callable[[Draft], Draft] = list
 
 
 class Limits(LogitsProcessor):
@@ -59,10 +69,10 @@ class SummarySearch:
         if self.longest < 5:
             raise ValueError(f"max_length must be at least 5 tokens, not {self.longest}.")
 
-    def write(self, rows: Sequence[Mapping[str, Any]], count: int = 1) -> list[list[Draft]]:
-        """For each encoded source, `count` drafts, the likeliest first."""
-        found = self._generate(rows, {"num_return_sequences": count} if count > 1 else {})
-        return [[self._finish(row, ids) for ids in found[n * count :][:count]] for n, row in enumerate(rows)]
+    def write(self, sources: Sequence[Source], count: int = 1) -> list[list[Draft]]:
+        """For each source, `count` drafts, the likeliest first. A draft may be empty."""
+        found = self._generate([s.row for s in sources], {"num_return_sequences": count} if count > 1 else {})
+        return [[self._finish(s, ids) for ids in found[n * count :][:count]] for n, s in enumerate(sources)]
 
     def within_budget(self, text: str) -> bool:
         return self.max_words is None or self.processor.count_words(text) <= self.max_words
@@ -88,56 +98,60 @@ class SummarySearch:
             least = int(min(usual, *shares, LEAST_SHARE_OF_BUDGET * (self.max_words or self.longest)))
         return min(least, self.longest - 1)
 
-    def _finish(self, row: Mapping[str, Any], ids: list[int]) -> Draft:
+    def _finish(self, source: Source, ids: list[int]) -> Draft:
         """The whole sentences that fit. If there are none, or too few for `min_length`, one is closed."""
         text = self.processor.decode_prediction(ids)
         sentences = self._split(text)
-        stopped_early = len(ids) + 2 >= self.longest or not self.within_budget(text)
-        if not stopped_early and (len(sentences) < 2 or text.endswith(".")):
-            return sentences
+        interrupted = len(ids) + 2 >= self.longest or not self.within_budget(text)
+        if not interrupted and (len(sentences) < 2 or text.endswith(".")):
+            return source.sound(sentences)
         while sentences and not (
             self.processor.ends_sentence(sentences[-1])
             and self.within_budget(self.processor.join_sentences(sentences))
         ):
             sentences.pop()
         if self.asked_least and self.tokens(sentences) < self.asked_least and not self.max_words:
-            return self._close(row, [ids], self.asked_least - 4) or sentences or self._split(text)
+            closed = self._close(source, [ids], self.asked_least - 3)
+            return closed or source.sound(sentences or self._split(text))
         if sentences:
-            return sentences
-        wider = {"num_return_sequences": CLOSING_BEAMS, "do_sample": False}
-        beams = self._generate([row], wider) if self.max_words else []
-        cut = self.processor.truncate_words(text, self.max_words) if self.max_words else text
-        return self._close(row, [ids, *beams], 0) or self._split(cut)
+            return source.sound(sentences)
+        if not self.max_words:
+            return self._close(source, [ids]) or source.sound(self._split(text))
+        beams = self._generate([source.row], {"num_return_sequences": CLOSING_BEAMS, "do_sample": False})
+        cut = self.processor.truncate_words(text, self.max_words)
+        return self._close(source, [ids, *beams]) or source.sound(self._split(cut))
 
-    def _close(self, row: Mapping[str, Any], beams: list[list[int]], least: int) -> Draft:
-        """End one of the beams with a stop, at the place where the model finds a stop likeliest."""
-        stops = self.model.config.sentence_end_ids
+    def _close(self, source: Source, beams: list[list[int]], least: int = 1) -> Draft:
+        """End one of the beams with a stop, after `least` tokens or more, where that reads best."""
         beams = [ids[: self.longest - 3] for ids in beams if ids]
-        if not stops or not beams:
+        if not beams or not self.model.config.sentence_end_ids:
             return []
+        for _, text in sorted(self._endings(source.row, beams, max(1, least)), reverse=True):
+            stop = "。" if "\u3400" <= text[-1] <= "\u9fff" else "."
+            draft = self._split(text if self.processor.ends_sentence(text) else text + stop)
+            if self.processor.ends_sentence(draft[-1]) and draft[-1] in (sound := source.sound(draft)):
+                return sound
+        return []
+
+    def _endings(
+        self, row: Mapping[str, Any], beams: list[list[int]], least: int
+    ) -> Iterator[tuple[float, str]]:
+        """Each start of a beam that fits the budget and could take a stop, with its score."""
         batch = self._batch([{**row, "labels": [*ids, self.end]} for ids in beams])
-        written = batch.pop("labels").clamp_min(0)
-        encoded = self.model.encoder(
-            **self._batch([row]), guidance_strength=self.settings.get("guidance_strength")
-        )
-        chances = self.model(encoder_outputs=encoded, decoder_input_ids=batch["decoder_input_ids"]).logits
-        chances = chances.float().log_softmax(-1)  # [beams, length, vocabulary]
-        so_far = chances.gather(2, written[..., None])[..., 0].cumsum(1).tolist()
-        stop_chances = chances[..., stops].logsumexp(-1).tolist()
-        endings = []
-        for number, ids in enumerate(beams):
-            for length in range(max(1, least), len(ids) + 1):
+        strength = self.settings.get("guidance_strength")
+        encoded = self.model.get_encoder()(**self._batch([row]), guidance_strength=strength)
+        logits = self.model(encoder_outputs=encoded, decoder_input_ids=batch["decoder_input_ids"]).logits
+        chances = logits.float().log_softmax(-1)  # [beams, length, vocabulary]
+        so_far = chances.gather(2, batch["labels"].clamp_min(0)[..., None])[..., 0].cumsum(1).tolist()
+        stop = chances[..., self.model.config.sentence_end_ids].logsumexp(-1).tolist()
+        for beam, ids in enumerate(beams):
+            for length in range(least, len(ids) + 1):
                 text = self.processor.decode_prediction(ids[:length])
-                longer = self.processor.decode_prediction(ids[: length + 1])
-                inside_word = longer[len(text) :][:1].isalnum() and text[-1:].isascii()
+                rest = self.processor.decode_prediction(ids[: length + 1])[len(text) :]
+                inside_word = rest[:1].isalnum() and text[-1:].isascii()
                 if self.within_budget(text) and self.processor.can_end_on(text) and not inside_word:
-                    score = stop_chances[number][length] + so_far[number][length - 1] / length
-                    endings.append((score + CLOSING_BONUS * self.processor.count_words(text), text))
-        if not endings:
-            return []
-        text = max(endings)[1]
-        stop = "" if self.processor.ends_sentence(text) else "。" if "\u3400" <= text[-1] <= "\u9fff" else "."
-        return self._split(text.removesuffix(stop) + stop)
+                    score = stop[beam][length] + CLOSING_FLUENCY * so_far[beam][length - 1]
+                    yield score + CLOSING_BONUS * self.processor.count_words(text), text
 
     def _batch(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         return {name: tensor.to(self.model.device) for name, tensor in self.processor.collate(rows).items()}

@@ -1,6 +1,6 @@
 """Checks on what a model has written, before a reader sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .lexicon import FUNCTION_WORDS
 from .records import Record
@@ -13,17 +13,22 @@ SHORT_TEXT_KEYWORDS = 80
 RESTATED = 0.75  # A sentence with this share of its keywords in one earlier sentence says nothing new.
 
 
-def sound_sentences(draft: Sequence[str], record: Record, guidance: Sequence[str] = ()) -> list[str]:
-    """The draft without the sentences that are invented, or that restate an earlier one."""
-    known = {word for text in (*(s.text for s in record.sentences), *guidance) for word in _keywords(text)}
+def draft_checker(record: Record) -> Callable[[Sequence[str]], list[str]]:
+    """What rids a draft of the sentences that are invented, or that restate an earlier one."""
+    texts = (*(sentence.text for sentence in record.sentences), *record.guidance)
+    known = {word for text in texts for word in _keywords(text)}
     least = SUPPORT_IN_SHORT_TEXT if len(known) < SHORT_TEXT_KEYWORDS else SUPPORT
-    kept: dict[str, set[str]] = {}
-    for text in draft:
-        words = _keywords(text)
-        restated = any(len(words & earlier) >= RESTATED * len(words) for earlier in kept.values())
-        if len(words & known) >= least * len(words) and not restated:
-            kept[text] = words
-    return list(kept)
+
+    def sound_sentences(draft: Sequence[str]) -> list[str]:
+        kept: dict[str, set[str]] = {}
+        for text in draft:
+            words = _keywords(text)
+            restated = any(len(words & earlier) >= RESTATED * len(words) for earlier in kept.values())
+            if len(words & known) >= least * len(words) and not restated:
+                kept[text] = words
+        return list(kept)
+
+    return sound_sentences
 
 
 def can_end_on(text: str) -> bool:

@@ -10,7 +10,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature
 
-from .draft_checks import can_end_on, sound_sentences
+from .draft_checks import can_end_on, draft_checker
 from .guidance_matching import Guide, match_guidance
 from .oracle import greedy_oracle
 from .processing_base import RecordLike, RecordProcessor
@@ -36,7 +36,7 @@ class GuidedMoEProcessor(RecordProcessor):
     """
 
     match_guidance = staticmethod(match_guidance)
-    sound_sentences = staticmethod(sound_sentences)
+    draft_checker = staticmethod(draft_checker)
     can_end_on = staticmethod(can_end_on)
 
     def __init__(
@@ -152,7 +152,7 @@ class GuidedMoEProcessor(RecordProcessor):
         return len(self._ids(join_sentences(texts), self.max_source_length + 1)) <= self.max_source_length
 
     def _fill(self, record: Record, guides: Sequence[Guide], order: Iterable[int]) -> list[Guide]:
-        """The sentences that fill the window, in reading order: the guides, what leads into them, the rest."""
+        """What fills the window, in reading order: the guides, what leads into them, then the rest."""
         room = self.max_source_length - 2
         room -= sum(self._size(guide.text) for guide in guides if guide.index is None)
         guided = [guide.index for guide in guides if guide.index is not None]

@@ -1,0 +1,92 @@
+"""One system of the CPU benchmark, in a process of its own, which imports only what that system needs.
+
+It reads its job as JSON from standard input, and writes its figures as JSON.
+"""
+
+import json
+import resource
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+BEAMS, TOKENS, NGRAM = 4, 64, 3
+SEARCH = {
+    "num_beams": BEAMS,
+    "min_length": TOKENS + 1,
+    "max_length": TOKENS + 1,
+    "no_repeat_ngram_size": NGRAM,
+}
+
+Write = Callable[[list[str]], list[list[int]]]
+
+
+def with_generate(model: Any, tokenizer: Any) -> Write:
+    def write(texts: list[str]) -> list[list[int]]:
+        batch = tokenizer(texts, padding=True, truncation=True, max_length=1024, return_tensors="pt")
+        return model.generate(**batch, **SEARCH).tolist()
+
+    return write
+
+
+def stock(job: dict[str, Any]) -> Write:
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    model = AutoModelForSeq2SeqLM.from_pretrained(job["model"], dtype="float32")
+    return with_generate(model, AutoTokenizer.from_pretrained(job["model"]))
+
+
+def gistkit(job: dict[str, Any]) -> Write:
+    import gistkit
+
+    summarize = gistkit.pipeline("abstractive", job["model"], job["precision"], device="cpu")
+    return with_generate(summarize.model, summarize.processor.tokenizer)
+
+
+def ctranslate2(job: dict[str, Any]) -> Write:
+    sys.modules["torch"] = sys.modules["transformers"] = None  # type: ignore[assignment]  # it needs neither
+    import ctranslate2
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(Path(job["model"], "tokenizer.json")))
+    tokenizer.enable_truncation(1024)
+    translator = ctranslate2.Translator(
+        job["model"], compute_type=job["precision"], intra_threads=job["threads"]
+    )
+
+    def write(texts: list[str]) -> list[list[int]]:
+        found = translator.translate_batch(
+            [tokenizer.encode(text).tokens for text in texts],
+            beam_size=BEAMS,
+            min_decoding_length=TOKENS,
+            max_decoding_length=TOKENS,
+            no_repeat_ngram_size=NGRAM,
+        )
+        return [[tokenizer.token_to_id(token) for token in result.hypotheses[0]] for result in found]
+
+    return write
+
+
+def fastest(action: Callable[[], Any], repeats: int) -> tuple[float, Any]:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = action()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    write = {"stock": stock, "gistkit": gistkit, "ctranslate2": ctranslate2}[job["system"]](job)
+    write(job["texts"][:1])
+    cold = time.time() - job["started"]
+    alone, _ = fastest(lambda: write(job["texts"][:1]), job["repeats"])
+    batch, tokens = fastest(lambda: write(job["texts"]), job["repeats"])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(json.dumps({"batch": batch, "alone": alone, "cold": cold, "peak": peak, "tokens": tokens}))
+
+
+if __name__ == "__main__":
+    main()

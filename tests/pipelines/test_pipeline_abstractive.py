@@ -1,0 +1,125 @@
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tiny import tiny_model
+from tiny.bases import RECORDS
+
+from gistkit.pipelines.pipeline_abstractive import AbstractivePipeline
+from gistkit.tokenization.words import count_words
+
+BRIDGE, STORM = RECORDS[0]["document"], RECORDS[2]["document"]
+CLOSED, COST = "The council closed the old bridge on Monday.", "Repairs will cost 4 million pounds."
+SAYS = {
+    BRIDGE: f"{CLOSED} Repairs will cost 9 million pounds. A ferry will carry walkers.",
+    STORM: "A storm cut power to nine villages. Click for apple cider prices. Schools stay shut.",
+}
+FILLER = " ".join(f"Crew {n} met at gate {n * 7} on day {n * 3}." for n in range(200))
+
+
+@pytest.fixture(scope="module")
+def summarize():
+    """A tiny model that has learnt two summaries by heart."""
+    model, processor = tiny_model("guided_moe", num_experts=1, guidance_attention=False)
+    batch = processor(list(SAYS), text_target=list(SAYS.values()), return_tensors="pt")
+    optimizer = torch.optim.Adam(model.parameters(), 1e-2)
+    for _ in range(80):
+        optimizer.zero_grad()
+        model.train()(**batch).loss.backward()
+        optimizer.step()
+    model.generation_config.update(max_length=60, min_length=8)
+    return AbstractivePipeline(model.eval(), processor, device="cpu")
+
+
+@pytest.fixture
+def read(summarize, monkeypatch):
+    """The text that the model was last given, and the part of it that was steered."""
+    seen = {}
+    generate = summarize.model.generate
+
+    def spy(**inputs):
+        ids, decode = inputs["input_ids"], summarize.processor.decode_prediction
+        seen.update(text=decode(ids[0]), steered=decode(ids[inputs["steering_mask"] > 0]))
+        return generate(**inputs)
+
+    monkeypatch.setattr(summarize.model, "generate", spy)
+    return seen
+
+
+def test_each_sentence_has_its_sources_and_its_unsupported_facts(summarize):
+    [result] = summarize(BRIDGE)
+    assert result["summary_text"] == SAYS[BRIDGE]
+    first_sources = [entry["sources"][0] for entry in result["sentences"]]
+    assert [BRIDGE[source["start"] : source["end"]] for source in first_sources[:2]] == [CLOSED, COST]
+    assert [entry["unsupported"] for entry in result["sentences"]] == [[], ["9 million"], []]
+
+
+def test_an_invented_sentence_is_dropped(summarize):
+    assert summarize(STORM)[0]["summary_text"] == "A storm cut power to nine villages. Schools stay shut."
+
+
+@pytest.mark.parametrize(
+    "limit", [{"max_words": 12}, {"max_length": 16}, {"max_new_tokens": 15}, {"sentences": 1}]
+)
+def test_a_limit_keeps_whole_sentences(summarize, limit):
+    assert summarize(BRIDGE, **limit)[0]["summary_text"] == CLOSED
+
+
+@settings(derandomize=True, max_examples=8, deadline=None, phases=["generate"])
+@given(st.integers(2, 20), st.sampled_from(list(SAYS)))
+def test_any_budget_holds_and_gives_something(summarize, max_words, text):
+    summary = summarize(text, max_words=max_words)[0]["summary_text"]
+    assert 1 <= count_words(summary) <= max_words
+    assert summary.endswith(".")
+
+
+def test_min_length_keeps_its_meaning_in_tokens(summarize):
+    summary = summarize(BRIDGE, min_length=15, max_length=18)[0]["summary_text"]
+    assert summary.startswith(f"{CLOSED} Repairs")
+    assert summary.endswith(".")
+    assert 15 <= len(summarize.processor.tokenizer(summary)["input_ids"]) + 1 <= 18
+
+
+@pytest.mark.parametrize("text", ["Hello", COST, f"{COST} {COST}"])
+def test_a_single_sentence_comes_back(summarize, text):
+    assert summarize(text)[0]["summary_text"] == text.removeprefix(f"{COST} ")
+
+
+@pytest.mark.parametrize("options", [{}, {"max_words": 9}, {"guidance": "pounds, power"}])
+def test_batched_equals_single(summarize, options):
+    texts = [STORM, COST, BRIDGE, "It rained. Then it stopped."]
+    assert summarize(texts, **options) == [summarize(text, **options)[0] for text in texts]
+
+
+def test_guidance_is_reported_as_the_sentences_that_it_steered(summarize, read):
+    assert summarize(BRIDGE, guidance=["cost of repairs"])[0]["guidance"] == [COST]
+    assert read == {"text": BRIDGE, "steered": COST}
+
+
+def test_a_query_brings_a_late_fact_of_a_long_input_into_the_window(summarize, read):
+    [result] = summarize({"documents": [FILLER, f"{FILLER} {COST}"]}, query="What will the repairs cost?")
+    assert result["guidance"][0] == COST
+    assert COST in read["steered"]
+
+
+def test_a_long_text_is_read_from_all_over_unless_truncation_is_asked(summarize, read):
+    text = " ".join(f"Zq{n} xv{n}." for n in range(80)) + f" {BRIDGE} The old bridge will cost the council."
+    summarize(text)
+    assert CLOSED in read["text"]
+    summarize(text, truncation=True)
+    assert text.startswith(read["text"])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (BRIDGE, {"max_word": 5}, "no option max_word"),
+        (BRIDGE, {"guidance_strength": -1}, "guidance_strength"),
+        (BRIDGE, {"max_words": 0}, "max_words"),
+        ("市议会周一关闭了老桥。工程师发现了裂缝。", {}, "reads only English"),
+        (" \n", {}, "no text"),
+    ],
+)
+def test_bad_input_is_refused(summarize, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        summarize(text, **options)
