@@ -9,6 +9,7 @@ import torch
 import transformers
 
 import gistkit
+from gistkit.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION
 from gistkit.publishing.runs import shareable
 
 from .folders import recipe_values, step_of
@@ -31,11 +32,12 @@ def make_report(
             "guidance": data.validation_guidance,
             "oracle": data.validation_guidance == "oracle",
         }
+    from_default = settings.path == DEFAULT_MODEL
     on_gpu = arguments.device.type == "cuda"
     return {
         "model_type": settings.type,
-        "base_model": settings.base or settings.path,
-        "base_revision": settings.revision,
+        "base_model": DEFAULT_BASE if from_default else settings.base or settings.path,
+        "base_revision": DEFAULT_REVISION if from_default else settings.revision,
         "data": {
             "name": data.name or ", ".join(Path(source).name for source in data.train),
             "licence": data.licence,

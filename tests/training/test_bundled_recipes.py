@@ -75,6 +75,12 @@ def test_the_upcycled_recipe_trains_on_predicted_guidance_too(tiny_data):
     assert len(json.loads((folder / "run.json").read_text())["validation"]["expert_load"][0]) == 4
 
 
+def test_fine_tuning_starts_from_the_default_model_and_credits_its_base(tiny_size, saved, monkeypatch):
+    monkeypatch.setattr("gistkit.training.models.default_folder", lambda: saved("guided_moe"))
+    folder = train("fine-tune", [*tiny_size, "training.max_steps=1"])
+    assert "base_model: facebook/bart-large-cnn" in (folder / "README.md").read_text()
+
+
 @pytest.mark.parametrize("experts", [None, 4])
 def test_a_converted_bart_is_fine_tuned_on_a_users_file(experts, tiny_size, tmp_path):
     start = convert(base_folder("bart"), tmp_path / "converted", experts=experts)
