@@ -31,8 +31,12 @@ def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArgument
     values.pop("hub_token", None)  # every checkpoint would hold it
     if not torch.accelerator.is_available():
         values["use_cpu"] = True  # without it, several processes would each train alone
-    if values.get("use_cpu") and (asked := [key for key in _GPU_ONLY if values.pop(key, None)]):
-        logger.warning("Training on the CPU in float32: %s is for a GPU.", asked[0])
+    if values.get("use_cpu"):
+        asked = [key for key in _GPU_ONLY if values.pop(key, None)]
+        if recipe.cpu_bf16:  # only on request, since a CPU without its instructions is far slower in it
+            values["bf16"] = True
+        elif asked:
+            logger.warning("Training on the CPU in float32: %s is for a GPU (see cpu_bf16).", asked[0])
     elif values.get("bf16") and torch.cuda.is_available() and not torch.cuda.is_bf16_supported(False):
         logger.warning("This GPU has no bfloat16: training in float16.")
         values |= {"bf16": False, "fp16": True}

@@ -98,6 +98,7 @@ class Recipe:
     freeze: list[str] = field(default_factory=list)
     rates: list[Rate] = field(default_factory=list)
     schedule: str | None = None
+    cpu_bf16: bool | None = None
     starter: bool = False
     max_minutes: float | None = None
     overwrite: bool = False

@@ -138,6 +138,17 @@ def test_a_cpu_run_says_that_it_drops_mixed_precision(recipe, caplog):
     assert "bf16 is for a GPU" in caplog.text
 
 
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_a_cpu_trains_and_scores_in_bfloat16_on_request(model_type, recipe, saved):
+    file = recipe(
+        {"path": saved(model_type)}, {"hold_out": 0.25}, {"max_steps": 1, "tf32": True}, cpu_bf16=True
+    )
+    folder = train(file)
+    assert report_of(folder)["precision"] == "bfloat16"
+    assert math.isfinite(report_of(folder)["validation"]["loss"])
+    assert torch.bfloat16 not in {tensor.dtype for tensor in load_file(folder / "model.safetensors").values()}
+
+
 def test_the_finished_model_is_pushed_once_and_the_token_is_not_saved(recipe, monkeypatch, tmp_path):
     pushes = []
     monkeypatch.setattr(run, "push", lambda folder, repo, **options: pushes.append((folder, repo, options)))
