@@ -14,7 +14,10 @@ def build_extractor(
     config: Mapping[str, Any],
     processor: Mapping[str, Any],
 ) -> tuple[Any, Any]:
-    """A new model around the pretrained encoder `base`, and its processor."""
+    """A new model around the pretrained encoder `base`, and its processor.
+
+    `config["encoder_config"]` changes the base's settings: fewer `num_hidden_layers` keep its lower layers.
+    """
     if base is None:
         raise ValueError(f"{model_class.__name__} needs a base: a BERT-like encoder's id or folder.")
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
@@ -26,7 +29,14 @@ def build_extractor(
     if not 8 <= settings["window"] <= longest:
         raise ValueError(f"The window must be from 8 to {longest} tokens, not {settings['window']}.")
 
-    model = model_class(model_class.config_class(encoder_config=encoder.config, **config))
+    changes = config.get("encoder_config") or {}
+    if unknown := [key for key in changes if not hasattr(encoder.config, key)]:
+        raise ValueError(f"The encoder {base} has no setting {unknown[0]}.")
+    encoder.config.update(changes)
+    model = model_class(model_class.config_class(**{**config, "encoder_config": encoder.config}))
     weights = encoder.state_dict()
+    for name, tensor in model.encoder.state_dict().items():
+        if name not in weights or weights[name].shape != tensor.shape:
+            raise ValueError(f"encoder_config asks for more than {base} has: its {name} does not fit.")
     model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
     return model.eval(), processor_class(tokenizer, **settings)

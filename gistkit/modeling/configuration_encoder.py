@@ -12,7 +12,7 @@ class EncoderBasedConfig(GistConfig):
 
     sub_configs = {"encoder_config": AutoConfig}
 
-    encoder_config: dict | PreTrainedConfig | None = None
+    encoder_config: Any = None  # a config, or its settings as a dict
     # What the Trainer pads predictions with. They are sentence numbers, so 0 would be a sentence.
     pad_token_id: int | None = -100
 

@@ -1,4 +1,4 @@
-# The bundled starter key-sentences: BertExt on a small encoder, adapted with LoRA. Minutes on a GPU.
+# The bundled starter key-sentences: BertExt on the two lower layers of a small encoder, adapted with LoRA.
 #   gistkit train key-sentences data.folder=DATA
 # Mean pooling, the features, the soft labels and the narrow head are ours, not the paper's.
 model:
@@ -6,31 +6,37 @@ model:
   base: sentence-transformers/all-MiniLM-L6-v2
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
   config:
+    encoder_config: {num_hidden_layers: 2, hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
     pooling: mean
+    interval_segments: false
     use_features: true
     sentence_size: 128
     sentence_heads: 4
-    sentence_ffn_size: 512
+    sentence_ffn_size: 256
+    initializer_range: 0.05
   processor:
     languages: [en]
-    window: 256
+    window: 128
     label_temperature: 0.03
     block_trigrams: true
 data:
   folder: null
   train: [cnndm_uncased/train.jsonl.xz]
   validation: [cnndm_uncased/validation.jsonl.xz]
-  validation_limit: 1000
-  name: CNN/DailyMail (20,000 articles, tokenized, in lower case)
+  train_limit: 7000
+  validation_limit: 300
+  name: CNN/DailyMail (tokenized, in lower case)
   licence: Apache-2.0, by the card of abisee/cnn_dailymail
-lora: {r: 32, lora_alpha: 32, target_modules: all-linear}
+lora: {r: 16, lora_alpha: 32, target_modules: 'encoder\..*layer\.1\..*(query|key|value|dense)'}
 starter: true
+cpu_bf16: true  # set it to false on a CPU without bfloat16 instructions
 training:
-  num_train_epochs: 2
-  per_device_train_batch_size: 32
-  per_device_eval_batch_size: 64
-  learning_rate: 1.0e-3
-  warmup_steps: 60
+  num_train_epochs: 1
+  per_device_train_batch_size: 4
+  per_device_eval_batch_size: 4
+  learning_rate: 7.0e-4
+  warmup_steps: 50
   weight_decay: 0.01
   bf16: true
-  metric_for_best_model: loss
+  eval_strategy: "no"  # the last weights are kept, and scored
+  save_steps: 250

@@ -93,9 +93,18 @@ def test_newest_first_halves_the_last_documents_scores():
     [
         ({"config": {"pooling": "max"}}, "pooling must be"),
         ({"config": {"sentence_size": 30}}, "multiple of sentence_heads"),
+        ({"config": {"encoder_config": {"layers": 1}}}, "has no setting layers"),
+        ({"config": {"encoder_config": {"num_hidden_layers": 3}}}, "asks for more than"),
         ({"processor": {"window": 999}}, "from 8 to 128"),
     ],
 )
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         build("bert_ext", base_folder("bert"), **settings)
+
+
+def test_fewer_layers_are_the_lower_layers_of_the_base():
+    model, processor = tiny_model("bert_ext", encoder_config={"num_hidden_layers": 1})
+    tokens = processor.tokenizer(DOCUMENTS[2], return_tensors="pt")
+    states = AutoModel.from_pretrained(base_folder("bert"))(**tokens, output_hidden_states=True).hidden_states
+    torch.testing.assert_close(model.encoder(**tokens)[0], states[1])
