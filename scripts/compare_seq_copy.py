@@ -81,10 +81,11 @@ def main() -> None:
     parser.add_argument("overrides", nargs="*", help="for the recipe, such as data.folder=DATA")
     parser.add_argument("--recipe", default="seq-copy-variants")
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument("--rows", type=int, help="score on the first so many")
     parser.add_argument("--batch-size", type=int, default=64)
     arguments = parser.parse_args()
 
-    records = [*map(parse_record, read_records(arguments.test))]
+    records = [*map(parse_record, read_records(arguments.test, limit=arguments.rows))]
     for name in arguments.variants:
         folder, figures = arguments.out / name, arguments.out / f"{name}.json"
         if figures.is_file():

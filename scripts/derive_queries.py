@@ -29,6 +29,7 @@ Row = dict[str, Any]
 REPEATS = {"qmsum": 1, "squality": 2, "vcsum": 4}  # Small sets come round more often.
 SIZES = {"topic": 1500, "event": 600, "fact": 500, "general": 400}
 VALIDATION_SHARE = 0.1
+EVENT_POOL = 12  # Similar articles are sought among this many times --articles.
 TOPICS = ("{}", "What about {}?", "What is said about {}?", "Summarize the part on {}.", "The subject is {}.")
 QUESTIONS = ("{}", "What {}?", "Who {}?", "When did {}?", "How much {}?", "Where was the {}?", "Why is {}?")
 
@@ -93,8 +94,9 @@ def fact(articles: list[Row], rng: random.Random) -> Row:
     }
 
 
-def derive(data: Path, split: str, share: float, rng: random.Random) -> Iterator[Row]:
+def derive(data: Path, split: str, share: float, articles: int | None, rng: random.Random) -> Iterator[Row]:
     cased, uncased = (read(data, name, split) for name in ("cnndm", "cnndm_uncased"))
+    uncased = uncased[: articles and EVENT_POOL * articles]
     vectors = TfidfVectorizer(stop_words="english", sublinear_tf=True).fit_transform(
         row["document"][:700] for row in uncased
     )
@@ -104,7 +106,7 @@ def derive(data: Path, split: str, share: float, rng: random.Random) -> Iterator
         return {key: untokenize(row[key]) for key in ("document", "summary")}
 
     def article() -> Row:
-        return rng.choice(cased) if rng.random() < 0.4 else written(rng.choice(uncased))
+        return rng.choice(cased[:articles]) if rng.random() < 0.4 else written(rng.choice(uncased[:articles]))
 
     def similar() -> list[Row]:
         """Of a few articles, the one whose neighbours are nearest, and those neighbours."""
@@ -129,18 +131,22 @@ def read(data: Path, name: str, split: str) -> list[Row]:
     return read_records(data / name / f"{split}.jsonl.xz")
 
 
-def mix(data: Path, split: str, share: float) -> list[Row]:
+def mix(
+    data: Path, split: str, share: float, documents: int | None = None, articles: int | None = None
+) -> list[Row]:
     """Groups of rows in random order. A group shares its documents, which are then encoded once."""
     rng, training = random.Random(0), split == "train"
     groups: dict[str, list[Row]] = {}
     for name, repeats in REPEATS.items():
         rows = read(data, name, split)
-        for row in rows[: max(1, round(share * len(rows)))]:
+        texts = list(dict.fromkeys(row["documents"][0]["text"] for row in rows))
+        wanted = set(texts[: documents and (documents if training else documents // 4)])
+        for row in (row for row in rows if row["documents"][0]["text"] in wanted):
             kept = {key: row[key] for key in ("documents", "query", "summary", "references") if key in row}
             groups.setdefault(row["documents"][0]["text"], []).extend(
                 kept | {"id": f"{name}-{row['id']}-{copy}"} for copy in range(repeats if training else 1)
             )
-    derived = derive(data, split, share if training else share * VALIDATION_SHARE, rng)
+    derived = derive(data, split, share if training else share * VALIDATION_SHARE, articles, rng)
     parts = [*groups.values(), *([row] for row in derived)]
     rng.shuffle(parts)
     return [row for part in parts for row in part]
@@ -150,11 +156,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("mix", type=Path)
-    parser.add_argument("--share", type=float, default=1.0, help="of each set, for a trial run")
+    parser.add_argument("--share", type=float, default=1.0, help="of the full number of derived records")
+    parser.add_argument(
+        "--documents", type=int, help="meetings or stories of each set; a quarter to validate"
+    )
+    parser.add_argument("--articles", type=int, help="of each news set")
     arguments = parser.parse_args()
     arguments.mix.mkdir(parents=True, exist_ok=True)
     for split in ("train", "validation"):
-        rows = mix(arguments.data, split, arguments.share)
+        rows = mix(arguments.data, split, arguments.share, arguments.documents, arguments.articles)
         with (arguments.mix / f"{split}.jsonl").open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         print(f"{split}: {len(rows)} records")

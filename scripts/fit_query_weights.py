@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("--device")
     arguments = parser.parse_args()
     model, processor = load(arguments.model, device=arguments.device)
-    untrained = UntrainedEncoder(model.device) if arguments.untrained else None
+    untrained = UntrainedEncoder(model) if arguments.untrained else None
     rows: dict[str, list[Any]] = {}
     for row in read_records(arguments.records):
         rows.setdefault(row["id"].split("-")[0], []).append(row)

@@ -72,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--device")
     arguments = parser.parse_args(argv)
     model, processor = load(arguments.model, device=arguments.device)
-    untrained = UntrainedEncoder(model.device)
+    untrained = UntrainedEncoder(model)
     scores = {}
     for name in arguments.sets:
         rows = read_records(arguments.data / name / f"{arguments.split}.jsonl.xz", limit=arguments.limit)

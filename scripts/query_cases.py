@@ -15,6 +15,7 @@ from transformers import AutoModel
 from gistkit.evaluation.rouge import TOKENIZERS, RougeScorer, choose_tokenizer
 from gistkit.modeling.layers_hier_gru import masked_mean
 from gistkit.modeling.scoring_hier_gru import choose, weigh_parts
+from gistkit.modeling.state_cache import StateCache
 from gistkit.tokenization.records import Record, parse_record
 from gistkit.tokenization.selecting import summary_text
 from gistkit.training import load_recipe
@@ -45,10 +46,14 @@ class Case:
 class UntrainedEncoder:
     """The cosine of a sentence's and the query's mean token vectors, from the starter's base as it comes."""
 
-    def __init__(self, device: Any) -> None:
+    def __init__(self, model: Any) -> None:
         starter = load_recipe("query-scorer").model
         self.encoder = AutoModel.from_pretrained(starter.base, revision=starter.revision, dtype="float32")
-        self.encoder.to(device)
+        self.encoder.to(model.device)
+        base = self.encoder.state_dict()
+        own = model.encoder.state_dict().items()
+        same = all(name in base and tensor.equal(base[name]) for name, tensor in own)
+        self.read = model._embed if same else self._read  # a frozen base has read these sentences already
         self._ids, self._vectors = torch.empty(0), torch.empty(0)
 
     def __call__(self, batch: Mapping[str, Tensor]) -> Tensor:
@@ -65,9 +70,11 @@ class UntrainedEncoder:
         order, vectors = mask.sum(1).argsort(descending=True), []
         for rows in order.split(32 if ids.is_cpu else 512):
             present = mask[rows, : mask[rows[0]].sum()]
-            states = self.encoder(ids[rows, : present.shape[1]], present.long()).last_hidden_state
-            vectors.append(masked_mean(states, present))
+            vectors.append(masked_mean(self.read(ids[rows, : present.shape[1]], present), present))
         return torch.cat(vectors)[order.argsort()]
+
+    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.encoder(ids, mask.long()).last_hidden_state
 
 
 def encoded(processor: Any, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Record, dict[str, Tensor]]]:
@@ -87,8 +94,10 @@ def score_cases(
     max_words: int,
     untrained: UntrainedEncoder | None = None,
 ) -> list[Case]:
-    cases = []
+    cases: list[Case] = []
     for record, batch in tqdm(encoded(processor, rows), total=len(rows), leave=False, disable=None):
+        if model.device.type == "cpu" and not (cases and cases[-1].record.documents == record.documents):
+            model.remembered = StateCache(10**6, rounded=False)  # for the next queries of these documents
         case = Case(record, max_words, {name: batch[name][0] for name in _COLUMNS})
         batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
         output = model.generate(**batch, sentences=1, return_dict_in_generate=True)
@@ -96,6 +105,7 @@ def score_cases(
         if untrained:
             case.neural["untrained"] = untrained(batch)
         cases.append(case)
+    model.remembered = None
     return cases
 
 

@@ -31,6 +31,8 @@ class HierGRUConfig(GistConfig):
         objective: "hinge" on random pairs with `margin`, or "listwise": cross-entropy against each
             sentence's gain in ROUGE, raised to `gain_power`.
         training_sentences: a longer record is sampled down to this many, in runs of `training_window`.
+        frozen_encoder: train only what follows the encoder. Its vectors are then kept from step to step, for
+            up to `cache_tokens` tokens, at two bytes a dimension.
         chunk_tokens: the tokens that the encoder reads at once on a CPU; an accelerator takes 8 times more.
         neural_weight, tfidf_weight, length_weight, query_weight: of the parts of a sentence's score.
         recency_weight: the share of its score that a sentence of the oldest document loses.
@@ -58,6 +60,8 @@ class HierGRUConfig(GistConfig):
     gain_power: float = 4.0
     training_sentences: int = 256
     training_window: int = 64
+    frozen_encoder: bool = False
+    cache_tokens: int = 2_400_000
     chunk_tokens: int = 2048
 
     neural_weight: float = 0.5

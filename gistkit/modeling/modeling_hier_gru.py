@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -26,6 +26,7 @@ from .modeling_base import GistPreTrainedModel
 from .onednn_linear import onednn_linear
 from .ranking_hier_gru import hinge_loss, listwise_loss, sample_windows
 from .scoring_hier_gru import choose, weigh_parts
+from .state_cache import StateCache
 
 IGNORED = -100
 UNSCORED = -1e4
@@ -72,7 +73,15 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             self.words = WordConvolution(config, self.get_input_embeddings().embedding_dim)
             self.sentences = SentencePooling(config)
         self.generation_config = GenerationConfig(max_length=config.summary_sentences)
+        self.remembered: StateCache | None = None
         self.post_init()
+        if config.frozen_encoder:
+            self.encoder.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        if self.training and not mode:  # predictions never come from rounded vectors
+            self.remembered = None
+        return super().train(mode)
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, nn.GRU | nn.Linear):
@@ -182,6 +191,13 @@ class HierGRUQueryScorer(GistPreTrainedModel):
     def _embed(self, ids: Tensor, mask: Tensor) -> Tensor:
         if self.config.variant != "hier_gru":
             return self.get_input_embeddings()(ids)
+        if self.training and self.config.frozen_encoder:
+            self.encoder.eval()
+            self.remembered = self.remembered or StateCache(self.config.cache_tokens, rounded=True)
+        return self.remembered.read(self.encode, ids, mask) if self.remembered else self.encode(ids, mask)
+
+    def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """[sentences, tokens, hidden]: the encoder's token vectors."""
         with onednn_linear(ids.device):
             return self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
 

@@ -6,25 +6,25 @@ model:
   type: seq_copy
   config:
     vocab_size: 5000
+    target_vocab_size: 1500
     min_frequency: 2
-    embedding_size: 128
+    embedding_size: 64
     tie_word_embeddings: true
     shape_size: 16
-    encoder_size: 128
-    hidden_size: 256
-    attention_size: 128
-    pointer_size: 128
+    encoder_size: 64
+    hidden_size: 96
+    attention_size: 32
+    pointer_size: 64
     max_span_length: 12
     read_copied: true
     end_reads_start: true
-    dropout: 0.4
-    embedding_dropout: 0.3
-    word_dropout: 0.05
-    initial_generation: {num_beams: 8, min_length: 12, max_length: 32, no_repeat_ngram_size: 3}
+    dropout: 0.1
+    word_dropout: 0.03
+    initial_generation: {num_beams: 8, min_length: 18, max_length: 32, no_repeat_ngram_size: 3}
   processor:
     languages: [zh]
-    max_source_length: 160
-    max_target_length: 40
+    max_source_length: 112
+    max_target_length: 34
     reads_lead: true
 data:
   folder: null
@@ -33,12 +33,9 @@ data:
   name: DTELS leads and headlines (Zhang et al., 2025)
   licence: CC BY-NC-SA
 training:
-  num_train_epochs: 20
-  per_device_train_batch_size: 128
-  per_device_eval_batch_size: 128
-  learning_rate: 3.0e-3
-  warmup_steps: 50
-  weight_decay: 0.05
-  eval_steps: 280
-  tf32: true
-  metric_for_best_model: loss
+  num_train_epochs: 3
+  per_device_train_batch_size: 32
+  per_device_eval_batch_size: 32
+  learning_rate: 8.0e-3
+  warmup_steps: 30
+  eval_strategy: "no"

@@ -1,5 +1,5 @@
-# The bundled starter query-scorer: HierGRU on a small multilingual encoder, adapted with LoRA. Minutes on a GPU.
-#   python scripts/derive_queries.py DATA MIX
+# The bundled starter query-scorer: HierGRU on a small multilingual encoder, which stays frozen. For a CPU.
+#   python scripts/derive_queries.py DATA MIX --share 0.4 --documents 48 --articles 200
 #   gistkit train query-scorer data.folder=MIX
 # The features, the direct head and the listwise loss are ours, not the paper's.
 # The weights of a score's parts are what scripts/fit_query_weights.py finds on the validation records.
@@ -8,17 +8,18 @@ model:
   base: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
   config:
-    gru_size: 128
+    gru_size: 64
     gru_layers: 1
-    context_size: 128
+    context_size: 64
     dropout: 0.2
     num_features: 41
     direct_head: true
-    content_dropout: 0.3
+    content_dropout: 0.4
+    frozen_encoder: true
     objective: listwise
-    gain_power: 4.0
-    training_sentences: 192
-    training_window: 48
+    gain_power: 3.0
+    training_sentences: 144
+    training_window: 36
     neural_weight: 1.0
     tfidf_weight: 0.0
     length_weight: 0.0
@@ -33,15 +34,11 @@ data:
   train: [train.jsonl]
   name: QMSum, SQuALITY, VCSUM, and queries that a program derived from CNN/DailyMail
   licence: "QMSum and VCSUM: MIT. SQuALITY: Project Gutenberg licence (stories), CC BY (summaries). CNN/DailyMail: the news belongs to its publishers."
-lora: {r: 8, lora_alpha: 16, target_modules: [query, value, dense]}
-rates:
-  - {match: lora_, learning_rate: 4.0e-4}
 starter: true
 training:
-  max_steps: 700
-  per_device_train_batch_size: 10
-  learning_rate: 2.0e-3
+  max_steps: 480
+  per_device_train_batch_size: 8
+  learning_rate: 3.0e-3
   warmup_steps: 30
   weight_decay: 0.05
-  bf16: true
   save_strategy: "no"

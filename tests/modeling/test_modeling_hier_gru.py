@@ -161,6 +161,20 @@ def test_it_trains_under_peft_and_autocast():
     assert all(p.grad.any() for name, p in model.named_parameters() if "lora_B" in name)
 
 
+@pytest.mark.parametrize(("cache_tokens", "encodes_again"), [(10_000, False), (0, True)])
+def test_a_frozen_encoder_reads_each_sentence_once(cache_tokens, encodes_again):
+    settings = {"frozen_encoder": True, "cache_tokens": cache_tokens, "dropout": 0.0}
+    model, processor = tiny_model("hier_gru", **STARTER_STYLE, **settings)
+    batch, calls = batch_of(processor), []
+    exact = model(**batch).logits
+    model.train()(**batch).loss.backward()
+    assert all((p.grad is None) == name.startswith("encoder.") for name, p in model.named_parameters())
+    model.encoder.register_forward_hook(lambda *_: calls.append(1))
+    torch.testing.assert_close(model(**batch).logits, exact, atol=0.01, rtol=0)
+    assert bool(calls) == encodes_again
+    assert model.eval()(**batch).logits.equal(exact)
+
+
 def test_labels_do_not_reach_the_choice():
     model, processor = tiny_model("hier_gru", **STARTER_STYLE)
     assert model.generate(**batch_of(processor)).equal(

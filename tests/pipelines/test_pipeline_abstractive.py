@@ -74,10 +74,10 @@ def test_any_budget_holds_and_gives_something(summarize, max_words, text):
 
 
 def test_min_length_keeps_its_meaning_in_tokens(summarize):
-    summary = summarize(BRIDGE, min_length=15, max_length=18)[0]["summary_text"]
+    summary = summarize(BRIDGE, min_length=17, max_length=19)[0]["summary_text"]
     assert summary.startswith(f"{CLOSED} Repairs")
     assert summary.endswith(".")
-    assert 15 <= len(summarize.processor.tokenizer(summary)["input_ids"]) + 1 <= 18
+    assert 17 <= len(summarize.processor.tokenizer(summary)["input_ids"]) + 1 <= 19
 
 
 @pytest.mark.parametrize("text", ["Hello", COST, f"{COST} {COST}"])
