@@ -1,9 +1,13 @@
-"""Can the unaided summary be bettered? Tries guidance from extractors, and choices among candidates."""
+"""Can the unaided summary be bettered? Tries guidance, lengths, and choices among candidates.
+
+Each setting's summaries are kept in a folder, so a stopped run resumes.
+"""
 
 import argparse
 import json
 import time
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -11,103 +15,121 @@ from typing import Any
 from news_runs import Row, gain, rouge, stock_summaries, table_head, table_row, three_scores, unreferenced
 
 import gistkit
-from gistkit.loading import DEFAULT_BASE, load
+from gistkit.evaluation import score_rows
+from gistkit.loading import DEFAULT_BASE, choose_device, load
 from gistkit.pipelines.summary_search import Source, SummarySearch
 from gistkit.reading import read_records
 from gistkit.selection import load_extractor
 from gistkit.tokenization.records import Record, parse_record
 
 BEAMS = 4
+STOCK, UNGUIDED, ALL_BEAMS = "stock BART", "no guidance", f"{BEAMS} beams"
+SEARCHES = {
+    UNGUIDED: {},
+    "min_length 40": {"min_length": 40},
+    "min_length 48": {"min_length": 48},
+    "length_penalty 1": {"length_penalty": 1.0},
+}
+Rule = Callable[[Record, Sequence[str]], Sequence[float]]
 
 
-class Trials:
-    """Each setting's summaries, printed beside stock BART's as they come."""
+class Writers:
+    """The ways to summarize the rows. None of them sees a reference."""
 
-    def __init__(self, rows: Sequence[Row], stock: list[str]) -> None:
-        self.rows, self.baseline = rows, rouge(stock, rows)
-        self.records = [*map(parse_record, unreferenced(rows))]
-        self.tracers = {id(record): gistkit.GuidedMoEProcessor.tracer(record) for record in self.records}
-        self.summaries: dict[str, list[str]] = {}
-        print(table_head("setting", "ROUGE-1 / 2 / Lsum", "ROUGE-1 over stock", "unsupported a summary", "s"))
-        self.add("stock BART", lambda: stock)
+    def __init__(self, rows: Sequence[Row], base: str, size: int) -> None:
+        self.rows, self.base, self.size = unreferenced(rows), base, size
+        self.records = [*map(parse_record, self.rows)]
+        self.pipeline = cache(lambda: gistkit.pipeline("abstractive", base, batch_size=size))
+        self.guided = cache(self._guided)
 
-    def add(self, name: str, write: Callable[[], list[str]]) -> None:
+    def stock(self) -> list[str]:
+        return stock_summaries(self.rows, choose_device(), self.size, self.base)
+
+    def search(self, extractor: str | None = None, **options: Any) -> list[str]:
+        records = self.guided(extractor) if extractor else self.records
+        return [result["summary_text"] for result in self.pipeline()(records, **options)]
+
+    def beams(self) -> list[list[str]]:
+        processor = self.pipeline().processor
+        search = SummarySearch(self.pipeline().model, processor, None, {})
+        sources = [Source(processor.encode_source(r, []), processor.draft_checker(r)) for r in self.records]
+        batches = (sources[start : start + self.size] for start in range(0, len(sources), self.size))
+        return [[*map(processor.join_sentences, some)] for b in batches for some in search.write(b, BEAMS)]
+
+    def _guided(self, extractor: str) -> list[Record]:
+        select = load_extractor(extractor)
+        return [
+            parse_record(record, guidance=[record.sentences[i].text for i in sorted(select(record).chosen)])
+            for record in self.records
+        ]
+
+
+def kept(folder: Path, name: str, write: Callable[[], list[Any]]) -> list[Any]:
+    file = folder / f"{name}.json"
+    if not file.is_file():
         started = time.perf_counter()
-        summaries = self.summaries[name] = write()
-        seconds = f"{time.perf_counter() - started:.0f}"
-        scores = rouge(summaries, self.rows)
-        flags = f"{mean(map(self.unsupported, self.records, summaries)):.2f}"
-        print(table_row(name, three_scores(scores), gain(scores, self.baseline), flags, seconds), flush=True)
+        file.write_text(json.dumps(write()))
+        print(f"{name}: written in {time.perf_counter() - started:.0f} s", flush=True)
+    return json.loads(file.read_text())
 
-    def unsupported(self, record: Record, summary: str) -> int:
+
+def consensus(record: Record, pool: Sequence[str]) -> list[float]:
+    """Each candidate's mean ROUGE-1 against all of them."""
+    return [score_rows([text] * len(pool), list(pool))["rouge1"].mean() for text in pool]
+
+
+def report(rows: Sequence[Row], records: Sequence[Record], runs: dict[str, Any], ranker: str | None) -> None:
+    tracers = {id(record): gistkit.GuidedMoEProcessor.tracer(record) for record in records}
+
+    def unsupported(record: Record, summary: str) -> int:
         sentences = gistkit.GuidedMoEProcessor.split_sentences(summary)
-        return sum(len(self.tracers[id(record)].trace(s.text)["unsupported"]) for s in sentences)
+        return sum(len(tracers[id(record)].trace(s.text)["unsupported"]) for s in sentences)
 
-    def choose(self, name: str, pools: Sequence[Sequence[str]], ranker: Any) -> None:
-        """From each record's candidates, by each rule. Of equals, the first."""
+    rules: dict[str, Rule] = {
+        "unsupported facts": lambda record, pool: [-unsupported(record, text) for text in pool],
+        "consensus": consensus,
+    }
+    if ranker:
+        model, processor = load(ranker)
+        rules["the ranker"] = lambda record, pool: processor.score_candidates(model, record, list(pool))
+    steered = [runs[UNGUIDED], *(summaries for name, summaries in runs.items() if " at " in name)]
+    pools = {ALL_BEAMS: runs.pop(ALL_BEAMS), f"{len(steered)} steered": [*zip(*steered, strict=True)]}
+    for kind, candidates in pools.items():
+        for name, rule in rules.items():
+            scored = zip(candidates, map(rule, records, candidates), strict=True)
+            runs[f"{kind}, by {name}"] = [p[max(range(len(p)), key=s.__getitem__)] for p, s in scored]
 
-        def best(rule: Callable[[Record, Sequence[str]], Sequence[float]]) -> list[str]:
-            scored = zip(pools, map(rule, self.records, pools), strict=True)
-            return [pool[max(range(len(pool)), key=scores.__getitem__)] for pool, scores in scored]
-
-        self.add(
-            f"{name}, by unsupported facts",
-            lambda: best(lambda record, pool: [-self.unsupported(record, text) for text in pool]),
-        )
-        if ranker:
-            model, processor = ranker
-            self.add(
-                f"{name}, by the ranker",
-                lambda: best(lambda record, pool: processor.score_candidates(model, record, list(pool))),
-            )
-
-
-def beams(summarize: Any, records: Sequence[Record], size: int) -> list[list[str]]:
-    processor = summarize.processor
-    search = SummarySearch(summarize.model, processor, None, {})
-    rows = [
-        Source(processor.encode_source(record, []), processor.draft_checker(record)) for record in records
-    ]
-    drafts = [one for start in range(0, len(rows), size) for one in search.write(rows[start:][:size], BEAMS)]
-    return [[processor.join_sentences(draft) for draft in some] for some in drafts]
+    baseline = rouge(runs[STOCK], rows)
+    print(table_head(f"{len(rows)} rows", "ROUGE-1 / 2 / Lsum", "ROUGE-1 over stock", "unsupported"))
+    for name, summaries in runs.items():
+        scores, flags = rouge(summaries, rows), mean(map(unsupported, records, summaries))
+        print(table_row(name, three_scores(scores), gain(scores, baseline), f"{flags:.2f}"), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="validation records")
+    parser.add_argument("folder", type=Path, help="for the summaries of these rows")
     parser.add_argument("--rows", type=int, default=200)
-    parser.add_argument("--extractors", nargs="+", default=["lead", "key-sentences", "query-scorer"])
-    parser.add_argument("--strengths", nargs="+", type=float, default=[0.5, 1, 2, 3])
+    parser.add_argument("--extractors", nargs="*", default=["lead", "key-sentences", "query-scorer"])
+    parser.add_argument("--strengths", nargs="+", type=float, default=[1, 2, 4])
     parser.add_argument("--ranker", help="a trained MatchSum folder")
     parser.add_argument("--base", default=DEFAULT_BASE)
     parser.add_argument("--batch-size", type=int, default=4)
-    parser.add_argument("--output", type=Path, help="a JSON file for every setting's summaries")
     arguments = parser.parse_args()
 
-    rows, size = read_records(arguments.data, limit=arguments.rows), arguments.batch_size
-    summarize = gistkit.pipeline("abstractive", arguments.base, batch_size=size)
-    trials = Trials(rows, stock_summaries(rows, summarize.device, size, arguments.base))
-
-    def write(records: Sequence[Record], **options: Any) -> list[str]:
-        return [result["summary_text"] for result in summarize(records, **options)]
-
-    trials.add("no guidance", lambda: write(trials.records, guidance_strength=0))
-    for name in arguments.extractors:
-        select = load_extractor(name)
-        records = [
-            parse_record(record, guidance=[record.sentences[i].text for i in sorted(select(record).chosen)])
-            for record in trials.records
-        ]
-        for strength in arguments.strengths:
-            setting = f"{Path(name).name} at {strength:g}"
-            trials.add(setting, lambda r=records, s=strength: write(r, guidance_strength=s))
-
-    ranker = arguments.ranker and load(arguments.ranker)
-    steered = [summaries for name, summaries in trials.summaries.items() if name != "stock BART"]
-    trials.choose(f"{len(steered)} steered", list(zip(*steered, strict=True)), ranker)
-    trials.choose(f"{BEAMS} beams", beams(summarize, trials.records, size), ranker)
-    if arguments.output:
-        arguments.output.write_text(json.dumps(trials.summaries), encoding="utf-8")
+    rows = read_records(arguments.data, limit=arguments.rows)
+    writers = Writers(rows, arguments.base, arguments.batch_size)
+    settings: dict[str, Callable[[], list[Any]]] = {
+        f"{Path(name).name} at {strength:g}": partial(writers.search, name, guidance_strength=strength)
+        for name in arguments.extractors
+        for strength in arguments.strengths
+    }
+    settings |= {name: partial(writers.search, **options) for name, options in SEARCHES.items()}
+    settings |= {ALL_BEAMS: writers.beams, STOCK: writers.stock}
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    runs = {name: kept(arguments.folder, name, write) for name, write in settings.items()}
+    report(rows, writers.records, runs, arguments.ranker)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from gistkit.modeling.configuration_guided_moe import GuidedMoEConfig
 from gistkit.modeling.modeling_guided_moe import GuidedMoESummarizer
 from gistkit.tokenization.processing_guided_moe import GuidedMoEProcessor
 
-GUIDANCE_STRENGTH = 3.0
+GUIDANCE_STRENGTH = 4.0
 ROUTER_STD = 1e-4  # Small enough that each expert's probability is almost 1 / N.
 BART_POSITION_OFFSET = 2
 

@@ -68,6 +68,7 @@ class GuidedEncoder(Stack):
         guidance_input_ids: Tensor | None = None,
         guidance_attention_mask: Tensor | None = None,
         steering_mask: Tensor | None = None,
+        steering_delay: Tensor | None = None,
         guidance_strength: float | None = None,
         **unused: Any,
     ) -> GuidedEncoderOutput:
@@ -83,7 +84,7 @@ class GuidedEncoder(Stack):
         if strength and steering_mask is not None and steering_mask.any():
             padding = (0, document.mask.shape[1] - input_ids.shape[1])
             ids, groups = F.pad(input_ids, padding), F.pad(steering_mask, padding)
-            steering = Steering(ids, groups, strength, self.config.sentence_end_ids or [])
+            steering = Steering(ids, groups, steering_delay, strength, self.config.sentence_end_ids or [])
         return GuidedEncoderOutput(document=document, guidance=guidance, steering=steering)
 
     def _encode(self, ids: Tensor, mask: Tensor | None, layers: Iterable[nn.Module]) -> Memory:

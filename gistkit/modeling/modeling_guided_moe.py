@@ -59,6 +59,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         guidance_input_ids: Tensor | None = None,
         guidance_attention_mask: Tensor | None = None,
         steering_mask: Tensor | None = None,
+        steering_delay: Tensor | None = None,
         guidance_strength: float | None = None,
         oracle_input_ids: Tensor | None = None,
         decoder_input_ids: Tensor | None = None,
@@ -74,6 +75,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         Args:
             guidance_input_ids: The guidance, for the guidance attention.
             steering_mask: For each of `input_ids`, the number of its guided sentence, from 1; else 0.
+            steering_delay: [inputs, 1], how many sentences are written before steering sets in.
             guidance_strength: Overrides the config's.
             oracle_input_ids: Guidance that was chosen with the reference. Only training mode reads it.
         """
@@ -87,6 +89,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
             guidance_input_ids,
             guidance_attention_mask,
             steering_mask,
+            steering_delay,
             guidance_strength,
         )
         if decoder_input_ids is None:

@@ -72,7 +72,9 @@ class AbstractivePipeline(RecordPipeline):
             elif text := self._already_short(record, writer):
                 results[number] = self.result([self.processor.tracer(record).trace(text)])
             else:
-                jobs[number] = self._prepare(record, truncation not in (False, "do_not_truncate"))
+                source, guidance = self._prepare(record, truncation not in (False, "do_not_truncate"))
+                # Guidance adds to the main point, but the answer to a query comes first.
+                jobs[number] = replace(source, free_opening=not record.query and sentences != 1), guidance
         written = writer.write([source for source, _ in jobs.values()], candidates) if jobs else []
         for (number, (_, guidance)), drafts in zip(jobs.items(), written, strict=True):
             entries = self._best(records[number], drafts, max_words)

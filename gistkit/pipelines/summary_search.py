@@ -1,7 +1,7 @@
 """The abstractive search: transformers' own, made to end on a whole sentence within a budget."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -11,6 +11,7 @@ from transformers import LogitsProcessor, LogitsProcessorList
 # A model's minimum length suits its usual inputs. For a short text or a small budget it would force padding.
 LEAST_SHARE_OF_SOURCE = 0.25
 LEAST_SHARE_OF_BUDGET = 0.7
+TWO_SENTENCES = 45  # A summary of at least this many tokens can be expected to have a second sentence.
 # Closing a sentence early: a place scores the log-probability of a stop there, this share of that of the
 # words before it, and a bonus for each word.
 CLOSING_BEAMS, CLOSING_FLUENCY, CLOSING_BONUS = 24, 0.3, 0.5
@@ -20,10 +21,14 @@ Draft = list[str]  # the sentences of one summary
 
 @dataclass(frozen=True)
 class Source:
-    """An encoded input. `sound` keeps those sentences of a draft that the input bears out."""
+    """An encoded input. `sound` keeps those sentences of a draft that the input bears out.
+
+    With `free_opening`, a summary that has room for more is not steered in its first sentence.
+    """
 
     row: Mapping[str, Any]
     sound: Callable[[Draft], Draft] = list
+    free_opening: bool = False
 
 
 class Limits(LogitsProcessor):
@@ -71,11 +76,16 @@ class SummarySearch:
 
     def write(self, sources: Sequence[Source], count: int = 1) -> list[list[Draft]]:
         """For each source, `count` drafts, the likeliest first. A draft may be empty."""
+        sources = [self._with_delay(source) for source in sources]
         found = self._generate([s.row for s in sources], {"num_return_sequences": count} if count > 1 else {})
         return [[self._finish(s, ids) for ids in found[n * count :][:count]] for n, s in enumerate(sources)]
 
     def within_budget(self, text: str) -> bool:
         return self.max_words is None or self.processor.count_words(text) <= self.max_words
+
+    def _with_delay(self, source: Source) -> Source:
+        delayed = source.free_opening and self._least(source.row) >= TWO_SENTENCES
+        return replace(source, row={**source.row, "steering_delay": int(delayed)})
 
     def _generate(self, rows: Sequence[Mapping[str, Any]], changes: Mapping[str, Any]) -> list[list[int]]:
         settings = {**self.settings, **changes}
@@ -154,7 +164,9 @@ class SummarySearch:
                     yield score + CLOSING_BONUS * self.processor.count_words(text), text
 
     def _batch(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
-        return {name: tensor.to(self.model.device) for name, tensor in self.processor.collate(rows).items()}
+        batch = self.processor.collate(rows)
+        batch["steering_delay"] = torch.tensor([[row.get("steering_delay", 0)] for row in rows])
+        return {name: tensor.to(self.model.device) for name, tensor in batch.items()}
 
     def _split(self, text: str) -> Draft:
         return [sentence.text for sentence in self.processor.split_sentences(text)]

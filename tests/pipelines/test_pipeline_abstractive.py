@@ -40,6 +40,7 @@ def read(summarize, monkeypatch):
     def spy(**inputs):
         ids, decode = inputs["input_ids"], summarize.processor.decode_prediction
         seen.update(text=decode(ids[0]), steered=decode(ids[inputs["steering_mask"] > 0]))
+        seen["delay"] = inputs["steering_delay"].item()
         return generate(**inputs)
 
     monkeypatch.setattr(summarize.model, "generate", spy)
@@ -93,7 +94,16 @@ def test_batched_equals_single(summarize, options):
 
 def test_guidance_is_reported_as_the_sentences_that_it_steered(summarize, read):
     assert summarize(BRIDGE, guidance=["cost of repairs"])[0]["guidance"] == [COST]
-    assert read == {"text": BRIDGE, "steered": COST}
+    assert read == {"text": BRIDGE, "steered": COST, "delay": 0}
+
+
+@pytest.mark.parametrize(
+    ("options", "delay"),
+    [({}, 1), ({"sentences": 1}, 0), ({"query": "What will it cost?"}, 0), ({"min_length": 20}, 0)],
+)
+def test_only_a_summary_with_room_and_no_query_opens_unsteered(summarize, read, options, delay):
+    summarize(BRIDGE, guidance=[COST], **{"min_length": 50, **options})
+    assert read["delay"] == delay
 
 
 def test_a_query_brings_a_late_fact_of_a_long_input_into_the_window(summarize, read):
