@@ -25,6 +25,7 @@ class SeqCopyConfig(GistConfig):
         shape_size: The width of an embedding of each source token's shape; 0 for none.
         read_copied: With a copied token, the decoder also reads the encoder's state at its position.
         end_reads_start: The transducer reads the chosen start's state, not the start pointer's context.
+        keep_head: Also learn each source token's chance of being in the summary, for `keep_reward`.
 
     Four more are read only when a new model is built:
         min_frequency: How often a word must occur to enter the vocabulary.
@@ -52,6 +53,7 @@ class SeqCopyConfig(GistConfig):
     num_shapes: int = 16
     read_copied: bool = False
     end_reads_start: bool = False
+    keep_head: bool = False
     tie_word_embeddings: bool = False
 
     min_frequency: int = 1

@@ -146,3 +146,9 @@ def split_spans(positions: Tensor, begins: Tensor | None, limit: int) -> tuple[T
     last = nn.functional.pad(fresh[:, 1:], (0, 1), value=True)
     last_step = torch.where(last, steps, len(steps)).flip(-1).cummin(-1).values.flip(-1)
     return fresh, positions.gather(1, last_step)
+
+
+def kept_shares(source: Tensor, target: Tensor) -> Tensor:
+    """For each source token (B, S), the share of its occurrences that the target (B, T) matches."""
+    held, matched = ((source[..., None] == ids[:, None]).sum(-1) for ids in (source, target))
+    return (matched / held).clamp(max=1)

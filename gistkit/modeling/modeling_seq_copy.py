@@ -21,6 +21,7 @@ from .layers_seq_copy import (
     SelectiveEncoder,
     Source,
     SpanCopier,
+    kept_shares,
     split_spans,
 )
 from .modeling_base import GistPreTrainedModel
@@ -52,6 +53,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         self.selective_encoder = SelectiveEncoder(config)
         self.decoder = AttentionDecoder(config)
         self.copier = SpanCopier(config) if config.max_span_length else None
+        self.keep_head = nn.Linear(2 * config.encoder_size, 1) if config.keep_head else None
         tied = config.tie_word_embeddings
         width = config.embedding_size if tied else config.hidden_size // 2
         self.readout = nn.Linear(config.memory_size, 2 * width)
@@ -116,7 +118,13 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
             scores = torch.where(copy_positions >= 0, copied, nn.functional.logsigmoid(-gate) + scores)
         scores = torch.where(counted, scores, 0.0)
         items = counted.sum() if num_items_in_batch is None else num_items_in_batch
-        return SeqCopyOutput(loss=-scores.sum() / items, action_log_probs=scores)
+        loss = -scores.sum()
+        if self.keep_head is not None:
+            logits, kept = self.keep_head(source.states)[..., 0].float(), kept_shares(input_ids, labels)
+            loss = loss + nn.functional.binary_cross_entropy_with_logits(
+                logits, kept, weight=source.mask, reduction="sum"
+            )
+        return SeqCopyOutput(loss=loss / items, action_log_probs=scores)
 
     def encode(
         self, input_ids: Tensor, attention_mask: Tensor | None = None, shape_ids: Tensor | None = None
@@ -200,7 +208,9 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         settings = SpanSettings.resolve(generation_config or self.generation_config, options)
         source, state = self.encode(input_ids, attention_mask, shape_ids)
         cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts, settings.cut_penalty)
-        rules = SpanRules.build(self.config, settings, source, word_begins, cuts if self.copier else None)
+        cuts = cuts if self.copier else None
+        keep = self.keep_head(source.states)[..., 0].float().sigmoid() if self.keep_head else None
+        rules = SpanRules.build(self.config, settings, source, word_begins, cuts, keep)
         found = search_spans(self, source, state, rules)
         return found if settings.return_dict_in_generate else found.sequences
 

@@ -30,6 +30,8 @@ class SpanSettings:
         max_words: A limit in words, for which each generated token counts as one.
         min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
         cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
+        keep_reward, keep_threshold: Each copied word adds `keep_reward` times the amount by which its chance
+            of being in the summary, by the model's keep head, exceeds `keep_threshold`.
         max_span_length: A limit below the model's own.
         generated_token_ids: The only words that may be generated; None allows all. Any may be copied.
     """
@@ -51,6 +53,8 @@ class SpanSettings:
     min_source_share: float = 0.0
     max_source_share: float | None = None
     cut_penalty: float = 0.0
+    keep_reward: float = 0.0
+    keep_threshold: float = 0.0
     max_span_length: int | None = None
     generated_token_ids: Sequence[int] | None = None
 
@@ -94,6 +98,7 @@ class SpanRules:
     lengths: Tensor  # (V + S * W) tokens
     positions: Tensor  # (V + S * W) where a span starts; -1 for a word
     costs: Tensor  # (B, V + S * W) words
+    rewards: Tensor  # (B, V + S * W) added to the log-probability
     size: Tensor  # (B) source tokens
     fewest: Tensor  # (B) tokens
     most: Tensor  # (B) tokens
@@ -108,6 +113,7 @@ class SpanRules:
         source: Source,
         word_begins: Tensor | None,
         cuts: Tensor | None,
+        keep_chances: Tensor | None = None,
     ) -> "SpanRules":
         batch, width = source.mask.shape
         places = torch.arange(width, device=source.ids.device)
@@ -121,9 +127,17 @@ class SpanRules:
             banned[[*settings.generated_token_ids, config.eos_token_id]] = False
         banned[[config.pad_token_id, config.unk_token_id, config.bos_token_id]] = True
 
-        before = nn.functional.pad((source.mask if word_begins is None else word_begins).cumsum(-1), (1, 0))
-        costs = before[:, (starts + lengths).clamp(max=width)] - before[:, starts]
-        costs = torch.cat([words.expand(batch, -1), costs], -1)
+        def by_action(values: Tensor, of_word: int) -> Tensor:
+            """The sum of the source tokens' values (B, S) over each span, after a constant for each word."""
+            before = nn.functional.pad(values.cumsum(-1), (1, 0))
+            sums = before[:, (starts + lengths).clamp(max=width)] - before[:, starts]
+            return torch.cat([sums.new_full((batch, len(words)), of_word), sums], -1)
+
+        counted = source.mask if word_begins is None else word_begins
+        if settings.keep_reward and keep_chances is None:
+            raise ValueError("keep_reward needs a model that was trained with keep_head.")
+        excess = 0.0 if keep_chances is None else keep_chances - settings.keep_threshold
+        costs, rewards = by_action(counted, 1), by_action(counted * (settings.keep_reward * excess), 0)
 
         size = source.mask.sum(-1)
         asked = max(1, settings.min_new_tokens or settings.min_length)
@@ -139,7 +153,8 @@ class SpanRules:
         else:  # Nothing is copied twice, so the source bounds the summary.
             fewest = fewest.minimum(size - 1).minimum(room).clamp(min=1)
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
-        return cls(config, settings, banned, lengths, positions, costs, size, fewest, most, wanted, cuts)
+        limits = (size, fewest, most, wanted)
+        return cls(config, settings, banned, lengths, positions, costs, rewards, *limits, cuts)
 
     @property
     def longest_span(self) -> int:
@@ -149,11 +164,12 @@ class SpanRules:
 
     def take(self, rows: Tensor) -> "SpanRules":
         """The rules of some inputs."""
-        parts = {name: getattr(self, name)[rows] for name in ("costs", "size", "fewest", "most", "wanted")}
+        names = ("costs", "rewards", "size", "fewest", "most", "wanted")
+        parts = {name: getattr(self, name)[rows] for name in names}
         return replace(self, **parts, cuts=None if self.cuts is None else self.cuts[rows])
 
     def bias(self, length: Tensor, words: Tensor, cursor: Tensor, after_word: Tensor) -> Tensor:
-        """What to add to each action's score (B, K, V + S * W): 0, a penalty or minus infinity.
+        """What to add to each action's score (B, K, V + S * W): rewards less penalties, or minus infinity.
 
         Each argument is (B, K): the tokens and words written, the position after the last copied span, and
         whether the last token was generated.
@@ -177,7 +193,7 @@ class SpanRules:
             penalty[..., vocabulary:] = onward[..., self.positions[vocabulary:]] + self._stops()[:, None]
             wanted = self.wanted[:, None, None]
             penalty += WRONG_LENGTH * ((length_after > wanted) & (length[..., None] <= wanted) & (reach > 0))
-        return torch.where(banned, -torch.inf, -penalty)
+        return torch.where(banned, -torch.inf, self.rewards[:, None] - penalty)
 
     def _stops(self) -> Tensor:
         """For each span (B, S * W), the cheapest cut that begins at its end: a look one step ahead."""

@@ -11,7 +11,7 @@ logger = logging.getLogger("gistkit")
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
     do_sample temperature top_k top_p early_stopping min_source_share max_source_share
-    cut_penalty""".split()  # noqa: SIM905
+    cut_penalty keep_reward keep_threshold""".split()  # noqa: SIM905
 )
 SHORTENED_AT_ONCE = 16
 

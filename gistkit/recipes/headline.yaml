@@ -19,6 +19,7 @@ model:
     max_span_length: 32
     read_copied: true
     end_reads_start: true
+    keep_head: true
     dropout: 0.0
     word_dropout: 0.02
     initial_generation: {num_beams: 4, max_length: 48, generated_words: []}

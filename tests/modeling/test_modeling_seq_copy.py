@@ -15,7 +15,7 @@ from transformers import (
 )
 
 from gistkit.building import build
-from gistkit.modeling.layers_seq_copy import split_spans
+from gistkit.modeling.layers_seq_copy import kept_shares, split_spans
 
 VARIANTS = {
     "attention": {"selective_gate": False, "max_span_length": 0},
@@ -26,6 +26,7 @@ VARIANTS = {
         "max_span_length": 30,
         "read_copied": True,
         "end_reads_start": True,
+        "keep_head": True,
         "shape_size": 4,
         "encoder_layers": 2,
         "tie_word_embeddings": True,
@@ -118,8 +119,13 @@ def test_a_long_copy_is_split_into_spans_of_the_models_limit():
     assert ends.tolist() == [[-1, 2, 2, 2, 4, 4, 9, -1, 0]]
 
 
-def test_accumulated_batches_give_the_loss_of_one_batch():
-    model, processor = tiny_model("seq_copy")
+def test_a_repeated_source_token_shares_its_matches():
+    shares = kept_shares(torch.tensor([[5, 6, 5, 7, 0]]), torch.tensor([[5, 7, 7, -100]]))
+    assert shares.tolist() == [[0.5, 0, 0.5, 1, 0]]
+
+
+def test_accumulated_batches_give_the_loss_of_one_batch(pair):
+    model, processor = pair
     whole = processor(TEXTS, TARGETS, return_tensors="pt")
     items = (whole.labels != -100).sum()
     parts = [processor(*row, return_tensors="pt") for row in zip(TEXTS, TARGETS, strict=True)]

@@ -96,6 +96,17 @@ def test_spans_can_be_held_to_single_words(pair):
     assert (found.copy_positions[0] >= 0).sum() == lengths(found)[0]
 
 
+def test_the_keep_reward_draws_the_search_to_the_words_likely_to_be_kept(monkeypatch):
+    keeping = tiny_model("seq_copy", keep_head=True)
+    logits = torch.where(torch.isin(torch.arange(18), torch.tensor([4, 5, 6])), 9.0, -9.0)
+    monkeypatch.setattr(keeping[0].keep_head, "forward", lambda states: logits[None, :, None])
+    found = search(keeping, TEXTS[0], keep_reward=1000.0, keep_threshold=0.5, num_beams=1, max_length=4)
+    assert found.copy_positions.tolist() == [[4, 5, 6, -1]]
+    assert found.log_probs < 0  # the reward is no part of the probability
+    with pytest.raises(ValueError, match="trained with keep_head"):
+        search(tiny_model("seq_copy"), keep_reward=1.0)
+
+
 def test_samples_differ_and_top_one_is_greedy(pair):
     torch.manual_seed(0)
     samples = search(pair, TEXTS[0], do_sample=True, num_return_sequences=5).sequences
