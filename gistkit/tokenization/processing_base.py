@@ -39,6 +39,10 @@ class RecordProcessor(ProcessorMixin):
             return [parse_record(inputs)]
         return [parse_record(one) for one in inputs]
 
+    def encode_for_loss(self, record: RecordLike) -> Any:
+        """`encode_record` for a row that is only trained on, which may lack what only `generate` reads."""
+        return self.encode_record(record)
+
     def can_read(self, record: Record) -> bool:
         """Whether the record is in one of the model's languages."""
         return can_read(self.languages, _text(record), record.language)

@@ -71,8 +71,11 @@ class SeqCopyProcessor(RecordProcessor):
 
     def encode_record(self, record: RecordLike) -> dict[str, list[int]]:
         """One record's features, with labels for its first reference if it has any."""
-        record = parse_record(record)
-        return self._encode(self.read_passage(_text(record)), next(iter(record.references), None))
+        return self._encode(*self._read_pair(record))
+
+    def encode_for_loss(self, record: RecordLike) -> dict[str, list[int]]:
+        """Without the cuts, which take most of the time."""
+        return self._encode(*self._read_pair(record), cut=False)
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad features into a batch."""
@@ -133,10 +136,14 @@ class SeqCopyProcessor(RecordProcessor):
             return self.batch_decode(ids, text, **options)
         return self.batch_decode([ids], text, **options)[0]
 
-    def _encode(self, passage: Passage, target: str | None = None) -> dict[str, list[int]]:
+    def _read_pair(self, record: RecordLike) -> tuple[Passage, str | None]:
+        record = parse_record(record)
+        return self.read_passage(_text(record)), next(iter(record.references), None)
+
+    def _encode(self, passage: Passage, target: str | None = None, cut: bool = True) -> dict[str, list[int]]:
         shapes = [shape_of(word, passage.attached(n)) for n, word in enumerate(passage.words)]
         features = {"input_ids": passage.ids, "shape_ids": shapes}
-        if self.guarded:
+        if self.guarded and cut:
             cuts = [(0, 0, 0), *((*cut, doubt) for cut, doubt in allowed_cuts(passage).items())]
             features |= dict(zip(_CUTS, map(list, zip(*cuts, strict=True)), strict=True))
         if target is not None:

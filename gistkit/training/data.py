@@ -124,16 +124,18 @@ def _selected_guidance(selector: Any, limit: int, row: dict[str, Any]) -> dict[s
     return {"guidance": [record.sentences[index].text for index in sorted(chosen)]}
 
 
-def encode(records: Dataset, processor: Any, data: DataSettings, *, oracle: bool = True) -> Dataset:
+def encode(
+    records: Dataset, processor: Any, data: DataSettings, *, oracle: bool = True, training: bool = False
+) -> Dataset:
     """The model's inputs and labels, a row for each record; without `oracle`, less the oracle's guidance."""
     tokenizer = processor.tokenizer
     pieces = tokenizer.backend_tokenizer.to_str() if tokenizer.is_fast else json.dumps(tokenizer.get_vocab())
     rules = {key: value for key, value in json.loads(pieces).items() if key not in ("truncation", "padding")}
     encoded = records.map(
-        partial(_encode, processor),
+        partial(_encode, processor.encode_for_loss if training else processor.encode_record),
         remove_columns=records.column_names,
         num_proc=_workers(records, data),
-        new_fingerprint=_fingerprint(records, processor.to_json_string(), rules),
+        new_fingerprint=_fingerprint(records, processor.to_json_string(), rules, training),
         desc="Encoding",
     )
     if oracle:
@@ -141,9 +143,9 @@ def encode(records: Dataset, processor: Any, data: DataSettings, *, oracle: bool
     return encoded.remove_columns([name for name in encoded.column_names if name.startswith("oracle_")])
 
 
-def _encode(processor: Any, row: dict[str, Any]) -> Any:
+def _encode(encode_record: Any, row: dict[str, Any]) -> Any:
     try:
-        return processor.encode_record(dict(row))
+        return encode_record(dict(row))
     except ValueError as error:
         raise ValueError(f"The record {row['id']!r} cannot be used: {error}") from None
 

@@ -48,7 +48,7 @@ def run(recipe: Recipe) -> Path:
             )
         transformers.set_seed(arguments.seed)
         model, processor = make_model(settings, train)
-        train_inputs = encode(train, processor, data, oracle=data.guidance in (None, "oracle"))
+        train_inputs = encode(train, processor, data, oracle=data.guidance in (None, "oracle"), training=True)
         validation_inputs = None if validation is None else encode(validation, processor, data, oracle=False)
 
     sources: dict[str, str] = {}
