@@ -5,6 +5,7 @@ The copy is dropped when the parameter may have changed, and made again when it 
 """
 
 import platform
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -23,14 +24,21 @@ def is_supported(precision: str) -> bool:
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
         return False
     if precision == "int8":
-        return torch.cpu._is_vnni_supported()
+        return torch.cpu._is_vnni_supported() or _has_fbgemm()
     return precision == "float32" or torch.cpu._is_avx512_bf16_supported()
+
+
+def _has_fbgemm() -> bool:
+    """torch means to remove the quantized tensors that FBGEMM packs from."""
+    engine = torch.backends.quantized.engine in ("x86", "fbgemm") and torch.cpu._is_avx2_supported()
+    return engine and hasattr(torch, "_make_per_channel_quantized_tensor")
 
 
 def pack(weight: Tensor, bias: Tensor, precision: str) -> Product:
     """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor."""
     if precision == "int8":
-        return _pack_int8(weight.float(), bias.float().clone())
+        pack_int8 = _pack_vnni if torch.cpu._is_vnni_supported() else _pack_avx2
+        return pack_int8(weight.float(), bias.float().clone())
     dtype = getattr(torch, precision)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), TYPICAL_ROWS)
     bias = bias.to(dtype, copy=True)
@@ -39,10 +47,8 @@ def pack(weight: Tensor, bias: Tensor, precision: str) -> Product:
     return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
 
 
-def _pack_int8(weight: Tensor, bias: Tensor) -> Product:
-    pieces = [_quantize(piece) for piece in weight.split(512)]  # small enough to stay in the CPU's cache
-    columns = torch.cat([whole for whole, _ in pieces]).T
-    column_scale = torch.cat([scale for _, scale in pieces]).T
+def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:
+    columns, column_scale = (part.T for part in _quantize_weight(weight, 127))
 
     def product(x: Tensor) -> Tensor:
         rows, row_scale = _quantize(x.reshape(-1, x.shape[-1]))
@@ -52,10 +58,35 @@ def _pack_int8(weight: Tensor, bias: Tensor) -> Product:
     return product
 
 
-def _quantize(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row has its own scale, so that a result does not depend on the rest of its batch."""
-    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12).div_(127)
+def _pack_avx2(weight: Tensor, bias: Tensor) -> Product:
+    """Weights keep seven bits: without VNNI, pairs of products are summed in 16 bits, and would overflow."""
+    whole, scale = _quantize_weight(weight, 63)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        zeros = torch.zeros(len(whole), dtype=torch.long)
+        quantized = torch._make_per_channel_quantized_tensor(whole, scale[:, 0].double(), zeros, 0)
+    packed = torch.ops.quantized.linear_prepack(quantized, None)
+
+    def product(x: Tensor) -> Tensor:
+        row_scale = _scale(x, 127)
+        y = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(x / row_scale, 1.0, 128, packed)
+        return torch.addcmul(bias, y, row_scale, out=y)
+
+    return product
+
+
+def _quantize_weight(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    pieces = [_quantize(piece, largest) for piece in weight.split(512)]  # each stays in the CPU's cache
+    return torch.cat([whole for whole, _ in pieces]), torch.cat([scale for _, scale in pieces])
+
+
+def _quantize(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    scale = _scale(rows, largest)
     return (rows / scale).round_().to(torch.int8), scale
+
+
+def _scale(rows: Tensor, largest: int) -> Tensor:
+    """Each row has its own scale, so that a result does not depend on the rest of its batch."""
+    return rows.abs().amax(-1, keepdim=True).clamp_min_(1e-12).div_(largest)
 
 
 class Packable(nn.Module):

@@ -106,6 +106,15 @@ def test_packed_products_equal_linear(precision, error, shape):
     assert (pack(weight, bias, precision)(x) - expected).norm() < error * expected.norm()
 
 
+@pytest.mark.skipif(not is_supported("int8"), reason="this CPU has no int8 kernel")
+@pytest.mark.parametrize("vnni", [False, True])
+def test_int8_does_not_overflow_or_mix_rows(monkeypatch, vnni):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
+    product = pack(torch.ones(32, 64), torch.zeros(32), "int8")
+    found = product(torch.tensor([[1000.0], [-0.001]]).expand(2, 64))
+    torch.testing.assert_close(found, torch.tensor([[64000.0], [-0.064]]).expand(2, 32))
+
+
 @pytest.mark.parametrize("precision", ["float32", "int8"])
 def test_a_tuned_model_saves_copies_and_trains(precision, tmp_path):
     model, processor = shaken(expert_dropout=0.0)
