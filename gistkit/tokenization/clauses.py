@@ -56,13 +56,11 @@ class Clauses:
         """Whether a token may be any form of a verb."""
         word = "" if self.names[n] else self.words[n]
         known = word in classes.IRREGULAR_PASTS or word in classes.PARTICIPLES or word in ("be", "being")
-        infinitive = self.words[n - 1] in classes.MODALS | {"to"} and word in classes.PLAIN_VERBS
+        before = self.words[n - 1]
+        infinitive = before in classes.MODALS and word.isalpha() and not self.names[n - 1]
+        infinitive = infinitive or (before == "to" and word in classes.PLAIN_VERBS)
         ending = _is_past(word) or (word.endswith("ing") and word[0] != "-" and not word.endswith(_ING_NOUNS))
-        return (
-            self.verbs[n]
-            or infinitive
-            or ((known or ending) and self.words[n - 1] not in classes.DETERMINERS)
-        )
+        return self.verbs[n] or infinitive or ((known or ending) and before not in classes.DETERMINERS)
 
     def owed(self, starts: set[int]) -> list[int]:
         """Before each token, how many clauses still lack their verb. A main clause begins at each start."""

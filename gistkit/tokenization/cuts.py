@@ -14,6 +14,7 @@ from .openings import dateline, main_clauses, openings
 Cut = tuple[int, int]
 
 _GUARDED = classes.CONDITIONS | classes.HEDGES
+_ASIDE_HEADS = classes.RELATIVES | classes.PREPOSITIONS | classes.DETERMINERS
 _FILLERS = frozenset({"also", "actually", "already", "currently", "eventually", "finally", "really"})
 
 
@@ -52,16 +53,18 @@ def _asides(text: Clauses, starts: set[int], owed: list[int]) -> Iterator[Cut]:
         elif word in _FILLERS and text.is_verbal(left + 1) and words[left - 1] not in classes.NO_SUBJECT:
             yield left, left + 1
         elif word in (",", "--") and left + 1 not in starts:
-            yield from ((left, right + 1) for right in _aside_ends(text, left, owed))
+            yield from ((left, right + 1) for right in _aside_ends(text, left, starts, owed))
 
 
-def _aside_ends(text: Clauses, left: int, owed: list[int]) -> Iterator[int]:
+def _aside_ends(text: Clauses, left: int, starts: set[int], owed: list[int]) -> Iterator[int]:
     words = text.words
     mark, head = words[left : left + 2]
     age = head.isdigit() and len(head) < 3
     if words[left - 1] in classes.CONJUNCTIONS | classes.OPENERS or words[left - 1].isdigit():
         return
-    in_list = text.holds(max(0, left - 3), left, {mark})
+    # After another comma of the same subject, this one goes on with a list or an earlier aside.
+    subject = max((n for n in range(left) if n in starts or text.verbs[n]), default=0)
+    in_list = text.holds(min(subject, max(0, left - 3)), left, {mark})
     for right in (n for n in range(left + 2, text.size - 1) if words[n] == mark and not text.enclosed[n]):
         following = words[right + 1]
         if head not in classes.RELATIVES and not _is_plain(text, left, right):
@@ -69,7 +72,11 @@ def _aside_ends(text: Clauses, left: int, owed: list[int]) -> Iterator[int]:
         if (text.attached[right + 1] and mark == ",") or (following == "and" and not age):
             return
         resumes = text.verbs[text.skip(right + 1, classes.ADVERBS | {"never"})]
-        if resumes and 0 < owed[right] <= owed[left] and not in_list:
+        # After a verb, "violence, poor staffing, unjustified fees" is more likely a list.
+        listed = any(text.verbs[:left]) and text.is_past(right + 1) and head not in _ASIDE_HEADS and not age
+        # "Native to China, this mammal, known as the pika, is" may have its subject inside.
+        nested = head in classes.DETERMINERS and text.holds(left + 1, right, {mark})
+        if resumes and 0 < owed[right] <= owed[left] and not (in_list or listed or nested):
             if following not in classes.REPORTING or not any(text.verbs[:left]):
                 yield right
             if following in classes.AUXILIARIES:

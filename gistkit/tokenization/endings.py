@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from . import word_classes as classes
 from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
 from .lexicon import FUNCTION_WORDS
+from .openings import dateline
 
 _ENDS = classes.PAUSES | classes.QUOTES | {".", "!"}
 _NO_END = (FUNCTION_WORDS - classes.OBJECTS) | classes.PREPOSITIONS | classes.ADVERBS | classes.UNFINISHED
 _NEW_CLAUSE = (
     classes.OPENS_CLAUSE | classes.ADJUNCTS | classes.CONJUNCTIONS | classes.SUBJECTS | {"that", "as"}
 )
+_BEFORE_COMPARISON = classes.AUXILIARIES | {"be", "been", "just", "almost", "nearly", "twice", "times", "not"}
+_BEFORE_LEAD = classes.OPENERS | classes.QUOTES | {"even", "just", "long", "only", "shortly", "soon"}
 _EDGES = classes.PREPOSITIONS | classes.RELATIVES | {"and", "that"}
 
 
 def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
     """Each place from which the rest may go, and how safely."""
-    words = text.words
+    words, earliest = text.words, _main_verb_follows(text)
     for end in range(1, text.size):
         word, last = words[end], words[end - 1]
         if text.skip(end, _ENDS) == text.size:
@@ -51,7 +54,23 @@ def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
         else:
             safe = _may_lose_phrase(text, verb, end)
         whole = not owed[end] and (end - verb > 1 or adjunct) and not _verb_waits(text, end)
+        quoted = not pause and any(left < end < right for left, right in text.pairs)
+        whole = whole and end > earliest and not quoted and not _lacks_complement(text, verb, end)
         yield end, DOUBTFUL if not whole else SAFE if safe else _judge(text, verb, end)
+
+
+def _main_verb_follows(text: Clauses) -> int:
+    """The comma that closes "Though it rained," or "The mayor, who is 61,"; else 0."""
+    words = text.words
+    commas = [n for n, word in enumerate(words) if word == ","]
+    first_verb = text.verbs.index(True) if any(text.verbs) else 0
+    if not commas or not first_verb:
+        return 0
+    lead = text.skip(dateline(text), _BEFORE_LEAD)
+    if words[lead] in classes.SUBORDINATORS | classes.CONDITIONS | {"as", "after", "before", "since"}:
+        return next((n for n in commas if n > lead), 0)
+    opens = next((n for n in commas if n < first_verb and words[n + 1] in classes.RELATIVES), text.size)
+    return next((n for n in commas if n > opens and text.verbs[text.skip(n + 1, classes.ADVERBS)]), 0)
 
 
 def _judge(text: Clauses, verb: int, end: int) -> int:
@@ -59,16 +78,33 @@ def _judge(text: Clauses, verb: int, end: int) -> int:
     word, last, following = text.words[end], text.words[end - 1], text.words[end + 1]
     if word in classes.PAUSES:
         return DOUBTFUL if text.words[end - 2] in ("a", "an") or text.verbs[end + 1] else PLAUSIBLE
-    bound = word in ("of", "than", "per", "that", "who", "whom", "whose") or following in classes.NO_SUBJECT
+    bound = word in classes.RELATIVES | {"of", "than", "per", "that"} or following in classes.NO_SUBJECT
+    bound = bound or (word == "and" and following not in classes.DETERMINERS)  # "a rare | and sad sight"
     ranged = word in ("to", "and") and text.holds(max(0, end - 5), end, {"from", "between", "both"})
     passive = text.words[verb] in ("is", "are", "was", "were") or text.holds(verb, end, {"be", "been"})
+    passive = passive and not last.endswith("ing")
     open_verb = text.is_verbal(end - 1) and not (passive and word in ("in", "at", "by", "near"))
     needy = (
         last.removesuffix("s") in classes.NEEDS_PHRASE
         or _is_measured(text, end)
         or _is_ranked(text, verb, end)
     )
-    return DOUBTFUL if bound or ranged or open_verb or needy else PLAUSIBLE
+    return DOUBTFUL if bound or ranged or open_verb or needy or _object_acts(text, end) else PLAUSIBLE
+
+
+def _object_acts(text: Clauses, end: int) -> bool:
+    """Whether the rest says what the object does: "remind staff | to check", "a film of Ann | singing"."""
+    word, following = text.words[end : end + 2]
+    near = range(max(0, end - 4), end)
+    if word.endswith("ing") and word not in classes.PREPOSITIONS:
+        return text.holds(near.start, end, {"of"})
+    acts = following not in classes.DETERMINERS if word == "to" else word == "for" and _is_act(following)
+    verb = max(filter(text.is_verbal, near), default=None)
+    return acts and verb is not None and not text.holds(verb, end, classes.PREPOSITIONS)
+
+
+def _is_act(word: str) -> bool:
+    return word == "not" or word.endswith("ing")
 
 
 def _is_participle(text: Clauses, n: int) -> bool:
@@ -114,10 +150,39 @@ def _loses_meaning(text: Clauses, end: int) -> bool:
         return True
     if head == "but" and text.holds(0, end + 4, {"only", "if"}):
         return True
-    if words[end] in classes.PAUSES:
-        return False
+    if _is_half_said(text, end):
+        return True
+    if words[end] in classes.PAUSES:  # "three crimes: theft |, fraud and arson"
+        return words[end] == "," and ":" in words[:end] and "and" in words[end:] and "and" not in words[:end]
     compares = "than" in words[end:] and text.holds(0, end, {"more", "less", "fewer", "rather"})
     return (compares and "than" not in words[:end]) or text.holds(max(0, end - 3), end, {"as", "so", "too"})
+
+
+def _is_half_said(text: Clauses, end: int) -> bool:
+    """Whether this place divides "it was Ann | who", "not just a | but b" or "as warm in May | as in June"."""
+    words = text.words
+    rest = words[end:]
+    for n, word in enumerate(words[:end]):
+        following = words[n + 1]
+        if word == "it" and following in ("is", "was") and "who" in rest and "who" not in words[n:end]:
+            return True
+        if text.negations[n] and following in ("just", "only", "merely", "simply"):
+            return not text.holds(n, end, {",", "but"}) or words[end + 1] == "but"
+        compares = (
+            word == "as" and words[n - 1] in _BEFORE_COMPARISON and following not in classes.DETERMINERS
+        )
+        if compares and "as" in rest and "as" not in words[n + 1 : end]:
+            return True
+    return False
+
+
+def _lacks_complement(text: Clauses, verb: int, end: int) -> bool:
+    """Whether a verb such as "blamed" has yet to meet its preposition, which the rest holds."""
+    said, rest = text.words[verb:end], text.words[end:]
+    return any(
+        preposition in rest and preposition not in said and not verbs.isdisjoint(said)
+        for preposition, verbs in classes.COMPLEMENTS.items()
+    )
 
 
 def _verb_waits(text: Clauses, end: int) -> bool:

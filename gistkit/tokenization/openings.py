@@ -9,7 +9,7 @@ from .lexicon import FUNCTION_WORDS
 _AGENCIES = frozenset({"afp", "ap", "cnn", "reuters", "xinhua"})
 _ASIDES = classes.RELATIVES | classes.OPENERS | {"a", "an", "from", "of", "aged", "pictured", "known"}
 _LINKS = frozenset({"after", "and", "as", "because", "since", "so", "when", "where", "while", "although"})
-_SPEAKERS = frozenset({"he", "she", "i", "we", "his", "her", "him", "my", "our"})
+_SPEAKERS = frozenset({"he", "she", "it", "i", "we", "his", "her", "its", "him", "my", "our"})
 
 
 def dateline(text: Clauses) -> int:
@@ -90,6 +90,8 @@ def _begins_inner_clause(text: Clauses, n: int, owed: list[int]) -> bool:
     link = n - 1 - (words[n - 1] in classes.QUOTES)
     if owed[link] > (words[link] in classes.REPORTING) or not has_subject(text, text.skip(n, classes.QUOTES)):
         return False
+    if words[link] == "where" and text.is_verbal(link - 1):
+        return False  # "it showed where | the fire began"
     if words[link] in _LINKS:
         compares = words[link] in ("as", "so") and text.holds(max(0, link - 4), link, {"as", "such", "same"})
         subject = text.skip(n, classes.DETERMINERS)  # "and" more often joins two nouns
@@ -125,7 +127,7 @@ def _names(text: Clauses, start: int) -> Iterator[int]:
     for n in range(start + 1, end - 1):
         if text.cased:
             described = not text.capitals[n - 1] or words[n - 1] in classes.OFFICES
-            if described and all(text.names[n:end]) and not text.attached[n]:
+            if described and words[n - 1] != "the" and all(text.names[n:end]) and not text.attached[n]:
                 yield n
         elif n == end - 2 and words[n].isalpha() and words[n - 1].lstrip("-").isalpha():
             yield n

@@ -2,13 +2,14 @@
 
 from .clauses import Clauses
 from .copying import Passage
+from .openings import dateline
 from .word_classes import QUOTES
 
 _LOOSE_ENDS = (",", ";", ":", "--", ".")
 
 
 def tidy(passage: Passage, words: list[str], positions: list[int]) -> tuple[list[str], list[int]]:
-    """Drop a last stop, close or drop the marks that lost their partners, and begin with a capital.
+    """Drop a dateline and a last stop, close or drop marks without partners, and begin with a capital.
 
     A capitalized word is no longer a copy. A passage without capitals gets none.
     """
@@ -16,6 +17,7 @@ def tidy(passage: Passage, words: list[str], positions: list[int]) -> tuple[list
     paired = {place for pair in text.pairs for place in pair}
     alone = {right for left, right in text.pairs if left not in kept}
     alone |= {0} - paired if text.words[0] in QUOTES else set()
+    alone |= set(range(dateline(text)))
     line = [(word, place) for word, place in zip(words, positions, strict=True) if place not in alone]
 
     while line and (place := line[-1][1]) >= 0:

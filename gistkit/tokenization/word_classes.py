@@ -7,6 +7,12 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _forms(verbs: str) -> frozenset[str]:
+    """Regular verbs with their endings."""
+    stems = ((verb, verb.removesuffix("e")) for verb in verbs.split())
+    return frozenset(form for verb, stem in stems for form in (verb, verb + "s", stem + "ed", stem + "ing"))
+
+
 MODALS = _words("can cannot could may might must shall should will would 'll 'd")
 AUXILIARIES = MODALS | _words("am are is was were has have had do does did 're 've 'm")
 IRREGULAR_PASTS = _words(
@@ -72,16 +78,25 @@ NEEDS_COMPLEMENT = _words(
     range ranged ranges ranging regard regarded regards spend spends spent stop stopped stops treat treated
     view viewed"""
 )
+# By preposition, the verbs whose objects wait for it: "blamed the rain | for".
+COMPLEMENTS = {
+    "as": _forms("brand cite describe dismiss hail identify paint portray regard see treat use view"),
+    "for": _forms("apologise apologize blame criticise criticize mistake praise thank"),
+    "from": _forms("block keep prevent protect separate") | _words("banned barred kept stop stopped"),
+    "into": _forms("convert divide force transform trick turn"),
+    "to": _forms("allow ask cause enable encourage expect force liken link order persuade urge want"),
+    "with": _forms("charge compare confuse credit provide replace"),
+}
 # These need the phrase after them: "took part | in", "an attack | on".
 NEEDS_PHRASE = _words(
-    """access attack back ban change cut decline doubt drop early effect emphasis fall focus hand home impact
-    increase influence interest late light limit part place point pressure relationship restriction rise role
-    stake tax way"""
+    """access attack back ban change cut decline distance doubt drop early effect emphasis fall focus hand
+    home impact increase influence interest late light limit metre mile part place point pressure relationship
+    restriction rise role stake tax way yard"""
 )
 OFFICES = _words(
     "chancellor chief coach governor judge manager mayor minister president professor secretary senator"
 )
-RANKS = _words("first second third last only most least best worst")
+RANKS = _words("first second third last final only most least best worst")
 OPENS_CLAUSE = RELATIVES | SUBORDINATORS | _words("if unless whether what how why")
 QUOTES = _words("' \"")
 PAUSES = _words(", ; : -- ( ...")

@@ -53,6 +53,29 @@ BAD_CUTS = [
     "[The race will stop when ]a tree falls on the track.",
     "Police [did not search the house and ]found a knife.",
     "His father[, Richard, and sister, Venus,] were booed.",
+    "It was Rob, the youngest of four[, who drew the crowd.]",
+    "It wasn't just a slap in the face[, it was a kick.]",
+    "The speech was as welcome in Tehran [as it was in Washington.]",
+    "The workers must contend [with high winds.]",
+    "The group blamed the weather on the coast [for the delay.]",
+    "He was convicted of three crimes: theft[, fraud and arson.]",
+    "A report found high levels of violence[, poor staffing,] unjustified fees and dirt.",
+    "[The map signaled where ]the army intends to cross.",
+    "Though he never enjoyed the same pop success as other greats[, his fame was staggering.]",
+    "The striker, who has confirmed he will be leaving relegated Sunderland[, says he is blessed.]",
+    "The attack was a rare [and shocking reminder of the war.]",
+    "The bank was set up to fund projects [which help the environment.]",
+    "[Network Rail said ]it was replacing the signal boxes.",
+    "Ann Lee, the deputy chief constable[, said the officers, who are new,] were working.",
+    "Native to China[, this tiny mammal, known as the pika,] is rare.",
+    "They were working some distance [from the scene.]",
+    "Long before the singer told papa to stop preaching[, these six knew how to pose.]",
+    "The cameras would remind staff [to check the bins.]",
+    "The House is blasting Democrats [for not sending a bill.]",
+    "He jumped up in the middle of Taylor Swift [accepting her award.]",
+    "A study found that most chicks are dying [at two weeks old.]",
+    "He declared “this town is the perfect base [in which to set up a new firm.”]",
+    "The mayor of the town of Concordia[, on the border, was quoted as saying the town was under water.]",
     "Moscow [(CNN) ]The suspect withdrew his confession.",
 ]
 TOKENS = """on Monday last , -- ( ) " ' . : the he said that was 4 not and but CNN"""
@@ -89,6 +112,7 @@ def test_what_may_be_cut_in_any_case(processor, marked):
     [
         ("[On Monday, ]the council's bridge fell.", "The council's bridge fell"),
         ("[on monday, ]the bridge fell.", "the bridge fell"),
+        ("Los Angeles (CNN)Thousands are waiting.", "Thousands are waiting"),
         ("[Today, ]iPhones cost more.", "iPhones cost more"),
         ("[Today, ]example.org fell.", "example.org fell"),
         ("“The bridge is safe[ for now,” he said.]", "“The bridge is safe”"),
@@ -119,3 +143,9 @@ def test_any_run_of_tokens_can_be_read_and_tidied(processor, words):
         assert all(
             0 <= left < right <= len(text) for left, right in processor.write(passage, passage.ids).spans
         )
+
+
+def test_a_name_keeps_its_article(processor):
+    assert (0, 4) not in allowed_cuts(
+        processor.read_passage("The department said the United States will act.")
+    )
