@@ -1,11 +1,11 @@
-# MatchSum at a size for a CPU: two layers of a small encoder, LoRA, and 400 articles.
+# MatchSum at a size for a CPU: one layer of a small encoder, LoRA, and 400 articles.
 #   gistkit train match-sum-small data.folder=DATA
 model:
   type: match_sum
   base: sentence-transformers/all-MiniLM-L6-v2
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
   config:
-    encoder_config: {num_hidden_layers: 2, hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
+    encoder_config: {num_hidden_layers: 1, hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
     pooling: mean
   processor: {languages: [en], window: 160}
 data:
@@ -14,21 +14,19 @@ data:
   validation: [cnndm_uncased/validation.jsonl.xz]
   train_limit: 400
   validation_limit: 20
-  # The first stage, whose five best sentences make the candidates: an extractor such as key-sentences,
-  # or null for position and repeated words.
-  guidance: null
-  validation_guidance: null
+  # The first stage, whose five best sentences make the candidates: an extractor, or null
+  # for position and repeated words.
+  guidance: key-sentences
+  validation_guidance: key-sentences
   guidance_sentences: 5
   name: CNN/DailyMail (tokenized, in lower case)
   licence: Apache-2.0, by the card of abisee/cnn_dailymail
-lora: {r: 16, lora_alpha: 32, target_modules: 'encoder\..*layer\.1\..*(query|key|value|dense)'}
+lora: {r: 16, lora_alpha: 32, target_modules: 'encoder\..*layer\.0\.output\.dense'}
 starter: true
-cpu_bf16: true  # set it to false on a CPU without bfloat16 instructions
 training:
   num_train_epochs: 1
   per_device_train_batch_size: 2
   per_device_eval_batch_size: 2
   learning_rate: 1.0e-3
   warmup_steps: 10
-  bf16: true
   eval_strategy: "no"  # the last weights are kept, and scored

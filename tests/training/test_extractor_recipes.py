@@ -15,9 +15,9 @@ def test_a_recipe_gives_an_extractor_at_tiny_size(name, write_rows, saved, tmp_p
     monkeypatch.setattr("gistkit.selection.extractors.KEY_SENTENCES", saved("bert_ext"))
     rows = write_rows("rows.jsonl", RECORDS)
     overrides = [f"model.base={base_folder('bert')}", "model.revision=null", "model.processor.window=64"]
-    overrides += [f"data.train={rows}", f"data.validation={rows}", "data.subset=null", "cpu_bf16=false"]
+    overrides += [f"data.train={rows}", f"data.validation={rows}", "data.subset=null"]
     overrides += [f"training.output_dir={tmp_path / 'out'}", "training.max_steps=2", "training.use_cpu=true"]
-    if name == "match-sum-cnndm":
+    if name.startswith("match-sum"):
         overrides += ["data.guidance=lead", "data.validation_guidance=lead"]
     folder = train(name, overrides)
 
