@@ -12,7 +12,7 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 from transformers.utils import ModelOutput
 
 from .layers_seq_copy import DecoderState, Source
-from .span_rules import SpanRules, SpanSettings, repeats_ngram
+from .span_rules import WRONG_LENGTH, SpanRules, SpanSettings, repeats_ngram
 
 
 @dataclass
@@ -86,7 +86,10 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         for part, new in zip(finished, pool.take(rows, best), strict=True):
             part[active] = new
 
-        going = (grown.rank(power)[:, 0] > ranks[:, -1]).nonzero()[:, 0]
+        # A guard's penalty is never made up, so whatever has paid one more than the results is dropped.
+        hopeless = grown.score < finished.score[active, returned - 1, None] - WRONG_LENGTH / 2
+        grown.score.masked_fill_(hopeless, -torch.inf)
+        going = (grown.rank(power).amax(-1) > ranks[:, -1]).nonzero()[:, 0]
         if not len(going):
             break
         written = beam.length[rows, parents][going]

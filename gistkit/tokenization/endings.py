@@ -159,7 +159,7 @@ def _loses_meaning(text: Clauses, end: int) -> bool:
 
 
 def _is_half_said(text: Clauses, end: int) -> bool:
-    """Whether this place divides "it was Ann | who", "not just a | but b" or "as warm in May | as in June"."""
+    """Whether this place divides "it was Ann | who", "not just a | but b" or "as warm here | as there"."""
     words = text.words
     rest = words[end:]
     for n, word in enumerate(words[:end]):
