@@ -128,7 +128,7 @@ def overheads(folder: Path, repeats: int) -> None:
     ]
     plain, steered = map(min, zip(*pairs, strict=True))
     print(
-        f"Plain generation: {plain:.2f} s. Steered, with sources: {steered:.2f} s ({steered / plain - 1:+.0%})"
+        f"Plain generation: {plain:.2f} s. Steered and traced: {steered:.2f} s ({steered / plain - 1:+.0%})"
     )
     for precision in ("float32", "int8"):
         print(floor(texts, model.config, processor.tokenizer, precision))

@@ -1,7 +1,9 @@
 """The default model beside stock BART: its quality, its sources, and how guidance and queries steer it."""
 
 import argparse
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import mean
@@ -12,6 +14,7 @@ from news_runs import (
     Row,
     articles,
     gain,
+    kept,
     rouge,
     stock_summaries,
     table_head,
@@ -92,20 +95,28 @@ def cited_share(results: Sequence[Row], rows: Sequence[Row]) -> float:
     )
 
 
-def guided(summarize: Any, rows: Sequence[Row], choose: Any) -> list[str]:
-    return texts_of(summarize([{"document": row["document"], "guidance": choose(row)} for row in rows]))
+GUIDANCE: dict[str, Callable[[Row], Any]] = {
+    "no guidance": lambda row: [],
+    "a late sentence": late_sentence,
+    "oracle guidance": oracle_guidance,
+    "its keywords": lambda row: keywords_of(late_sentence(row)),
+}
 
 
-def steering(summarize: Any, rows: Sequence[Row], batch_size: int, base: str) -> None:
-    stock = stock_summaries(rows, summarize.device, batch_size, base)
-    plain = summarize(unreferenced(rows))
-    runs = {
-        "stock BART": stock,
-        "no guidance": texts_of(plain),
-        "oracle guidance": guided(summarize, rows, oracle_guidance),
-        "a late sentence": guided(summarize, rows, late_sentence),
-        "its keywords": guided(summarize, rows, lambda row: keywords_of(late_sentence(row))),
-    }
+def steering(summarize: Any, rows: Sequence[Row], folder: Path, batch_size: int, base: str) -> None:
+    def write(name: str) -> list[Row]:
+        return summarize([{"document": row["document"], "guidance": GUIDANCE[name](row)} for row in rows])
+
+    def in_int8() -> list[Row]:
+        summarize.model.tune("int8")
+        return write("no guidance")
+
+    results = {name: kept(folder, name, partial(write, name)) for name in GUIDANCE}
+    if summarize.device.type == "cpu":
+        results["no guidance, int8"] = kept(folder, "int8", in_int8)
+    plain = results["no guidance"]
+    stock = kept(folder, "stock BART", lambda: stock_summaries(rows, summarize.device, batch_size, base))
+    runs = {"stock BART": stock} | {name: texts_of(some) for name, some in results.items()}
     heads = ("late sentence covered", "pairs from the article", "other sentences", "said twice", "cut off")
     print(table_head(f"{len(rows)} articles", "ROUGE-1 / 2 / Lsum", "ROUGE-1 over stock", *heads))
     for name, summaries in runs.items():
@@ -116,11 +127,13 @@ def steering(summarize: Any, rows: Sequence[Row], batch_size: int, base: str) ->
     print(f"The cited spans hold {cited_share(plain, rows):.0f}% of a summary sentence's word pairs.")
 
 
-def queries(summarize: Any, rows: Sequence[Row]) -> None:
+def queries(summarize: Any, rows: Sequence[Row], folder: Path) -> None:
     records = unreferenced(rows)
-    without = rouge(texts_of(summarize(records)), rows)
+    distinct = {str(record): record for record in records}  # an article may have several queries
+    plain = texts_of(kept(folder, "no query", lambda: summarize(list(distinct.values()))))
+    without = rouge([plain[list(distinct).index(str(record))] for record in records], rows)
     asked = [{**record, "query": row["query"]} for record, row in zip(records, rows, strict=True)]
-    scores = rouge(texts_of(summarize(asked)), rows)
+    scores = rouge(texts_of(kept(folder, "query", lambda: summarize(asked))), rows)
     print(f"{len(rows)} rows without a query: {three_scores(without)}")
     print(f"With it: {three_scores(scores)}, ROUGE-1 {gain(scores, without)}")
 
@@ -143,6 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["steering", "queries", "upcycling"])
     parser.add_argument("data", type=Path, help="news records with references; for queries, with queries")
+    parser.add_argument("folder", type=Path, nargs="?", help="keeps the summaries, so a stopped run resumes")
     parser.add_argument("--rows", type=int, default=30)
     parser.add_argument("--batch-size", type=int, default=4)
     parser.add_argument("--base", help="another BART checkpoint")
@@ -152,12 +166,13 @@ def main() -> None:
     if arguments.what == "upcycling":
         upcycling(articles(arguments.data, arguments.rows), arguments.base or "facebook/bart-base")
         return
-    size = arguments.batch_size
+    size, folder = arguments.batch_size, arguments.folder or Path(tempfile.mkdtemp())
     summarize = gistkit.pipeline("abstractive", arguments.base, arguments.precision, batch_size=size)
     if arguments.what == "queries":
-        queries(summarize, read_records(arguments.data, limit=arguments.rows))
+        queries(summarize, read_records(arguments.data, limit=arguments.rows), folder)
     else:
-        steering(summarize, articles(arguments.data, arguments.rows), size, arguments.base or DEFAULT_BASE)
+        rows = articles(arguments.data, arguments.rows)
+        steering(summarize, rows, folder, size, arguments.base or DEFAULT_BASE)
 
 
 if __name__ == "__main__":

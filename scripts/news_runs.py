@@ -1,6 +1,8 @@
 """What the measurements of the abstractive method share: articles, stock BART, and table cells."""
 
-from collections.abc import Mapping, Sequence
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,17 @@ def stock_summaries(rows: Sequence[Row], device: Any, batch_size: int, base: str
         batch = tokenizer(texts, padding=True, return_tensors="pt", **cut).to(device)
         summaries += tokenizer.batch_decode(model.generate(**batch), skip_special_tokens=True)
     return summaries
+
+
+def kept(folder: Path, name: str, write: Callable[[], list[Any]]) -> list[Any]:
+    """What `write` gives, from the folder if it has been run before."""
+    file = folder / f"{name}.json"
+    if not file.is_file():
+        started = time.perf_counter()
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(write()))
+        print(f"{name}: written in {time.perf_counter() - started:.0f} s", flush=True)
+    return json.loads(file.read_text())
 
 
 def texts_of(results: Sequence[Row]) -> list[str]:

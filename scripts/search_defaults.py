@@ -4,15 +4,23 @@ Each setting's summaries are kept in a folder, so a stopped run resumes.
 """
 
 import argparse
-import json
-import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from news_runs import Row, gain, rouge, stock_summaries, table_head, table_row, three_scores, unreferenced
+from news_runs import (
+    Row,
+    gain,
+    kept,
+    rouge,
+    stock_summaries,
+    table_head,
+    table_row,
+    three_scores,
+    unreferenced,
+)
 
 import gistkit
 from gistkit.evaluation import score_rows
@@ -62,15 +70,6 @@ class Writers:
             parse_record(record, guidance=[record.sentences[i].text for i in sorted(select(record).chosen)])
             for record in self.records
         ]
-
-
-def kept(folder: Path, name: str, write: Callable[[], list[Any]]) -> list[Any]:
-    file = folder / f"{name}.json"
-    if not file.is_file():
-        started = time.perf_counter()
-        file.write_text(json.dumps(write()))
-        print(f"{name}: written in {time.perf_counter() - started:.0f} s", flush=True)
-    return json.loads(file.read_text())
 
 
 def consensus(record: Record, pool: Sequence[str]) -> list[float]:
@@ -127,7 +126,6 @@ def main() -> None:
     }
     settings |= {name: partial(writers.search, **options) for name, options in SEARCHES.items()}
     settings |= {ALL_BEAMS: writers.beams, STOCK: writers.stock}
-    arguments.folder.mkdir(parents=True, exist_ok=True)
     runs = {name: kept(arguments.folder, name, write) for name, write in settings.items()}
     report(rows, writers.records, runs, arguments.ranker)
 
