@@ -51,6 +51,24 @@ starters:
     license: mit
   key-sentences:
     license: apache-2.0
+    about: It keeps the lowest layer of its base, adapted with LoRA, under two small layers that relate the sentences.
+    scores:
+      - data: CNN/DailyMail (tokenized, in lower case)
+        split: test
+        rows: 2000
+        rouge1: 42.07
+        rouge2: 19.15
+        rougeLsum: 38.38
+        method: The test scores are for three sentences, on samples of the test set, by `scripts/measure_key_sentences.py`.
+      - data: CNN/DailyMail (as written)
+        split: test
+        rows: 767
+        rouge1: 35.58
+        rouge2: 15.43
+        rougeLsum: 32.01
+        method: The first three sentences have a ROUGE-1 of 40.10 on the tokenized sample, and 33.92 on the other.
+    limits:
+      - It learned from English news, and favours what opens an article.
   query-scorer:
     license: apache-2.0
   headline:
