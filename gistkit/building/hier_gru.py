@@ -17,19 +17,35 @@ def build(
     processor: dict[str, Any],
     records: Iterable[Mapping[str, Any]] | None = None,
 ) -> tuple[HierGRUQueryScorer, HierGRUProcessor]:
-    """`base` is any BERT-like checkpoint. The baselines keep its word embeddings and none of its layers."""
+    """`base` is any BERT-like checkpoint. The baselines keep its word embeddings and none of its layers.
+
+    `config["encoder_config"]` changes the base's settings: fewer `num_hidden_layers` keep its lower layers.
+    """
     if base is None:
         raise ValueError("A hier_gru model needs a base: the name or folder of a BERT-like encoder.")
     encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32")
     if encoder.config.is_encoder_decoder:
         raise ValueError(f"{base} has a decoder: a hier_gru model needs a BERT-like encoder as its base.")
+    changes = config.get("encoder_config") or {}
+    if baseline := config.get("variant", "hier_gru") != "hier_gru":
+        changes = changes | {"num_hidden_layers": 0}
+    if changes:
+        encoder = _changed(encoder, changes, base)
+    encoder.requires_grad_(not baseline)
     attention = encoder.config._attn_implementation  # a new config would reset its encoder's
-    settings = HierGRUConfig(encoder_config=encoder.config, attn_implementation=attention, **config)
-    if settings.variant != "hier_gru":
-        embeddings = encoder.get_input_embeddings()
-        encoder.config.num_hidden_layers = 0
-        encoder = AutoModel.from_config(encoder.config)
-        encoder.get_input_embeddings().load_state_dict(embeddings.state_dict())
-        encoder.requires_grad_(False)
+    settings = HierGRUConfig(**config | {"encoder_config": encoder.config}, attn_implementation=attention)
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
     return HierGRUQueryScorer(settings, encoder).eval(), HierGRUProcessor(tokenizer, **processor)
+
+
+def _changed(encoder: Any, changes: dict[str, Any], base: str) -> Any:
+    """An encoder with other settings, all of whose weights are this one's."""
+    if unknown := [key for key in changes if not hasattr(encoder.config, key)]:
+        raise ValueError(f"The encoder {base} has no setting {unknown[0]}.")
+    encoder.config.update(changes)
+    changed, weights = AutoModel.from_config(encoder.config), encoder.state_dict()
+    for name, tensor in changed.state_dict().items():
+        if name not in weights or weights[name].shape != tensor.shape:
+            raise ValueError(f"encoder_config asks for more than {base} has: its {name} does not fit.")
+    changed.load_state_dict(weights, strict=False)
+    return changed

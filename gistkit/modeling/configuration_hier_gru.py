@@ -45,7 +45,7 @@ class HierGRUConfig(GistConfig):
     model_type = "hier_gru"
     sub_configs = {"encoder_config": AutoConfig}
 
-    encoder_config: dict | PreTrainedConfig | None = None
+    encoder_config: Any = None  # a config, or its settings as a dict
     variant: str = "hier_gru"
     gru_size: int = 256
     gru_layers: int = 2

@@ -1,5 +1,5 @@
-# The bundled starter query-scorer: HierGRU on a small multilingual encoder, which stays frozen. For a CPU.
-#   python scripts/derive_queries.py DATA MIX --share 0.4 --documents 48 --articles 200
+# The bundled starter query-scorer: HierGRU on the lower half of a small multilingual encoder, which stays frozen.
+#   python scripts/derive_queries.py DATA MIX --share 0.4 --documents 28 --articles 200
 #   gistkit train query-scorer data.folder=MIX
 # The features, the direct head and the listwise loss are ours, not the paper's.
 # The weights of a score's parts are what scripts/fit_query_weights.py finds on the validation records.
@@ -8,6 +8,7 @@ model:
   base: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
   config:
+    encoder_config: {num_hidden_layers: 6}
     gru_size: 64
     gru_layers: 1
     context_size: 64
@@ -36,9 +37,9 @@ data:
   licence: "QMSum and VCSUM: MIT. SQuALITY: Project Gutenberg licence (stories), CC BY (summaries). CNN/DailyMail: the news belongs to its publishers."
 starter: true
 training:
-  max_steps: 480
-  per_device_train_batch_size: 8
-  learning_rate: 3.0e-3
+  max_steps: 640
+  per_device_train_batch_size: 4
+  learning_rate: 2.5e-3
   warmup_steps: 30
   weight_decay: 0.05
   save_strategy: "no"
