@@ -1,0 +1,35 @@
+"""Folders that an earlier gistkit saved keep loading, and keep their outputs."""
+
+import json
+import shutil
+
+import pytest
+from stored_models import STORED, outputs
+from transformers import AutoModel
+
+import gistkit
+from gistkit.building import MODEL_TYPES
+from gistkit.modeling.modeling_base import FORMAT_VERSION
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_a_stored_model_gives_its_stored_outputs(version, model_type):
+    folder = STORED / f"format-{version}" / model_type
+    assert json.loads((folder / "config.json").read_text())["format_version"] == version
+    _, report = AutoModel.from_pretrained(folder, output_loading_info=True)
+    assert not any(report.values())
+    expected = json.loads((folder / "expected.json").read_text())
+    found = outputs(folder, expected["record"])
+    assert found["generated"] == expected["generated"]
+    assert found["loss"] == pytest.approx(expected["loss"], rel=1e-4)
+
+
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_a_newer_format_is_refused(tmp_path, model_type):
+    folder = shutil.copytree(STORED / "format-1" / model_type, tmp_path / "newer")
+    config = json.loads((folder / "config.json").read_text()) | {"format_version": FORMAT_VERSION + 1}
+    (folder / "config.json").write_text(json.dumps(config))
+    for load in (AutoModel.from_pretrained, lambda path: gistkit.pipeline(model=path)):
+        with pytest.raises(ValueError, match=f"stored in format {FORMAT_VERSION + 1}.*upgrade gistkit"):
+            load(folder)
