@@ -68,8 +68,8 @@ def load_starter(
     if base is None or manifest["own_tokenizer"]:
         return model, processor_class.from_pretrained(folder, trust_remote_code=False, **processor or {})
     values = json.loads((folder / "processor_config.json").read_text())
-    tokenizer = AutoTokenizer.from_pretrained(**base)
-    return model, processor_class.from_args_and_dict([tokenizer], values, **processor or {})
+    values = {key: value for key, value in values.items() if key not in ("auto_map", "processor_class")}
+    return model, processor_class(AutoTokenizer.from_pretrained(**base), **values | dict(processor or {}))
 
 
 def locate_base(base: str, revision: str | None) -> dict[str, Any]:
