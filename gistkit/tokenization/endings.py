@@ -54,7 +54,7 @@ def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
         else:
             safe = _may_lose_phrase(text, verb, end)
         whole = not owed[end] and (end - verb > 1 or adjunct) and not _verb_waits(text, end)
-        quoted = not pause and any(left < end < right for left, right in text.pairs)
+        quoted = word not in (",", ";", "--") and any(left < end < right for left, right in text.pairs)
         whole = whole and end > earliest and not quoted and not _lacks_complement(text, verb, end)
         yield end, DOUBTFUL if not whole else SAFE if safe else _judge(text, verb, end)
 

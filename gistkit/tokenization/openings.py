@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from . import word_classes as classes
-from .clauses import PLAUSIBLE, SAFE, Clauses
+from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
 from .lexicon import FUNCTION_WORDS
 
 _AGENCIES = frozenset({"afp", "ap", "cnn", "reuters", "xinhua"})
 _ASIDES = classes.RELATIVES | classes.OPENERS | {"a", "an", "from", "of", "aged", "pictured", "known"}
 _LINKS = frozenset({"after", "and", "as", "because", "since", "so", "when", "where", "while", "although"})
+_POINT_BACK = frozenset({"he", "she", "they", "his", "her", "their"})
 _SPEAKERS = frozenset({"he", "she", "it", "i", "we", "his", "her", "its", "him", "my", "our"})
 
 
@@ -56,7 +57,10 @@ def openings(text: Clauses, starts: set[int], owed: list[int]) -> Iterator[tuple
         if _may_lose(text, start, governed=start in inner):
             # "He" may lose the name that it stands for.
             vague = text.words[start] in classes.PRONOUNS and start - dateline(text) > 4
-            yield start, PLAUSIBLE if vague or start in inner else SAFE
+            if text.words[start] in _POINT_BACK and any(text.verbs[:start]):
+                yield start, DOUBTFUL
+            else:
+                yield start, PLAUSIBLE if vague or start in inner else SAFE
             yield from ((name, PLAUSIBLE) for name in _names(text, start))
 
 
@@ -66,6 +70,8 @@ def has_subject(text: Clauses, start: int) -> bool:
     if words[start] in classes.NO_SUBJECT | classes.ADVERBS | classes.AUXILIARIES | {"not", "that", ""}:
         return False
     if text.is_verbal(start) or words[start] in classes.S_VERBS or words[start].endswith("n't"):
+        return False
+    if words[start] in classes.PLAIN_VERBS and words[start - 1] in classes.CONJUNCTIONS:
         return False
     for n in range(start + 1, text.size):
         if text.verbs[n]:
@@ -97,9 +103,10 @@ def _begins_inner_clause(text: Clauses, n: int, owed: list[int]) -> bool:
         subject = text.skip(n, classes.DETERMINERS)  # "and" more often joins two nouns
         return not compares and (words[link] != "and" or words[n] in classes.PRONOUNS or subject > n)
     reports = words[link] in classes.REPORTING - {"told", "found", "heard", "added"} and text.verbs[link]
-    if words[link] in ("that", "how"):
+    if words[link] == "that":
         reports = text.holds(max(0, link - 4), link, classes.REPORTING)
-    return reports and words[n] not in classes.TIMES and not text.holds(n, n + 3, _SPEAKERS)
+    quotes = any(left >= n - 1 for left, _ in text.pairs if words[left] != "(")  # they need their speaker
+    return reports and not quotes and words[n] not in classes.TIMES and not text.holds(n, n + 3, _SPEAKERS)
 
 
 def _may_lose(text: Clauses, start: int, governed: bool) -> bool:

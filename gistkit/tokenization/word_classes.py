@@ -83,6 +83,7 @@ COMPLEMENTS = {
     "as": _forms("brand cite describe dismiss hail identify paint portray regard see treat use view"),
     "for": _forms("apologise apologize blame criticise criticize mistake praise thank"),
     "from": _forms("block keep prevent protect separate") | _words("banned barred kept stop stopped"),
+    "in": _words("keep keeps kept leave leaves left place placed places put puts"),
     "into": _forms("convert divide force transform trick turn"),
     "to": _forms("allow ask cause enable encourage expect force liken link order persuade urge want"),
     "with": _forms("charge compare confuse credit provide replace"),

@@ -76,6 +76,11 @@ BAD_CUTS = [
     "A study found that most chicks are dying [at two weeks old.]",
     "He declared “this town is the perfect base [in which to set up a new firm.”]",
     "The mayor of the town of Concordia[, on the border, was quoted as saying the town was under water.]",
+    "[Croatia sent a message to the others as ]they stunned Germany.",
+    "[The general said ]rebels did not “have much time” to leave.",
+    "[A list was revised to show how ]developers could adapt the building.",
+    "[They wanted to warn the world, and ]make sure other voices joined the debate.",
+    "The coach has left Lucarelli [in his squad.]",
     "Moscow [(CNN) ]The suspect withdrew his confession.",
 ]
 TOKENS = """on Monday last , -- ( ) " ' . : the he said that was 4 not and but CNN"""
