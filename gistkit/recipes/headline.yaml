@@ -1,6 +1,6 @@
 # The bundled starter headline: a narrow SeqCopySummarizer that only deletes. A quarter of an hour on a core.
 #   gistkit train headline data.folder=DATA
-# The pretrained embeddings, the long spans, the second layer and the guards are ours, not the papers'.
+# The pretrained embeddings, the long spans, the second layer, the keep head and the guards are ours, not the papers'.
 model:
   type: seq_copy
   config:
@@ -22,7 +22,17 @@ model:
     keep_head: true
     dropout: 0.0
     word_dropout: 0.02
-    initial_generation: {num_beams: 4, max_length: 48, generated_words: []}
+    initial_generation:
+      num_beams: 4
+      max_length: 48
+      generated_words: []
+      no_repeat_ngram_size: 0  # it repeats only what its source does
+      length_penalty: 0.0
+      keep_reward: 10.0
+      keep_threshold: 0.4
+      cut_penalty: 1.0
+      min_source_share: 0.25
+      max_source_share: 0.9
   processor:
     languages: [en]
     max_target_length: 22

@@ -1,0 +1,93 @@
+"""The bundled starter, on sentences as people write them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import gistkit
+from gistkit.starters import starter_folder
+from gistkit.tokenization.words import count_words
+from gistkit.training.recipe import load_recipe
+
+ARTICLE = (Path(__file__).parents[1] / "inputs" / "clean.txt").read_text(encoding="utf-8")
+# A sentence, what its headline must keep, and what it must lose.
+CASES = [
+    (
+        "On Monday, the council closed the old bridge after engineers found deep cracks in two of its piers, "
+        "a spokesman said.",
+        "The council closed the old bridge",
+        "spokesman",
+    ),
+    (
+        "LAGOS, Nigeria (CNN) -- Oluwaseun McAdeyemi, who is 61, has won £4,500.50 in a lottery, according "
+        "to a statement that was released by his family.",
+        "Oluwaseun McAdeyemi has won £4,500.50",
+        "CNN",
+    ),
+    (
+        "Speaking to reporters on Tuesday, the minister said that the government will not raise income tax, "
+        "despite pressure from the unions.",
+        "will not raise income tax",
+        "reporters",
+    ),
+    (
+        "However, prosecutors claim the driver was drunk when he hit a wall near the school, a court heard.",
+        "rosecutors claim the driver was drunk",
+        "However",
+    ),
+    (
+        "Meanwhile, the festival will be cancelled if the river rises again, the organisers said on Friday.",
+        "if the river rises",
+        "organisers",
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def write():
+    return gistkit.pipeline("headline", device="cpu")
+
+
+def test_it_is_at_most_15_mb():
+    assert 0 < sum(file.stat().st_size for file in starter_folder("headline").iterdir()) <= 15e6
+
+
+def test_it_searches_as_its_recipe_says():
+    wanted = dict(load_recipe("headline").model.config["initial_generation"])
+    wanted["generated_token_ids"] = wanted.pop("generated_words")
+    assert (
+        wanted.items()
+        <= json.loads((starter_folder("headline") / "generation_config.json").read_text()).items()
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sentence", "kept", "lost"), CASES)
+def test_it_keeps_the_news_and_cites_exact_spans(write, sentence, kept, lost):
+    [entry] = write(sentence)[0]["sentences"]
+    assert kept in entry["text"] and lost not in entry["text"]
+    assert entry["sources"] and not entry["unsupported"]
+    assert all(sentence[source["start"] : source["end"]] in entry["text"] for source in entry["sources"])
+
+
+@pytest.mark.slow
+def test_a_phrase_that_the_source_repeats_breaks_no_sentence(write):
+    sentence = "The mayor of the town, on the border, was quoted as saying half of the town was under water."
+    assert write(sentence)[0]["summary_text"].endswith("half of the town was under water")
+
+
+@pytest.mark.slow
+def test_a_batch_gives_what_each_gives_alone_within_a_budget(write):
+    sentences = [case[0] for case in CASES]
+    results = write(sentences, max_words=8)
+    assert results == [write(sentence, max_words=8)[0] for sentence in sentences]
+    assert all(3 <= count_words(result["summary_text"]) <= 8 for result in results)
+
+
+@pytest.mark.slow
+def test_shortening_fits_more_sentences_into_a_budget():
+    summarize = gistkit.pipeline("extractive", device="cpu", max_words=40)
+    whole, short = (summarize(ARTICLE, shorten=shorten)[0] for shorten in (False, True))
+    assert len(short["sentences"]) > len(whole["sentences"])
+    assert count_words(short["summary_text"]) <= 40
