@@ -69,6 +69,8 @@ def _aside_ends(text: Clauses, left: int, starts: set[int], owed: list[int]) -> 
         following = words[right + 1]
         if head not in classes.RELATIVES and not _is_plain(text, left, right):
             return
+        if words[right - 2] in ("a", "an") and words[right - 1].endswith(("ing", "ed")):
+            continue  # "a fleeing, unarmed man"
         if (text.attached[right + 1] and mark == ",") or (following == "and" and not age):
             return
         resumes = text.verbs[text.skip(right + 1, classes.ADVERBS | {"never"})]

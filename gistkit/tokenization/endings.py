@@ -20,6 +20,7 @@ _EDGES = classes.PREPOSITIONS | classes.RELATIVES | {"and", "that"}
 def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
     """Each place from which the rest may go, and how safely."""
     words, earliest = text.words, _main_verb_follows(text)
+    dashes = [n for n in range(dateline(text), text.size) if words[n] == "--"]
     for end in range(1, text.size):
         word, last = words[end], words[end - 1]
         if text.skip(end, _ENDS) == text.size:
@@ -54,8 +55,9 @@ def endings(text: Clauses, owed: list[int]) -> Iterator[tuple[int, int]]:
         else:
             safe = _may_lose_phrase(text, verb, end)
         whole = not owed[end] and (end - verb > 1 or adjunct) and not _verb_waits(text, end)
-        quoted = word not in (",", ";", "--") and any(left < end < right for left, right in text.pairs)
-        whole = whole and end > earliest and not quoted and not _lacks_complement(text, verb, end)
+        inside = word not in (",", ";", "--") and any(left < end < right for left, right in text.pairs)
+        inside = inside or (len(dashes) == 2 and dashes[0] < end <= dashes[1])
+        whole = whole and end > earliest and not inside and not _lacks_complement(text, verb, end)
         yield end, DOUBTFUL if not whole else SAFE if safe else _judge(text, verb, end)
 
 
@@ -78,12 +80,18 @@ def _judge(text: Clauses, verb: int, end: int) -> int:
     word, last, following = text.words[end], text.words[end - 1], text.words[end + 1]
     if word in classes.PAUSES:
         return DOUBTFUL if text.words[end - 2] in ("a", "an") or text.verbs[end + 1] else PLAUSIBLE
-    bound = word in classes.RELATIVES | {"of", "than", "per", "that"} or following in classes.NO_SUBJECT
+    bound = (
+        word in classes.RELATIVES | {"of", "than", "per", "that", "without"}
+        or following in classes.NO_SUBJECT
+    )
     bound = bound or (word == "and" and following not in classes.DETERMINERS)  # "a rare | and sad sight"
     ranged = word in ("to", "and") and text.holds(max(0, end - 5), end, {"from", "between", "both"})
     passive = text.words[verb] in ("is", "are", "was", "were") or text.holds(verb, end, {"be", "been"})
     passive = passive and not last.endswith("ing")
     open_verb = text.is_verbal(end - 1) and not (passive and word in ("in", "at", "by", "near"))
+    open_verb = open_verb or (
+        text.words[end - 2] == "to" and text.is_verbal(end - 3) and not text.names[end - 1]
+    )
     needy = (
         last.removesuffix("s") in classes.NEEDS_PHRASE
         or _is_measured(text, end)
@@ -100,7 +108,9 @@ def _object_acts(text: Clauses, end: int) -> bool:
         return text.holds(near.start, end, {"of"})
     acts = following not in classes.DETERMINERS if word == "to" else word == "for" and _is_act(following)
     verb = max(filter(text.is_verbal, near), default=None)
-    return acts and verb is not None and not text.holds(verb, end, classes.PREPOSITIONS)
+    if acts and text.words[end - 2] in ("a", "an"):  # "a scheme | to cheat"
+        return True
+    return acts and verb is not None and not text.holds(verb, end, classes.PREPOSITIONS - {"for", "on"})
 
 
 def _is_act(word: str) -> bool:

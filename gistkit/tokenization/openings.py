@@ -7,7 +7,7 @@ from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
 from .lexicon import FUNCTION_WORDS
 
 _AGENCIES = frozenset({"afp", "ap", "cnn", "reuters", "xinhua"})
-_ASIDES = classes.RELATIVES | classes.OPENERS | {"a", "an", "from", "of", "aged", "pictured", "known"}
+_ASIDES = classes.RELATIVES | classes.OPENERS | {"a", "an", "the", "from", "of", "aged", "pictured", "known"}
 _LINKS = frozenset({"after", "and", "as", "because", "since", "so", "when", "where", "while", "although"})
 _POINT_BACK = frozenset({"he", "she", "they", "his", "her", "their"})
 _SPEAKERS = frozenset({"he", "she", "it", "i", "we", "his", "her", "its", "him", "my", "our"})
@@ -98,6 +98,8 @@ def _begins_inner_clause(text: Clauses, n: int, owed: list[int]) -> bool:
         return False
     if words[link] == "where" and text.is_verbal(link - 1):
         return False  # "it showed where | the fire began"
+    if words[link] == "so" and words[link - 1] not in classes.PAUSES | {"and"}:
+        return False  # "it was so | bad it fell"
     if words[link] in _LINKS:
         compares = words[link] in ("as", "so") and text.holds(max(0, link - 4), link, {"as", "such", "same"})
         subject = text.skip(n, classes.DETERMINERS)  # "and" more often joins two nouns

@@ -85,14 +85,16 @@ COMPLEMENTS = {
     "from": _forms("block keep prevent protect separate") | _words("banned barred kept stop stopped"),
     "in": _words("keep keeps kept leave leaves left place placed places put puts"),
     "into": _forms("convert divide force transform trick turn"),
-    "to": _forms("allow ask cause enable encourage expect force liken link order persuade urge want"),
+    "to": _forms("allow ask cause enable encourage expect force liken link order persuade urge want")
+    | _words("tell tells told"),
     "with": _forms("charge compare confuse credit provide replace"),
 }
 # These need the phrase after them: "took part | in", "an attack | on".
 NEEDS_PHRASE = _words(
-    """access attack back ban change cut decline distance doubt drop early effect emphasis fall focus hand
-    home impact increase influence interest late light limit metre mile part place point pressure relationship
-    restriction rise role stake tax way yard"""
+    """ability access advice attack attempt back ban bid change chance cut decision decline determination
+    distance doubt drop effect effort emphasis fall focus hand home impact increase influence interest light
+    limit metre mile part place point pressure reduction relationship restriction rise role stake tax way
+    yard"""
 )
 OFFICES = _words(
     "chancellor chief coach governor judge manager mayor minister president professor secretary senator"
@@ -130,5 +132,6 @@ HEDGES = _words(
 )
 # No sentence ends on one of these.
 UNFINISHED = REPORTING | _words(
-    "'s began begins came come comes ever followed follows happened named occurred took"
+    """'s began begins came come comes directly early ever followed follows happened late named occurred
+    straight took"""
 )

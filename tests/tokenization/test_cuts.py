@@ -81,6 +81,17 @@ BAD_CUTS = [
     "[A list was revised to show how ]developers could adapt the building.",
     "[They wanted to warn the world, and ]make sure other voices joined the debate.",
     "The coach has left Lucarelli [in his squad.]",
+    "Santana[, the man who filmed an officer shooting a fleeing,] unarmed man, spoke on Monday.",
+    "He was told by another officer [to stop filming.]",
+    "The FBI said that a sample -- understood to be from a finger [-- taken in a raid showed a link.]",
+    "The ruler was preparing to emerge [from his country.]",
+    "He called for Mr Corbyn [to reach out.]",
+    "They were convicted for their role in a scheme [to inflate scores.]",
+    "[The damage was so ]severe it was impossible to tell.",
+    "The convoy was heading to the airport late [on Sunday.]",
+    "She was suspended after visiting a family [without informing officers.]",
+    "[Among them, the family of Martin Richard, ]the youngest victim, headed to the street.",
+    "The offer includes a pay rise and a reduction [in the retirement age.]",
     "Moscow [(CNN) ]The suspect withdrew his confession.",
 ]
 TOKENS = """on Monday last , -- ( ) " ' . : the he said that was 4 not and but CNN"""
