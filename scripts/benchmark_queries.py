@@ -11,7 +11,7 @@ import argparse
 import resource
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -41,35 +41,35 @@ def gather(data: str, count: int) -> dict[str, Any]:
     raise SystemExit(f"{data} is {count} sentences short.")
 
 
-def time_scorer(model: Any, processor: Any, record: dict[str, Any]) -> float:
-    started = time.perf_counter()
-    processor.select(model, record, max_words=200)
-    return time.perf_counter() - started
+def timed(clock: Callable[[], float], work: Callable[[], Any]) -> float:
+    started = clock()
+    work()
+    return clock() - started
 
 
 @torch.no_grad()
-def time_encoder(model: Any, processor: Any, texts: list[str]) -> float:
-    started = time.perf_counter()
+def encode(model: Any, processor: Any, texts: list[str]) -> None:
     ids = processor.tokenizer(texts, truncation=True, max_length=processor.max_sentence_tokens)["input_ids"]
     ids.sort(key=len, reverse=True)
     for start, end, _ in model._chunks([len(row) for row in ids]):
         batch = processor.tokenizer.pad({"input_ids": ids[start:end]}, return_tensors="pt").to(model.device)
         model.encoder(**batch).last_hidden_state.mean(1).cpu()
-    return time.perf_counter() - started
 
 
-def measure(name: str, device: str, record: dict[str, Any], *, compare: bool) -> str:
+def measure(
+    name: str, device: str, clock: Callable[[], float], record: dict[str, Any], *, compare: bool
+) -> str:
     """One line of the table. With `compare`, the best of two rounds, in turn with the bare encoder."""
     model, processor = load(name, device=device)
-    time_scorer(model, processor, {"document": QUERY})
+    processor.select(model, {"document": QUERY})
     texts = [sentence.text for sentence in parse_record(record).sentences]
     scorer, stock, tuned = [], [], []
     for _ in range(ROUNDS if compare else 1):
-        scorer.append(time_scorer(model, processor, record))
+        scorer.append(timed(clock, partial(processor.select, model, record, max_words=200)))
         if compare:
-            stock.append(time_encoder(model, processor, texts))
+            stock.append(timed(clock, partial(encode, model, processor, texts)))
             with torch.no_grad(), onednn_linear(model.device):
-                tuned.append(time_encoder(model, processor, texts))
+                tuned.append(timed(clock, partial(encode, model, processor, texts)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     seconds, count = min(scorer), len(texts)
     bare = [
@@ -84,14 +84,18 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--model", default="query-scorer")
     parser.add_argument("--sentences", type=int, nargs="+", default=[1000, 10000])
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     arguments = parser.parse_args(argv)
+    clock = time.process_time if arguments.cpu_time else time.perf_counter
     print(f"{torch.get_num_threads()} threads, {arguments.device}, torch {torch.__version__}\n")
     print(
         "| sentences | seconds | peak memory, GB | sentences a second | bare encoder | the same with oneDNN |"
     )
     print("| --- " * 6 + "|")
     for count in arguments.sentences:
-        job = partial(measure, arguments.model, arguments.device, compare=count == min(arguments.sentences))
+        job = partial(
+            measure, arguments.model, arguments.device, clock, compare=count == min(arguments.sentences)
+        )
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # a process has only one peak
             print(fresh.submit(job, gather(arguments.data, count)).result(), flush=True)
 

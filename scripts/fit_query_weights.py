@@ -3,7 +3,7 @@
     python scripts/fit_query_weights.py query-scorer MIX/validation.jsonl
 
 The records are those of derive_queries.py, whose sets count alike. It prints the lines for a recipe's
-`model.config`. --untrained fits them with the base encoder's cosine in the network's place.
+`model.config`. For a frozen encoder it fits them again, with the encoder's cosine in the network's place.
 """
 
 import argparse
@@ -12,20 +12,20 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
-from query_cases import BUDGETS, Case, UntrainedEncoder, changed, rouge1, score_cases
+from query_cases import BUDGETS, Case, changed, rouge1, score_cases
 
 from gistkit.loading import load
 from gistkit.reading import read_records
 
 GRID = {
-    "mmr_lambda": (0.5, 0.6, 0.7, 0.8, 0.9),
-    "query_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8),
+    "mmr_lambda": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
+    "query_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6),
     "length_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8),
-    "tfidf_weight": (0.0, 0.05, 0.1, 0.2, 0.4),
+    "tfidf_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8),
 }
 #: A planted fact is either found or not, and ROUGE would only measure what else fills the budget.
 LEFT_OUT = ("fact",)
-LEAST_GAIN = 0.03
+LEAST_GAIN = 0.1
 
 
 def fit(config: Any, sets: Mapping[str, Sequence[Case]], kind: str) -> tuple[dict[str, float], float]:
@@ -53,21 +53,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model")
     parser.add_argument("records")
-    parser.add_argument("--untrained", action="store_true")
     parser.add_argument("--device")
     arguments = parser.parse_args()
     model, processor = load(arguments.model, device=arguments.device)
-    untrained = UntrainedEncoder(model) if arguments.untrained else None
     rows: dict[str, list[Any]] = {}
     for row in read_records(arguments.records):
         rows.setdefault(row["id"].split("-")[0], []).append(row)
     sets = {
-        name: score_cases(model, processor, part, BUDGETS[name], untrained)
+        name: score_cases(model, processor, part, BUDGETS[name])
         for name, part in rows.items()
         if name not in LEFT_OUT
     }
-    best, score = fit(model.config, sets, "untrained" if untrained else "trained")
-    print(*(f"{name}: {value}" for name, value in best.items()), f"# mean ROUGE-1 {score:.2f}", sep="\n")
+    for kind in ("trained", "untrained") if model.config.frozen_encoder else ("trained",):
+        best, score = fit(model.config, sets, kind)
+        lines = (f"{name}: {value}" for name, value in best.items())
+        print(f"# {kind}: mean ROUGE-1 {score:.2f}", *lines, sep="\n")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python scripts/measure_queries.py DATA
 
 DATA holds <set>/test.jsonl.xz. The starter's lines are what `gistkit predict --max-words N` and
-`gistkit evaluate` give. An hour on two CPU cores; minutes on a GPU.
+`gistkit evaluate` give. It takes about a quarter of an hour on one CPU core.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from query_cases import BUDGETS, Case, UntrainedEncoder, changed, rouge1, score_cases
+from query_cases import BUDGETS, Case, changed, rouge1, score_cases
 
 from gistkit.evaluation import paired_difference
 from gistkit.loading import load
@@ -24,9 +24,10 @@ from gistkit.tokenization.words import count_words
 
 SETS = ("qmsum", "squality", "newts", "vcsum", "dtels_events")
 BASELINES = ("lead", "query_sim", "isolation", "multimr")
+RIVALS = ("query_sim", "untrained encoder and features")
 ALONE = {"query_weight": 0, "tfidf_weight": 0, "length_weight": 0, "recency_weight": 0}
-#: From `fit_query_weights.py --untrained`, so that the untrained encoder is as well tuned as the network.
-UNTRAINED = {"mmr_lambda": 0.7, "query_weight": 0.4, "length_weight": 0.2, "tfidf_weight": 0.0}
+#: From fit_query_weights.py, so that the untrained encoder is as well tuned as the network.
+UNTRAINED = {"mmr_lambda": 0.4, "query_weight": 0.8, "length_weight": 0.0, "tfidf_weight": 0.8}
 
 
 def summaries(config: Any, cases: Sequence[Case]) -> dict[str, list[str]]:
@@ -43,8 +44,9 @@ def summaries(config: Any, cases: Sequence[Case]) -> dict[str, list[str]]:
         ("trained network alone", "trained", ALONE),
         ("scorer", "trained", {}),
     ):
-        trial = changed(config, **settings)
-        texts[name] = [case.summary(trial, kind) for case in cases]
+        if kind in cases[0].neural:
+            trial = changed(config, **settings)
+            texts[name] = [case.summary(trial, kind) for case in cases]
     return texts
 
 
@@ -55,7 +57,7 @@ def table(scores: Mapping[str, Mapping[str, np.ndarray]]) -> str:
     for system in sets[0]:
         means = [one[system].mean() for one in sets]
         rows.append([system, *(f"{mean:.1f}" for mean in (*means, fmean(means)))])
-    for rival in ("query_sim", "untrained encoder and features"):
+    for rival in (rival for rival in RIVALS if rival in sets[0]):
         gains = [paired_difference(one["scorer"], one[rival]) for one in sets]
         cells = [f"{gain.mean:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})" for gain in gains]
         rows.append([f"gain over {rival}", *cells, f"{fmean(gain.mean for gain in gains):+.2f}"])
@@ -72,11 +74,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--device")
     arguments = parser.parse_args(argv)
     model, processor = load(arguments.model, device=arguments.device)
-    untrained = UntrainedEncoder(model)
     scores = {}
     for name in arguments.sets:
         rows = read_records(arguments.data / name / f"{arguments.split}.jsonl.xz", limit=arguments.limit)
-        cases = score_cases(model, processor, rows, BUDGETS[name], untrained)
+        cases = score_cases(model, processor, rows, BUDGETS[name])
         texts = summaries(model.config, cases)
         scores[name] = {system: rouge1(predictions, cases) for system, predictions in texts.items()}
         words = [count_words(text) for text in texts["scorer"]]

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 from tqdm.auto import tqdm
-from transformers import AutoModel
 
 from gistkit.evaluation.rouge import TOKENIZERS, RougeScorer, choose_tokenizer
 from gistkit.modeling.layers_hier_gru import masked_mean
@@ -18,7 +17,6 @@ from gistkit.modeling.scoring_hier_gru import choose, weigh_parts
 from gistkit.modeling.state_cache import StateCache
 from gistkit.tokenization.records import Record, parse_record
 from gistkit.tokenization.selecting import summary_text
-from gistkit.training import load_recipe
 
 #: The word budget of each set, and of each kind of record that derive_queries.py makes.
 BUDGETS = {"qmsum": 80, "squality": 250, "newts": 70, "vcsum": 200, "dtels_events": 200}
@@ -43,38 +41,23 @@ class Case:
         return summary_text(self.record, chosen, self.max_words)
 
 
-class UntrainedEncoder:
-    """The cosine of a sentence's and the query's mean token vectors, from the starter's base as it comes."""
+@torch.no_grad()
+def encoder_cosines(model: Any, batch: Mapping[str, Tensor]) -> Tensor:
+    """The cosine of each sentence's and the query's mean token vectors, scaled to run from 0 to 1."""
 
-    def __init__(self, model: Any) -> None:
-        starter = load_recipe("query-scorer").model
-        self.encoder = AutoModel.from_pretrained(starter.base, revision=starter.revision, dtype="float32")
-        self.encoder.to(model.device)
-        base = self.encoder.state_dict()
-        own = model.encoder.state_dict().items()
-        same = all(name in base and tensor.equal(base[name]) for name, tensor in own)
-        self.read = model._embed if same else self._read  # a frozen base has read these sentences already
-        self._ids, self._vectors = torch.empty(0), torch.empty(0)
-
-    def __call__(self, batch: Mapping[str, Tensor]) -> Tensor:
-        ids = batch["input_ids"][0]
-        if ids.shape != self._ids.shape or not ids.equal(self._ids):
-            self._ids, self._vectors = ids, self.embed(ids, batch["attention_mask"][0])
-        query = self._vectors.mean(0, keepdim=True)
-        if batch["query_attention_mask"].any():
-            query = self.embed(batch["query_input_ids"], batch["query_attention_mask"])
-        return F.cosine_similarity(self._vectors, query).cpu()
-
-    @torch.no_grad()
-    def embed(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def embed(ids: Tensor, mask: Tensor) -> Tensor:
         order, vectors = mask.sum(1).argsort(descending=True), []
         for rows in order.split(32 if ids.is_cpu else 512):
             present = mask[rows, : mask[rows[0]].sum()]
-            vectors.append(masked_mean(self.read(ids[rows, : present.shape[1]], present), present))
+            vectors.append(masked_mean(model._embed(ids[rows, : present.shape[1]], present), present))
         return torch.cat(vectors)[order.argsort()]
 
-    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.encoder(ids, mask.long()).last_hidden_state
+    sentences = embed(batch["input_ids"][0], batch["attention_mask"][0])
+    query = sentences.mean(0, keepdim=True)
+    if batch["query_attention_mask"].any():
+        query = embed(batch["query_input_ids"], batch["query_attention_mask"])
+    cosines = F.cosine_similarity(sentences, query).cpu()
+    return (cosines - cosines.min()) / (cosines.max() - cosines.min()).clamp(min=1e-6)
 
 
 def encoded(processor: Any, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple[Record, dict[str, Tensor]]]:
@@ -87,13 +70,8 @@ def encoded(processor: Any, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple
         yield record, processor.collate([processor.encode_record(replace(record, references=()))])
 
 
-def score_cases(
-    model: Any,
-    processor: Any,
-    rows: Sequence[Mapping[str, Any]],
-    max_words: int,
-    untrained: UntrainedEncoder | None = None,
-) -> list[Case]:
+def score_cases(model: Any, processor: Any, rows: Sequence[Mapping[str, Any]], max_words: int) -> list[Case]:
+    """A frozen encoder is still as it came, so its cosines are added as the `untrained` score."""
     cases: list[Case] = []
     for record, batch in tqdm(encoded(processor, rows), total=len(rows), leave=False, disable=None):
         if model.device.type == "cpu" and not (cases and cases[-1].record.documents == record.documents):
@@ -102,8 +80,8 @@ def score_cases(
         batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
         output = model.generate(**batch, sentences=1, return_dict_in_generate=True)
         case.neural["trained"] = output.parts["neural"][0].cpu()
-        if untrained:
-            case.neural["untrained"] = untrained(batch)
+        if model.config.frozen_encoder:
+            case.neural["untrained"] = encoder_cosines(model, batch)
         cases.append(case)
     model.remembered = None
     return cases

@@ -26,7 +26,7 @@ model:
     length_weight: 0.0
     query_weight: 0.1
     recency_weight: 0.05
-    mmr_lambda: 0.7
+    mmr_lambda: 0.8
     redundancy: covered
   processor:
     max_sentence_tokens: 96
