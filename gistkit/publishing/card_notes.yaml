@@ -73,3 +73,17 @@ starters:
     license: apache-2.0
   headline:
     license: apache-2.0
+    about: It only deletes words, where rules of English grammar allow. Its embeddings started from those of
+      all-MiniLM-L6-v2.
+    scores:
+      - data: CNN/DailyMail highlights, each matched by a program with its nearest sentence
+        split: test
+        rows: 9895
+        rouge1: 46.30
+        rouge2: 29.24
+        method: On the test rows, each source's first words, cut to the same length, score 43.87 and 26.87, by
+          `scripts/score_headlines.py`.
+    limits:
+      - It learned from English news. Of 30 lines from cased news sentences, 5 were model-labelled as ungrammatical
+        or misleading.
+      - A sentence in which its rules find nothing to cut comes back whole.
