@@ -117,7 +117,7 @@ def test_each_recipe_trains_a_folder_that_loads(recipe, tmp_path):
         f"training.output_dir={tmp_path / 'out'}",
         "training.max_steps=2",
     ]
-    folder = train(recipe, overrides)
+    folder = train(recipe, [*overrides, "model.config.encoder_config={num_hidden_layers: 1}"])
     model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
     assert len(set(processor.select(model, RECORDS[0], sentences=2).chosen)) == 2
 
@@ -150,6 +150,23 @@ def test_any_bert_like_encoder_is_fine_tuned(kind, tmp_path):
     assert all(parameter.grad is not None for parameter in model.parameters())
     model.save_pretrained(tmp_path / "saved")
     assert AutoModel.from_pretrained(tmp_path / "saved").encoder.config.model_type == kind
+
+
+def test_an_encoder_keeps_its_lower_layers():
+    base = AutoModel.from_pretrained(base_folder("bert"))
+    model, processor = tiny_model("hier_gru", encoder_config={"num_hidden_layers": 1})
+    ids = processor.tokenizer("The bridge is closed.", return_tensors="pt").input_ids
+    assert base.config.num_hidden_layers > 1
+    expected = base(ids, output_hidden_states=True).hidden_states[1]
+    torch.testing.assert_close(model.encode(ids, torch.ones_like(ids)), expected)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"), [({"num_hidden_layers": 9}, "more than"), ({"layers": 1}, "no setting layers")]
+)
+def test_an_encoder_is_never_left_with_random_weights(changes, cause):
+    with pytest.raises(ValueError, match=cause):
+        tiny_model("hier_gru", encoder_config=changes)
 
 
 def test_it_trains_under_peft_and_autocast():

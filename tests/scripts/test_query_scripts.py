@@ -34,6 +34,17 @@ def test_a_measurement_equals_the_pipeline_and_evaluate():
     assert rouge1(texts, cases).mean() == pytest.approx(expected)
 
 
+def test_the_untrained_score_is_the_frozen_encoders_cosine():
+    model, processor = tiny_model("hier_gru", **STARTER_STYLE, frozen_encoder=True)
+    (case,) = score_cases(model, processor, RECORDS[:1], 20)
+    texts = [case.record.query, *(sentence.text for sentence in case.record.sentences)]
+    inputs = [processor.tokenizer(text, return_tensors="pt").input_ids for text in texts]
+    vectors = torch.cat([model.encoder(ids).last_hidden_state.mean(1) for ids in inputs])
+    cosines = torch.cosine_similarity(vectors[:1], vectors[1:])
+    expected = (cosines - cosines.min()) / (cosines.max() - cosines.min())
+    torch.testing.assert_close(case.neural["untrained"], expected, atol=1e-4, rtol=0)
+
+
 def test_fitting_turns_to_the_query_when_the_network_says_nothing():
     model, processor = tiny_model("hier_gru", tfidf_weight=0.0, length_weight=0.0)
     cases = score_cases(model, processor, RECORDS, 8)
