@@ -6,7 +6,7 @@ step for each token, as a model with single-word copying does.
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,17 @@ from gistkit.reading import read_records
 from gistkit.tokenization.records import parse_record
 
 
-def run(model: Any, processor: Any, texts: Sequence[str], size: int, **search: Any) -> tuple[float, int, int]:
+def run(
+    model: Any,
+    processor: Any,
+    texts: Sequence[str],
+    size: int,
+    clock: Callable[[], float] = time.perf_counter,
+    **search: Any,
+) -> tuple[float, int, int]:
     """The seconds from text to text, and the tokens written and the steps taken."""
     tokens = steps = 0
-    started = time.perf_counter()
+    started = clock()
     for first in range(0, len(texts), size):
         batch = texts[first : first + size]
         inputs = processor(batch, return_tensors="pt").to(model.device)
@@ -28,7 +35,7 @@ def run(model: Any, processor: Any, texts: Sequence[str], size: int, **search: A
         processor.batch_decode(found.sequences.tolist(), batch)
         tokens += int((found.sequences != model.config.pad_token_id).sum())
         steps += int(found.action_begins.sum())
-    return time.perf_counter() - started, tokens, steps
+    return clock() - started, tokens, steps
 
 
 def main() -> None:
@@ -38,7 +45,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=256)
     parser.add_argument("--repeats", type=int, default=2, help="the fastest counts")
     parser.add_argument("--device")
+    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     arguments = parser.parse_args()
+    clock = time.process_time if arguments.cpu_time else time.perf_counter
 
     model, processor = load(arguments.model, arguments.device)
     texts = [
@@ -53,7 +62,7 @@ def main() -> None:
         for name, longest in (("spans", None), ("single words", 1)):
             search = {"num_beams": beams, "max_span_length": longest}
             seconds, tokens, steps = min(
-                run(model, processor, some, size, **search) for _ in range(arguments.repeats)
+                run(model, processor, some, size, clock, **search) for _ in range(arguments.repeats)
             )
             rate, tokens_each, steps_each = len(some) / seconds, tokens / len(some), steps / len(some)
             print(
