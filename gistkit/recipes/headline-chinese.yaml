@@ -20,7 +20,7 @@ model:
     end_reads_start: true
     dropout: 0.1
     word_dropout: 0.03
-    initial_generation: {num_beams: 8, min_length: 18, max_length: 32, no_repeat_ngram_size: 3}
+    initial_generation: {num_beams: 4, min_length: 18, max_length: 32, no_repeat_ngram_size: 3}
   processor:
     languages: [zh]
     max_source_length: 112
@@ -30,10 +30,11 @@ data:
   folder: null
   train: [dtels_headlines/train.jsonl.xz]
   validation: [dtels_headlines/validation.jsonl.xz]
+  validation_limit: 200
   name: DTELS leads and headlines (Zhang et al., 2025)
   licence: CC BY-NC-SA
 training:
-  num_train_epochs: 3
+  num_train_epochs: 2
   per_device_train_batch_size: 32
   per_device_eval_batch_size: 32
   learning_rate: 8.0e-3

@@ -21,11 +21,11 @@ model:
 data:
   folder: null
   train: [cnndm_sentences/train.jsonl.xz]
-  train_limit: 32000
+  train_limit: 22400
   name: CNN/DailyMail highlights, each matched by a program with its nearest sentence
   licence: Apache-2.0, by the card of abisee/cnn_dailymail
 training:
-  max_steps: 1000
+  max_steps: 700
   per_device_train_batch_size: 32
   train_sampling_strategy: group_by_length
   learning_rate: 8.0e-3
