@@ -5,16 +5,33 @@ A cut (i, j) leaves out the tokens from i up to j. The rules say what may go; th
 
 from collections.abc import Iterator
 
-from . import word_classes as classes
 from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
 from .copying import Passage
 from .endings import begins_adjunct, endings
 from .openings import dateline, main_clauses, openings
+from .word_classes import (
+    ADJUNCTS,
+    ADVERBS,
+    AUXILIARIES,
+    CONDITIONS,
+    CONJUNCTIONS,
+    DAYS,
+    DETERMINERS,
+    HEDGES,
+    NEEDS_PHRASE,
+    NO_SUBJECT,
+    OPENERS,
+    PAUSES,
+    PREPOSITIONS,
+    RANKS,
+    RELATIVES,
+    REPORTING,
+)
 
 Cut = tuple[int, int]
 
-_GUARDED = classes.CONDITIONS | classes.HEDGES
-_ASIDE_HEADS = classes.RELATIVES | classes.PREPOSITIONS | classes.DETERMINERS
+_GUARDED = CONDITIONS | HEDGES
+_ASIDE_HEADS = RELATIVES | PREPOSITIONS | DETERMINERS
 _FILLERS = frozenset({"also", "actually", "already", "currently", "eventually", "finally", "really"})
 
 
@@ -45,12 +62,12 @@ def _asides(text: Clauses, starts: set[int], owed: list[int]) -> Iterator[Cut]:
         if words[left] == "(" and not text.attached[left] and not any(text.negations[left : left + 3]):
             yield left, right + 1
     for left, word in enumerate(words[1:], 1):
-        if word == "on" and words[left + 1] in classes.DAYS and words[left - 1][:1].isalnum():
+        if word == "on" and words[left + 1] in DAYS and words[left - 1][:1].isalnum():
             right = text.skip(left + 2, {"night", "morning", "afternoon", "evening"})
-            follows = words[right] in classes.PREPOSITIONS | classes.ADJUNCTS | {"that"} or text.verbs[right]
+            follows = words[right] in PREPOSITIONS | ADJUNCTS | {"that"} or text.verbs[right]
             if follows and not any(text.negations[:left]):
                 yield left, right
-        elif word in _FILLERS and text.is_verbal(left + 1) and words[left - 1] not in classes.NO_SUBJECT:
+        elif word in _FILLERS and text.is_verbal(left + 1) and words[left - 1] not in NO_SUBJECT:
             yield left, left + 1
         elif word in (",", "--") and left + 1 not in starts:
             yield from ((left, right + 1) for right in _aside_ends(text, left, starts, owed))
@@ -60,30 +77,30 @@ def _aside_ends(text: Clauses, left: int, starts: set[int], owed: list[int]) -> 
     words = text.words
     mark, head = words[left : left + 2]
     age = head.isdigit() and len(head) < 3
-    if words[left - 1] in classes.CONJUNCTIONS | classes.OPENERS or words[left - 1].isdigit():
+    if words[left - 1] in CONJUNCTIONS | OPENERS or words[left - 1].isdigit():
         return
     # After another comma of the same subject, this one goes on with a list or an earlier aside.
     subject = max((n for n in range(left) if n in starts or text.verbs[n]), default=0)
     in_list = text.holds(min(subject, max(0, left - 3)), left, {mark})
     for right in (n for n in range(left + 2, text.size - 1) if words[n] == mark and not text.enclosed[n]):
         following = words[right + 1]
-        if head not in classes.RELATIVES and not _is_plain(text, left, right):
+        if head not in RELATIVES and not _is_plain(text, left, right):
             return
         if words[right - 2] in ("a", "an") and words[right - 1].endswith(("ing", "ed")):
             continue  # "a fleeing, unarmed man"
         if (text.attached[right + 1] and mark == ",") or (following == "and" and not age):
             return
-        resumes = text.verbs[text.skip(right + 1, classes.ADVERBS | {"never"})]
+        resumes = text.verbs[text.skip(right + 1, ADVERBS | {"never"})]
         # After a verb, "violence, poor staffing, unjustified fees" is more likely a list.
         listed = any(text.verbs[:left]) and text.is_past(right + 1) and head not in _ASIDE_HEADS and not age
         # "Native to China, this mammal, known as the pika, is" may have its subject inside.
-        nested = head in classes.DETERMINERS and text.holds(left + 1, right, {mark})
+        nested = head in DETERMINERS and text.holds(left + 1, right, {mark})
         if resumes and 0 < owed[right] <= owed[left] and not (in_list or listed or nested):
-            if following not in classes.REPORTING or not any(text.verbs[:left]):
+            if following not in REPORTING or not any(text.verbs[:left]):
                 yield right
-            if following in classes.AUXILIARIES:
+            if following in AUXILIARIES:
                 return
-        elif age and right == left + 2 and following in classes.PREPOSITIONS | {"and"}:
+        elif age and right == left + 2 and following in PREPOSITIONS | {"and"}:
             yield right
         elif mark == "--" and words.count("--") == 2:
             yield right
@@ -97,14 +114,10 @@ def _modifiers(text: Clauses, starts: set[int], owed: list[int]) -> Iterator[Cut
         verb = next((n for n in range(start, text.size - 1) if owed[n] and not owed[n + 1]), 0)
         if words[start] not in ("a", "an", "the") or not verb or not _is_plain(text, start, verb):
             continue
-        left = next((n for n in range(start + 2, verb) if words[n] in classes.NO_SUBJECT | {"that"}), None)
-        if (
-            left is None
-            or text.is_verbal(left - 1)
-            or text.holds(start, verb, classes.RANKS | classes.PAUSES)
-        ):
+        left = next((n for n in range(start + 2, verb) if words[n] in NO_SUBJECT | {"that"}), None)
+        if left is None or text.is_verbal(left - 1) or text.holds(start, verb, RANKS | PAUSES):
             continue
-        if words[left] in ("who", "from", "in", "at") and words[left - 1] not in classes.NEEDS_PHRASE:
+        if words[left] in ("who", "from", "in", "at") and words[left - 1] not in NEEDS_PHRASE:
             yield left, verb
 
 
@@ -127,15 +140,10 @@ def _phrases(text: Clauses, starts: set[int], ends: dict[int, int]) -> Iterator[
         second = text.skip(second, {"then", "later"})
         # With one verb before it, the second predicate can only be that verb's subject's.
         if words[second - 1] in ("and", "but", "then", "later") and text.holds(right, second, {"and", "but"}):
-            own = words[second] in classes.AUXILIARIES or (
-                words[verbs[0]] not in classes.AUXILIARIES and text.is_past(second) and text.is_past(verbs[0])
+            own = words[second] in AUXILIARIES or (
+                words[verbs[0]] not in AUXILIARIES and text.is_past(second) and text.is_past(verbs[0])
             )
-            if (
-                own
-                and len(verbs) == 1
-                and words[verbs[0] - 1] not in classes.PAUSES
-                and min(starts) < verbs[0]
-            ):
+            if own and len(verbs) == 1 and words[verbs[0] - 1] not in PAUSES and min(starts) < verbs[0]:
                 yield verbs[0], second
 
 
