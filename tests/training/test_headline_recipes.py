@@ -12,7 +12,7 @@ NARROW = [f"model.config.{name}_size=8" for name in ("embedding", "encoder", "hi
     ("name", "span", "beams"),
     [
         ("headline", 32, 4),
-        ("headline-chinese", 12, 8),
+        ("headline-chinese", 12, 4),
         ("seq-copy-gigaword", 5, 8),
         ("seass-gigaword", 0, 12),
         ("seq-copy-variants", 5, 4),
