@@ -3,7 +3,7 @@
     python scripts/measure_queries.py DATA
 
 DATA holds <set>/test.jsonl.xz. The starter's lines are what `gistkit predict --max-words N` and
-`gistkit evaluate` give. It takes about a quarter of an hour on one CPU core.
+`gistkit evaluate` give. It takes about 16 minutes of one CPU core.
 """
 
 import argparse

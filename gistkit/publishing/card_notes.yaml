@@ -25,6 +25,7 @@ types:
       - It picks sentences even when none answers the query.
   seq_copy:
     about: It shortens a sentence to a headline, by copying spans and writing words between them.
+    sample_sentences: 1
     limits:
       - Leaving words out can change the meaning of a sentence, as when a "not" or a speaker is lost.
       - Of a longer text, it shortens the lead or a key sentence. Without gistkit that sentence is selected by
@@ -71,6 +72,21 @@ starters:
       - It learned from English news, and favours what opens an article.
   query-scorer:
     license: apache-2.0
+    about: It keeps the lower six layers of its base, frozen, under two small BiGRUs that also read counted features.
+    scores:
+      - {data: QMSum (80 words), split: test, rows: 170, rouge1: 30.09}
+      - {data: SQuALITY (250 words), split: test, rows: 135, rouge1: 33.07}
+      - {data: NEWTS (70 words), split: test, rows: 620, rouge1: 34.82}
+      - {data: VCSUM (200 words), split: test, rows: 78, rouge1: 35.31}
+      - data: DTELS events (200 words)
+        split: test
+        rows: 36
+        rouge1: 42.44
+        method: The scores are for samples of the test sets, by `scripts/measure_queries.py`. In the same order, TF-IDF
+          cosine to the query has a ROUGE-1 of 25.8, 30.0, 32.6, 31.2 and 40.1.
+    limits:
+      - It learned from English and Chinese. Its encoder reads other languages, which are unmeasured.
+      - A query that shares no word with its answer can miss it, above all in a long text.
   headline:
     license: apache-2.0
     about: It only deletes words, where rules of English grammar allow. Its embeddings started from those of
