@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,8 @@ from .modeling_base import GistPreTrainedModel
 from .packed_products import PRECISIONS, Linear, Packable, is_supported
 
 logger = logging.getLogger("gistkit")
+
+PACKING_THREADS = 4  # FBGEMM packs a weight on one thread.
 
 
 @dataclass
@@ -157,12 +160,13 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         if precision not in ("float32", None) and not is_supported(str(precision)):
             logger.warning("This CPU has no fast %s arithmetic, so the model runs in float32.", precision)
             precision = "float32"
-        for name, module in self.named_modules():
-            if isinstance(module, Packable):
-                module.precision = precision if precision and is_supported(precision) else None
-                module._products = None
-                if read and module.precision:
-                    module.pack(lambda key, name=name: read(f"{name}.{key}"))  # type: ignore[misc]
+        usable = precision if precision and is_supported(precision) else None
+        modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
+        for module in modules.values():
+            module.precision, module._products = usable, None
+        if read and usable:
+            with ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads())) as pool:
+                list(pool.map(lambda name: modules[name].pack(lambda key: read(f"{name}.{key}")), modules))
         return self
 
     def pop_expert_load(self) -> Tensor | None:

@@ -39,12 +39,25 @@ def pack(weight: Tensor, bias: Tensor, precision: str) -> Product:
     if precision == "int8":
         pack_int8 = _pack_vnni if torch.cpu._is_vnni_supported() else _pack_avx2
         return pack_int8(weight.float(), bias.float().clone())
+    if precision == "float32" and _gains_from_halves(weight):
+        halves = torch.ops.quantized.linear_prepack_fp16(weight.float(), bias.float().clone())
+        return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
     dtype = getattr(torch, precision)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), TYPICAL_ROWS)
     bias = bias.to(dtype, copy=True)
     if dtype == torch.float32:
         return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
     return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
+
+
+def _gains_from_halves(weight: Tensor) -> bool:
+    """Weights that 16 bits hold exactly, as BART's, can be stored so and multiplied in float32.
+
+    That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512.
+    """
+    if torch.cpu._is_avx512_supported() or not _has_fbgemm():
+        return False
+    return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in weight.split(64))
 
 
 def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:

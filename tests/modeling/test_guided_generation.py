@@ -106,6 +106,16 @@ def test_packed_products_equal_linear(precision, error, shape):
     assert (pack(weight, bias, precision)(x) - expected).norm() < error * expected.norm()
 
 
+@pytest.mark.skipif(not is_supported("float32"), reason="this CPU has no packed kernel")
+@pytest.mark.parametrize("last", [0.5, 0.1, 1e5], ids=["exact in 16 bits", "too fine", "too large"])
+def test_float32_rounds_no_weight_and_no_input(monkeypatch, last):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_supported", lambda: False)
+    weight = torch.eye(100)
+    weight[-1, -1] = last
+    x = torch.rand(3, 100, generator=torch.Generator().manual_seed(0))
+    assert torch.equal(pack(weight, torch.zeros(100), "float32")(x), x * weight.diagonal())
+
+
 @pytest.mark.skipif(not is_supported("int8"), reason="this CPU has no int8 kernel")
 @pytest.mark.parametrize("vnni", [False, True])
 def test_int8_does_not_overflow_or_mix_rows(monkeypatch, vnni):
