@@ -42,7 +42,7 @@ def pipeline(
         raise ValueError(f"Unknown method {method!r}: choose one of {', '.join(STARTER_OF)}.")
     by_name = model is None or isinstance(model, str | os.PathLike)
     place = choose_device(model.device if device is None and not by_name else device, precision)
-    parts = {"selector": load_extractor(extractor, device=place), "present": _present}
+    parts: dict[str, Any] = {"selector": load_extractor(extractor, device=place), "present": _present}
 
     if by_name:
         loaded, processor = load(model or STARTER_OF[method or "abstractive"], place)
@@ -101,7 +101,7 @@ def _own_selector(model: Any, processor: Any, automatic: Any) -> Any:
     own = model_selector(model, processor)
 
     def select(record: Any, *, newest_first: bool = False, **budget: int | None) -> Any:
-        selector = own if not record.query and processor.can_read(record) else automatic
+        selector: Any = own if not record.query and processor.can_read(record) else automatic
         return selector(record, newest_first=newest_first, **budget)
 
     return select

@@ -69,7 +69,10 @@ def test_a_second_model_loads_when_it_is_first_needed(loaded):
 
 
 def test_chinese_goes_to_the_extractive_method_unless_the_writer_is_named(loaded, caplog):
-    assert [result["method"] for result in gistkit.pipeline()([CHINESE, BRIDGE])] == ["extractive", "abstractive"]
+    assert [result["method"] for result in gistkit.pipeline()([CHINESE, BRIDGE])] == [
+        "extractive",
+        "abstractive",
+    ]
     assert pipelining.CHINESE_NOTICE in caplog.text
     with pytest.raises(ValueError, match="cannot read this text, which is in Chinese"):
         gistkit.pipeline("abstractive")(CHINESE)

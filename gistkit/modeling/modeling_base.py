@@ -39,7 +39,7 @@ class GistConfig(PreTrainedConfig):
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = "AutoConfig") -> None:
-        # AutoConfig calls this on remote code. transformers would then save a map that skips the entry module.
+        # AutoConfig calls this on remote code, and the map that is then saved would skip the entry module.
         if cls.model_type not in EXPORTS:
             super().register_for_auto_class(auto_class)
 

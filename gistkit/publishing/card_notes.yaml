@@ -50,6 +50,15 @@ samples:
 starters:
   guided-bart:
     license: mit
+    scores:
+      - data: CNN/DailyMail (as written)
+        split: test
+        rows: 30
+        rouge1: 37.9
+        rouge2: 16.0
+        rougeLsum: 34.7
+        method: The rows are articles of 300 to 650 words, on which stock BART has a ROUGE-1 of 37.6, by
+          `scripts/measure_steering.py`.
   key-sentences:
     license: apache-2.0
     about: It keeps the lowest layer of its base, adapted with LoRA, under two small layers that relate the sentences.

@@ -44,7 +44,8 @@ _SMALL = rf"(?:(?:{_either(_TENS)})[- ](?:{_either(_UNITS | _UNIT_ORDINALS)})|{_
 _SCALE = rf"(?:{_either(_SCALES)})\b"
 _NUMBER = regex.compile(
     rf"(?P<digits>\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)(?:\.\d{{1,20}})?|\d{{1,30}}(?:\.\d{{1,20}})?)"
-    rf"(?:[- ]?(?P<scale>{_SCALE})|(?P<scale>{_either(_SHORT_SCALES)})\b|[多余]?(?P<scale>[百千万亿]{{1,2}}))?"
+    rf"(?:[- ]?(?P<scale>{_SCALE})|(?P<scale>{_either(_SHORT_SCALES)})\b"
+    r"|[多余]?(?P<scale>[百千万亿]{1,2}))?"
     rf"|\b(?P<words>(?:{_SMALL}|{_SCALE})(?:[- ]{_SCALE}(?:(?: and)? {_SMALL})?){{0,4}})"
     rf"|(?P<han>[{''.join(_HAN_DIGITS | _HAN_SCALES)}]{{1,20}})",
     regex.IGNORECASE | regex.V0,

@@ -79,9 +79,8 @@ class GuidedMoEProcessor(RecordProcessor):
             if targets is not None:
                 rows[-1]["labels"] = self._ids(targets[number], self.max_target_length)
         batch = self._pad(rows)
-        if return_tensors != "pt":
-            batch = {name: tensor.tolist() for name, tensor in batch.items()}
-        return BatchFeature(batch, tensor_type=return_tensors)
+        data = batch if return_tensors == "pt" else {name: tensor.tolist() for name, tensor in batch.items()}
+        return BatchFeature(data, tensor_type=return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, list[int]]:
         """A row for training. Without guidance it gets the oracle's, which only training mode reads."""

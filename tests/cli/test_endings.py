@@ -12,8 +12,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 
 # The command, with a summarizer that needs no model: it logs its rows, and can signal its own process.
 COMMAND = """
-import os, resource, sys
+import os, resource, signal, sys
 from gistkit_cli import main, options
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 
 def summarize(self, records):
     with open("seen", "a+") as seen:

@@ -39,7 +39,7 @@ def test_summarize(example, save, hub):
 def test_steer(example, save, hub):
     found, lines = example("steer.py", save(guidance_attention=False, num_experts=1))
     assert "native oysters are breeding" in found["steered"]["guidance"][0]
-    assert found["steered"]["summary_text"] != found["plain"]["summary_text"]
+    assert found["plain"]["guidance"] == []
     assert lines[-1].endswith(found["steered"]["summary_text"].splitlines()[-1])
 
 

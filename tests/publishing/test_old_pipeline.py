@@ -10,11 +10,29 @@ from transformers.pipelines.pt_utils import KeyDataset
 from gistkit import pipeline
 
 TEXTS = [record["document"] for record in RECORDS]
+SUMMARIES = [record["summary"] for record in RECORDS]
+
+
+@pytest.fixture(scope="module")
+def bart(tmp_path_factory):
+    """The folder of a tiny BART that has learnt the summaries by heart."""
+    folder = tmp_path_factory.mktemp("bart")
+    tokenizer = AutoTokenizer.from_pretrained(base_folder("bart"))
+    model = AutoModelForSeq2SeqLM.from_pretrained(base_folder("bart"))
+    batch = tokenizer(TEXTS, text_target=SUMMARIES, padding=True, return_tensors="pt")
+    optimizer = torch.optim.Adam(model.parameters(), 1e-2)
+    for _ in range(100):
+        optimizer.zero_grad()
+        model(**batch).loss.backward()
+        optimizer.step()
+    for part in (model, tokenizer):
+        part.save_pretrained(folder)
+    return str(folder)
 
 
 @pytest.fixture
-def summarize():
-    return pipeline("summarization", model=base_folder("bart"), device=-1)
+def summarize(bart):
+    return pipeline("summarization", model=bart, device=-1)
 
 
 @pytest.fixture
@@ -30,12 +48,12 @@ def generated(summarize, monkeypatch):
     return found
 
 
-def stock(text, **options):
+def stock(bart, text, **options):
     """What the old pipeline computed."""
-    inputs = AutoTokenizer.from_pretrained(base_folder("bart"))(
-        text, truncation=True, max_length=256, return_tensors="pt"
-    )
-    return AutoModelForSeq2SeqLM.from_pretrained(base_folder("bart")).generate(**inputs, **options)
+    inputs = AutoTokenizer.from_pretrained(bart)(text, truncation=True, max_length=256, return_tensors="pt")
+    model = AutoModelForSeq2SeqLM.from_pretrained(bart)
+    torch.manual_seed(0)
+    return model.generate(**inputs, **options)
 
 
 @pytest.mark.parametrize(
@@ -48,11 +66,8 @@ def stock(text, **options):
         {"do_sample": True, "top_k": 20, "num_beams": 1},
     ],
 )
-def test_the_search_is_the_old_pipelines(summarize, generated, options):
-    model = AutoModelForSeq2SeqLM.from_pretrained(base_folder("bart"))
-    inputs = AutoTokenizer.from_pretrained(base_folder("bart"))(TEXTS[0], return_tensors="pt")
-    torch.manual_seed(0)
-    expected = model.generate(**inputs, **options)
+def test_the_search_is_the_old_pipelines(summarize, generated, bart, options):
+    expected = stock(bart, TEXTS[0], **options)
     torch.manual_seed(0)
     summarize(TEXTS[0], **options)
     assert generated[0].tolist() == expected.tolist()
@@ -67,24 +82,22 @@ def test_min_length_holds_off_the_end(summarize, generated):
         assert generated[0][0].tolist().index(end, 1) == least
 
 
-def test_truncation_reads_only_the_start_of_a_long_text(summarize, generated):
+def test_truncation_reads_only_the_start_of_a_long_text(summarize, generated, bart):
     start = " ".join(TEXTS) + " " + " ".join(f"Road {number} is shut." for number in range(30))
     for ending in ("Nothing else happened.", "Zebras escaped from the zoo."):
         generated.clear()
         summarize(f"{start} {ending}", truncation=True)
-        assert generated[0].tolist() == stock(start).tolist()
+        assert generated[0].tolist() == stock(bart, start).tolist()
 
 
 def test_many_texts_give_a_result_each_in_their_order(summarize, generated):
-    alone = [summarize(text)[0]["summary_text"] for text in TEXTS]
-    assert len(set(alone)) == len(TEXTS)
     for texts in (TEXTS, iter(TEXTS), KeyDataset(Dataset.from_list(RECORDS), "document")):
         generated.clear()
         results = summarize(texts, batch_size=3, clean_up_tokenization_spaces=True)
-        assert [result["summary_text"] for result in results] == alone
+        assert [result["summary_text"] for result in results] == SUMMARIES
         assert len(generated[0]) == 3
 
 
-def test_arguments_of_the_constructor_hold_for_every_call(summarize):
-    short = pipeline("summarization", model=base_folder("bart"), max_length=9, truncation=True, batch_size=2)
+def test_arguments_of_the_constructor_hold_for_every_call(summarize, bart):
+    short = pipeline("summarization", model=bart, max_length=9, truncation=True, batch_size=2)
     assert short(TEXTS) == summarize(TEXTS, max_length=9) != summarize(TEXTS)

@@ -4,8 +4,13 @@ from tiny.bases import RECORDS, base_folder
 import gistkit
 from gistkit.training import train
 
-CHINESE = [{"id": n, "document": "工程师发现裂缝，市政府关闭了老桥。渡船免费。", "summary": "市政府关闭老桥"} for n in range(4)]
-NARROW = [f"model.config.{name}_size=8" for name in ("embedding", "encoder", "hidden", "attention", "pointer")]
+CHINESE = [
+    {"id": n, "document": "工程师发现裂缝，市政府关闭了老桥。渡船免费。", "summary": "市政府关闭老桥"}
+    for n in range(4)
+]
+NARROW = [
+    f"model.config.{name}_size=8" for name in ("embedding", "encoder", "hidden", "attention", "pointer")
+]
 
 
 @pytest.mark.parametrize(
@@ -24,10 +29,16 @@ def test_a_recipe_trains_a_model_that_writes(name, span, beams, write_rows, tmp_
     changes = [f"data.train={rows}", f"data.validation={rows}", f"training.output_dir={tmp_path / 'out'}"]
     changes += ["training.max_steps=2", "training.use_cpu=true", "model.config.min_frequency=1", *NARROW]
     if name == "headline":
-        changes += [f"model.config.embeddings_from={base_folder('bert')}", "model.config.embeddings_revision=null"]
+        changes += [
+            f"model.config.embeddings_from={base_folder('bert')}",
+            "model.config.embeddings_revision=null",
+        ]
     if "gigaword" in name:
         changes += ["training.eval_steps=1"]  # so that the plateau's schedule sees a score
     summarize = gistkit.pipeline(model=train(name, changes), extractor="lead")
-    assert (summarize.model.config.max_span_length, summarize.model.generation_config.num_beams) == (span, beams)
+    assert (summarize.model.config.max_span_length, summarize.model.generation_config.num_beams) == (
+        span,
+        beams,
+    )
     line = summarize(records[0]["document"], max_words=5)[0]["summary_text"]
     assert 1 <= summarize.processor.count_words(line) <= 5 and "<unk>" not in line
