@@ -92,7 +92,7 @@ def choose_device(device: Any = None, precision: str = "float32") -> torch.devic
     return place
 
 
-def set_precision(model: Any, precision: str, *, as_saved: bool = False) -> None:
+def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: bool = False) -> None:
     """Make the model generate at this precision. `as_saved` says that it is unchanged since it was loaded."""
     if not hasattr(model, "tune"):
         if precision != "float32":
@@ -107,7 +107,7 @@ def set_precision(model: Any, precision: str, *, as_saved: bool = False) -> None
             with safe_open(file, "pt") as stored:
                 return stored.get_tensor(name) if name in stored.keys() else model.get_parameter(name)  # noqa: SIM118
 
-        model.float().tune(precision, read if as_saved and file.is_file() else None)
+        model.float().tune(precision, read if as_saved and file.is_file() else None, brief)
 
 
 def _one_line(error: BaseException) -> str:

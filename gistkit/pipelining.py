@@ -19,6 +19,7 @@ def pipeline(
     device: Any = None,
     extractor: str | os.PathLike[str] | None = None,
     processor: Any = None,
+    brief: bool = False,
     **defaults: Any,
 ) -> Any:
     """A transformers Pipeline that summarizes texts or records.
@@ -30,6 +31,7 @@ def pipeline(
         device: By default a GPU, if there is one.
         extractor: The name or folder of what picks sentences. It gives the abstractive model its guidance.
         processor: The processor of a loaded model, if it is not in the folder that the model came from.
+        brief: Start sooner and generate a little slower, for only a summary or two.
         defaults: Options for every call, such as `max_words` or `batch_size`.
     """
     from .loading import choose_device, load, set_precision
@@ -55,7 +57,7 @@ def pipeline(
     own = EXPORTS[loaded.config.model_type].method
     if method not in (None, own):
         raise ValueError(f"This model serves the {own} method, not the {method} one.")
-    set_precision(loaded, precision, as_saved=by_name)
+    set_precision(loaded, precision, as_saved=by_name, brief=brief)
 
     if own == "abstractive":
         parts["guided"] = extractor is not None

@@ -24,6 +24,7 @@ class Router:
     precision: str = "float32"
     device: str | None = None
     extractor: str | None = None
+    brief: bool = False
     _pipelines: dict[Route, Any] = field(default_factory=dict, init=False)
 
     def __call__(self, records: Sequence[Any], **options: Any) -> list[dict[str, Any]]:
@@ -57,6 +58,6 @@ class Router:
             if self.method is None and route[0] == "extractive":
                 logger.warning(CHINESE_NOTICE)
             self._pipelines[route] = pipeline(
-                *route, self.precision, device=self.device, extractor=self.extractor
+                *route, self.precision, device=self.device, extractor=self.extractor, brief=self.brief
             )
         return self._pipelines[route]

@@ -93,6 +93,7 @@ class Summarizer:
     device: str | None
     batch_size: int
     request: Request
+    brief: bool = False
 
     def __call__(self, records: Sequence[Any]) -> list[dict[str, Any]]:
         with quiet_loading():
@@ -108,9 +109,8 @@ class Summarizer:
     def _router(self) -> Callable[..., list[dict[str, Any]]]:
         from gistkit.routing import Router
 
-        return Router(
-            self.method and str(self.method), self.model, self.precision, self.device, self.extractor
-        )
+        method = self.method and str(self.method)
+        return Router(method, self.model, self.precision, self.device, self.extractor, self.brief)
 
 
 def _stamped(name: str | None) -> Any:

@@ -54,7 +54,9 @@ def summarize(
         scores=scores or (html is not None and method == "extractive"),  # The page marks them.
         language=language,
     )
-    summarizer = options.Summarizer(method, model, extractor, precision, device, batch_size, request)
+    summarizer = options.Summarizer(
+        method, model, extractor, precision, device, batch_size, request, not each
+    )
     paths = list_documents(files)
     if html:
         check_output(html, paths)

@@ -78,17 +78,15 @@ def floor(texts: Sequence[str], config: Any, tokenizer: Any, precision: str) -> 
     from gistkit.modeling.packed_products import pack
 
     width, layers = config.hidden_size, config.decoder_layers
-    product, rows = (
-        pack(torch.randn(4 * width, width), torch.zeros(4 * width), precision),
-        torch.randn(2048, width),
-    )
+    weight, rows = torch.randn(4 * width, width).half().float(), torch.randn(2048, width)  # exact, as BART's
+    product = pack(weight, torch.zeros(4 * width), precision)
     flops = 2 * len(rows) * 4 * width**2 / fastest(lambda: product(rows), 10)[0]
     bandwidth = 2**30 / fastest(torch.ones(2**28).sum, 5)[0]
 
     tokens = sum(len(ids) for ids in tokenizer(texts, truncation=True, max_length=1024)["input_ids"])
     once = config.encoder_layers * (4 * width + 2 * config.encoder_ffn_dim) * width + layers * 2 * width**2
     each_step = layers * (6 * width + 2 * config.decoder_ffn_dim) * width + config.vocab_size * width
-    read = each_step * (1 if precision == "int8" else 4) + 4 * layers * 2 * tokens * width
+    read = each_step * (1 if precision == "int8" else 2) + 4 * layers * 2 * tokens * width
     step = max(read / bandwidth, 2 * each_step * len(texts) * BEAMS / flops)
     least = 2 * once * tokens / flops + TOKENS * step
     return f"Floor in {precision}: {least:.1f} s, at {flops / 1e9:.0f} GFLOP/s and {bandwidth / 1e9:.0f} GB/s"
@@ -97,13 +95,14 @@ def floor(texts: Sequence[str], config: Any, tokenizer: Any, precision: str) -> 
 def overheads(folder: Path, repeats: int) -> None:
     """What the pipeline adds to plain generation, and the command to the pipeline."""
     import torch  # noqa: F401
-    from transformers import AutoModel, AutoProcessor, Pipeline  # noqa: F401
+    from transformers import AutoModel, AutoProcessor, MinLengthLogitsProcessor, Pipeline  # noqa: F401
 
     started = time.perf_counter()
     import gistkit
+    from gistkit.loading import set_precision
 
     texts = json.loads((folder / "texts.json").read_text())
-    summarize = gistkit.pipeline("abstractive", device="cpu")
+    summarize = gistkit.pipeline("abstractive", device="cpu", brief=True)  # as the command does
     loading = time.perf_counter() - started
     model, processor = summarize.model, summarize.processor
     generate, spent = model.generate, []
@@ -117,12 +116,16 @@ def overheads(folder: Path, repeats: int) -> None:
     first = fastest(lambda: summarize(texts[0]), 1)[0] - sum(spent)
     print(f"Outside generation, beyond importing torch and transformers: {loading + first:.1f} s")
 
+    set_precision(model, "float32", as_saved=True)
     batch = processor.tokenizer(texts, padding=True, return_tensors="pt")
     records = [{"document": text, "guidance": processor.split_sentences(text)[-3].text} for text in texts]
+    # As long a search, whose last, unfinished sentence is dropped. `min_length` would have it closed.
+    hold = MinLengthLogitsProcessor(SEARCH["min_length"], model.config.eos_token_id)
+    search = {**SEARCH, "min_length": 0, "logits_processor": [hold]}
     pairs = [
         (
             fastest(lambda: generate(**batch, **SEARCH), 1)[0],
-            fastest(lambda: summarize(records, **SEARCH), 1)[0],
+            fastest(lambda: summarize(records, **search), 1)[0],
         )
         for _ in range(repeats)
     ]

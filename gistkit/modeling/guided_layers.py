@@ -1,5 +1,6 @@
 """The layers of GuidedMoESummarizer. All are post-LN, as BART's and BERT's are."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers.activations import ACT2FN
@@ -9,6 +10,8 @@ from .configuration_guided_moe import GuidedMoEConfig
 from .decoding_cache import DecodingCache
 from .expert_layers import Experts
 from .packed_products import Linear
+
+CPU_TOKENS = 384  # A CPU feeds forward so many tokens at a time: smaller temporaries are quicker.
 
 
 def norm(config: GuidedMoEConfig) -> nn.LayerNorm:
@@ -63,6 +66,8 @@ class FeedForward(nn.Module):
         self.dropout = nn.Dropout(config.activation_dropout)
 
     def forward(self, hidden: Tensor) -> Tensor:
+        if hidden.is_cpu and not self.training and hidden.shape[1] > CPU_TOKENS:
+            return torch.cat([*map(self.forward, hidden.split(CPU_TOKENS, 1))], 1)
         return self.fc2(self.dropout(self.activation(self.fc1(hidden))))
 
 

@@ -150,10 +150,16 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         everyone[cache.inputs] = logits.view(len(cache.inputs), cache.beams, -1)
         return everyone.view(len(ids), 1, -1)
 
-    def tune(self, precision: str | None = "float32", read: Callable[[str], Tensor] | None = None) -> Any:
+    def tune(
+        self,
+        precision: str | None = "float32",
+        read: Callable[[str], Tensor] | None = None,
+        brief: bool = False,
+    ) -> Any:
         """Generate on the CPU with weights packed at this precision; None undoes it. Returns the model.
 
         The parameters stay as they are. `read` gives a parameter's value by its name: see `Packable.pack`.
+        `brief` packs sooner, for a model that will write only a summary or two.
         """
         if precision not in (*PRECISIONS, None):
             raise ValueError(f"Unknown precision {precision!r}: choose one of {', '.join(PRECISIONS)}.")
@@ -163,7 +169,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         usable = precision if precision and is_supported(precision) else None
         modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
         for module in modules.values():
-            module.precision, module._products = usable, None
+            module.precision, module.brief, module._products = usable, brief, None
         if read and usable:
             with ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads())) as pool:
                 list(pool.map(lambda name: modules[name].pack(lambda key: read(f"{name}.{key}")), modules))

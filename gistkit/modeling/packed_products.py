@@ -34,12 +34,15 @@ def _has_fbgemm() -> bool:
     return engine and hasattr(torch, "_make_per_channel_quantized_tensor")
 
 
-def pack(weight: Tensor, bias: Tensor, precision: str) -> Product:
-    """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor."""
+def pack(weight: Tensor, bias: Tensor, precision: str, brief: bool = False) -> Product:
+    """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor.
+
+    `brief` is for a product that is little used, and so does not repay a slow packing.
+    """
     if precision == "int8":
         pack_int8 = _pack_vnni if torch.cpu._is_vnni_supported() else _pack_avx2
         return pack_int8(weight.float(), bias.float().clone())
-    if precision == "float32" and _gains_from_halves(weight):
+    if precision == "float32" and not brief and _gains_from_halves(weight):
         halves = torch.ops.quantized.linear_prepack_fp16(weight.float(), bias.float().clone())
         return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
     dtype = getattr(torch, precision)
@@ -99,7 +102,8 @@ def _quantize(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
 
 def _scale(rows: Tensor, largest: int) -> Tensor:
     """Each row has its own scale, so that a result does not depend on the rest of its batch."""
-    return rows.abs().amax(-1, keepdim=True).clamp_min_(1e-12).div_(largest)
+    reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))  # abs() would copy them
+    return reach.clamp_min_(1e-12).div_(largest)
 
 
 class Packable(nn.Module):
@@ -107,6 +111,7 @@ class Packable(nn.Module):
 
     pairs: tuple[tuple[str, str], ...]
     precision: str | None = None
+    brief = False
     _products: list[list[Product]] | None = None
     _stamp: list[tuple[int, int]] | None = None
 
@@ -117,7 +122,7 @@ class Packable(nn.Module):
         for names in self.pairs:
             weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
-            products.append([pack(w, b, self.precision) for w, b in stack])
+            products.append([pack(w, b, self.precision, self.brief) for w, b in stack])
         self._products, self._stamp = products, self._current_stamp()
 
     def products(self, x: Tensor) -> list[list[Product]] | None:
