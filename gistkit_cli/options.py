@@ -34,9 +34,6 @@ Extractor = Annotated[
 Model = Annotated[str | None, Option(metavar="ID", help="A starter, a model folder or a Hub id.")]
 MaxWords = Annotated[int | None, Option(min=1, metavar="N", help="The most words in a summary.")]
 Sentences = Annotated[int | None, Option(min=1, metavar="N", help="The most sentences in a summary.")]
-Candidates = Annotated[
-    int | None, Option(min=1, metavar="N", help="Write this many summaries, and keep the best.")
-]
 Shorten = Annotated[bool, Option("--shorten", help="Shorten picked sentences with the headline model.")]
 NewestFirst = Annotated[
     bool, Option("--newest-first", help="The documents have no dates, but run from newest to oldest.")
@@ -64,7 +61,6 @@ class Request:
     guidance_strength: float | None
     max_words: int | None
     sentences: int | None
-    candidates: int | None
     shorten: bool
     newest_first: bool
     scores: bool

@@ -23,7 +23,6 @@ def summarize(
     model: options.Model = None,
     max_words: options.MaxWords = None,
     sentences: options.Sentences = None,
-    candidates: options.Candidates = None,
     shorten: options.Shorten = False,
     newest_first: options.NewestFirst = False,
     scores: options.Scores = False,
@@ -48,7 +47,6 @@ def summarize(
         guidance_strength=guidance_strength,
         max_words=max_words,
         sentences=sentences,
-        candidates=candidates,
         shorten=shorten,
         newest_first=newest_first,
         scores=scores or (html is not None and method == "extractive"),  # The page marks them.

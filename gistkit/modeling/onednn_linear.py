@@ -30,4 +30,5 @@ class _OneDNNLinear(TorchFunctionMode):
 def onednn_linear(device: torch.device) -> AbstractContextManager[Any]:
     """A context for inference on the CPU. Anywhere else it does nothing."""
     plain = device.type == "cpu" and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    return _OneDNNLinear() if plain and is_supported("float32") else nullcontext()
+    faster = is_supported("float32") and torch.cpu._is_avx512_supported()  # with only AVX2 it is slower
+    return _OneDNNLinear() if plain and faster else nullcontext()

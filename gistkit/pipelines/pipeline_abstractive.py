@@ -1,6 +1,6 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -45,7 +45,6 @@ class AbstractivePipeline(RecordPipeline):
         max_words: int | None = None,
         sentences: int | None = None,
         guidance_strength: float | None = None,
-        candidates: int = 1,
         truncation: bool | str = False,
         clean_up_tokenization_spaces: bool = False,
         **search: Any,
@@ -54,7 +53,6 @@ class AbstractivePipeline(RecordPipeline):
         Args:
             max_words, sentences: The most that a summary may have.
             guidance_strength: Overrides the model's; 0 switches steering off.
-            candidates: Write this many summaries, and keep the one with the fewest unsupported facts.
             truncation: Cut a long text at the model's window, instead of selecting from all of it.
             clean_up_tokenization_spaces: Accepted for old code. Spacing is always clean.
             search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
@@ -75,9 +73,9 @@ class AbstractivePipeline(RecordPipeline):
                 source, guidance = self._prepare(record, truncation not in (False, "do_not_truncate"))
                 # Guidance adds to the main point, but the answer to a query comes first.
                 jobs[number] = replace(source, free_opening=not record.query and sentences != 1), guidance
-        written = writer.write([source for source, _ in jobs.values()], candidates) if jobs else []
-        for (number, (_, guidance)), drafts in zip(jobs.items(), written, strict=True):
-            entries = self._best(records[number], drafts, max_words)
+        written = writer.write([source for source, _ in jobs.values()]) if jobs else []
+        for (number, (_, guidance)), [draft] in zip(jobs.items(), written, strict=True):
+            entries = self._traced(records[number], draft, max_words)
             results[number] = self.result(entries[:sentences], guidance)
         return [results[number] for number in range(len(records))]
 
@@ -117,11 +115,10 @@ class AbstractivePipeline(RecordPipeline):
             source = replace(source, sound=self.processor.draft_checker(record))
         return source, list(used)
 
-    def _best(self, record: Any, drafts: Sequence[Draft], max_words: int | None) -> list[dict[str, Any]]:
-        """The entries of the draft with the fewest unsupported facts; of equals, the likeliest."""
+    def _traced(self, record: Any, draft: Draft, max_words: int | None) -> list[dict[str, Any]]:
         tracer = self.processor.tracer(record)
-        if traced := [[tracer.trace(text) for text in draft] for draft in drafts if draft]:
-            return min(traced, key=lambda entries: sum(len(entry["unsupported"]) for entry in entries))
+        if draft:
+            return [*map(tracer.trace, draft)]
         logger.warning("The model wrote nothing that the text supports, so its first sentence is given.")
         first = record.sentences[0].text
         return [tracer.trace(self.processor.truncate_words(first, max_words) if max_words else first)]

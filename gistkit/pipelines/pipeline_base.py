@@ -139,7 +139,7 @@ class RecordPipeline(Pipeline):
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         options = {name: value for name, value in options.items() if value is not None}
-        for name in options.keys() & {"max_words", "sentences", "batch_size", "candidates"}:
+        for name in options.keys() & {"max_words", "sentences", "batch_size"}:
             value = options[name]
             if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")

@@ -18,6 +18,11 @@ def test_the_products_are_torchs_own(bias, dtype):
         torch.testing.assert_close(outputs, layer(inputs))
 
 
+@pytest.fixture(autouse=True)
+def wide_vectors(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_supported", lambda: True)
+
+
 def test_gradients_still_flow():
     layer = torch.nn.Linear(2, 1)
     with onednn_linear(CPU):
