@@ -5,6 +5,8 @@ from typing import Any
 
 from transformers import AutoModel, AutoTokenizer
 
+from .encoders import change_settings, fill_weights
+
 
 def build_extractor(
     model_class: Any,
@@ -29,14 +31,7 @@ def build_extractor(
     if not 8 <= settings["window"] <= longest:
         raise ValueError(f"The window must be from 8 to {longest} tokens, not {settings['window']}.")
 
-    changes = config.get("encoder_config") or {}
-    if unknown := [key for key in changes if not hasattr(encoder.config, key)]:
-        raise ValueError(f"The encoder {base} has no setting {unknown[0]}.")
-    encoder.config.update(changes)
+    change_settings(encoder.config, config.get("encoder_config") or {}, base)
     model = model_class(model_class.config_class(**{**config, "encoder_config": encoder.config}))
-    weights = encoder.state_dict()
-    for name, tensor in model.encoder.state_dict().items():
-        if name not in weights or weights[name].shape != tensor.shape:
-            raise ValueError(f"encoder_config asks for more than {base} has: its {name} does not fit.")
-    model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
+    fill_weights(model.encoder, encoder, base)
     return model.eval(), processor_class(tokenizer, **settings)

@@ -9,6 +9,8 @@ from gistkit.modeling.configuration_hier_gru import HierGRUConfig
 from gistkit.modeling.modeling_hier_gru import HierGRUQueryScorer
 from gistkit.tokenization.processing_hier_gru import HierGRUProcessor
 
+from .encoders import change_settings, fill_weights
+
 
 def build(
     base: str | None,
@@ -30,22 +32,11 @@ def build(
     if baseline := config.get("variant", "hier_gru") != "hier_gru":
         changes = changes | {"num_hidden_layers": 0}
     if changes:
-        encoder = _changed(encoder, changes, base)
+        change_settings(encoder.config, changes, base)
+        pretrained, encoder = encoder, AutoModel.from_config(encoder.config)
+        fill_weights(encoder, pretrained, base)
     encoder.requires_grad_(not baseline)
     attention = encoder.config._attn_implementation  # a new config would reset its encoder's
     settings = HierGRUConfig(**config | {"encoder_config": encoder.config}, attn_implementation=attention)
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
     return HierGRUQueryScorer(settings, encoder).eval(), HierGRUProcessor(tokenizer, **processor)
-
-
-def _changed(encoder: Any, changes: dict[str, Any], base: str) -> Any:
-    """An encoder with other settings, all of whose weights are this one's."""
-    if unknown := [key for key in changes if not hasattr(encoder.config, key)]:
-        raise ValueError(f"The encoder {base} has no setting {unknown[0]}.")
-    encoder.config.update(changes)
-    changed, weights = AutoModel.from_config(encoder.config), encoder.state_dict()
-    for name, tensor in changed.state_dict().items():
-        if name not in weights or weights[name].shape != tensor.shape:
-            raise ValueError(f"encoder_config asks for more than {base} has: its {name} does not fit.")
-    changed.load_state_dict(weights, strict=False)
-    return changed
