@@ -13,9 +13,6 @@ class StateCache:
 
     def __init__(self, limit: int, *, rounded: bool) -> None:
         self.limit, self.rounded = limit, rounded
-        self.clear()
-
-    def clear(self) -> None:
         self._states: dict[bytes, Tensor] = {}
         self._tokens = 0
 
