@@ -5,6 +5,7 @@ The copy is dropped when the parameter may have changed, and made again when it 
 """
 
 import platform
+import threading
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,8 @@ PRECISIONS = ("float32", "bfloat16", "int8")
 TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
 
 Product = Callable[[Tensor], Tensor]
+
+_silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
 
 
 def is_supported(precision: str) -> bool:
@@ -77,7 +80,7 @@ def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:
 def _pack_avx2(weight: Tensor, bias: Tensor) -> Product:
     """Weights keep seven bits: without VNNI, pairs of products are summed in 16 bits, and would overflow."""
     whole, scale = _quantize_weight(weight, 63)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
+    with _silencing, warnings.catch_warnings(action="ignore", category=UserWarning):
         zeros = torch.zeros(len(whole), dtype=torch.long)
         quantized = torch._make_per_channel_quantized_tensor(whole, scale[:, 0].double(), zeros, 0)
     packed = torch.ops.quantized.linear_prepack(quantized, None)
