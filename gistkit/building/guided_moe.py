@@ -100,7 +100,7 @@ def _from_bart(base: str, revision: str | None, tokenizer: Any, settings: dict[s
     generator = torch.Generator().manual_seed(0)
     for layer in range(config.decoder_layers):
         if config.guidance_attention:
-            _add_guidance_attention(state, f"decoder.layers.{layer}.")
+            _add_guidance_attention(state, f"decoder.layers.{layer}.", config.guidance_init_scale)
         if config.num_experts > 1:
             _add_experts(state, f"decoder.layers.{layer}.", config.num_experts, generator)
     _add_top_layers(state, config)
@@ -168,11 +168,11 @@ def _add_top_layers(state: dict[str, Tensor], config: GuidedMoEConfig) -> None:
         _copy(state, f"encoder.layers.{layer}.", f"encoder.guidance_layers.{own}.")
 
 
-def _add_guidance_attention(state: dict[str, Tensor], layer: str) -> None:
-    """A copy of the document attention, whose zero output leaves the layer's function as it was."""
+def _add_guidance_attention(state: dict[str, Tensor], layer: str, output_scale: float) -> None:
+    """A copy of the document attention. An `output_scale` of 0 leaves the layer's function as it was."""
     attention = f"{layer}guidance_attn."
     _copy(state, f"{layer}cross_attn.", attention)
-    state[f"{attention}out_proj.weight"].zero_()
+    state[f"{attention}out_proj.weight"] *= output_scale
     state[f"{attention}out_proj.bias"].zero_()
     # A second norm is an identity only straight after a plain one. So the first norm's scale and shift
     # move to the second, and the query, which reads between the two, takes them on itself.

@@ -10,6 +10,8 @@ class GuidedMoEConfig(GistConfig):
 
     Args:
         guidance_attention: Whether the guidance is encoded, and each decoder layer attends to it.
+        guidance_init_scale: Converting BART copies its document attention as the guidance attention, with
+            the output scaled by this. 0 keeps BART's function; more lets a short run learn to use guidance.
         own_top_layers: How many top encoder layers the guidance has to itself; it shares the others.
         num_experts: Feed-forward experts in each decoder layer; 1 is a plain feed-forward block.
         balance_weight: The weight of the loss that spreads tokens over the experts.
@@ -37,6 +39,7 @@ class GuidedMoEConfig(GistConfig):
     init_std: float = 0.02
 
     guidance_attention: bool = True
+    guidance_init_scale: float = 0.0
     own_top_layers: int = 1
     num_experts: int = 4
     guidance_strength: float = 0.0

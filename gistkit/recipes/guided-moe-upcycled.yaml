@@ -6,11 +6,15 @@ model:
   base: facebook/bart-base
   config:
     guidance_attention: true
+    guidance_init_scale: 0.5  # from 0, the attention is slow to find any use
     guidance_strength: 0.0
-    guidance_dropout: 0.1
+    guidance_dropout: 0.2
     num_experts: 4
     balance_weight: 0.1  # at 0.01, a short run leaves some layers lopsided
-  processor: {max_source_length: 512, max_target_length: 96}
+    attention_dropout: 0.0  # these three slow a CPU, and no row is seen twice
+    activation_dropout: 0.0
+    expert_dropout: 0.0
+  processor: {max_source_length: 384, max_target_length: 96}
   generation: {num_beams: 4, min_length: 40, max_length: 100, no_repeat_ngram_size: 3}
 data:
   folder: null
@@ -22,10 +26,10 @@ data:
   name: CNN/DailyMail
 freeze: ['^encoder\.(?!guidance_layers)']
 rates:
-  - {match: guidance_attn, learning_rate: 3.0e-4}
+  - {match: guidance_attn, learning_rate: 1.0e-4}
 training:
   max_steps: 300
-  per_device_train_batch_size: 4
+  per_device_train_batch_size: 2
   per_device_eval_batch_size: 8
   learning_rate: 5.0e-5
   warmup_steps: 20

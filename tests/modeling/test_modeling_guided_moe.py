@@ -21,6 +21,17 @@ def test_conversion_keeps_barts_function(experts, guidance):
     torch.testing.assert_close(found, expected, atol=2e-2 if experts > 1 else 1e-4, rtol=0)
 
 
+def test_guidance_attention_can_start_as_a_scaled_copy_that_already_reads_its_guidance():
+    model, processor = tiny_model("guided_moe", guidance_init_scale=0.5, guidance_strength=0.0)
+    for layer in model.decoder.layers:
+        assert torch.equal(layer.guidance_attn.out_proj.weight, layer.cross_attn.out_proj.weight / 2)
+    guided, plain = (
+        model(**processor(TEXTS[0], guidance=guidance, text_target=TARGETS[0], return_tensors="pt")).logits
+        for guidance in (["Repairs will cost 4 million pounds."], None)
+    )
+    assert not torch.allclose(guided, plain, atol=1e-3)
+
+
 def test_conversion_from_bert_keeps_its_encoder():
     bert = AutoModel.from_pretrained(base_folder("bert"))
     model, processor = build("guided_moe", base_folder("bert"), config={"decoder_layers": 1})
