@@ -6,17 +6,19 @@ Guidance reaches a model only through its guidance attention: the attention bias
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from news_runs import Row, gain, rouge, table_head, table_row, three_scores
+import torch
+from news_runs import Row, gain, kept, rouge, table_head, table_row, three_scores
 
 from gistkit.evaluation.ngrams import repeated_ngrams
-from gistkit.loading import load
+from gistkit.loading import choose_device, load, set_precision
 from gistkit.reading import read_records
 from gistkit.selection import load_extractor
-from gistkit.tokenization.records import parse_record
+from gistkit.tokenization.records import Record, parse_record
 from gistkit.training import train
 from gistkit.training.recipe import load_recipe
 
@@ -28,13 +30,13 @@ VARIANTS = {  # guidance attention, and experts
     "both": (True, 4),
     KEY_SENTENCES_ONLY: (False, 1),
 }
+NONE = "none"
 CASES = 3
+Guidance = list[list[str]]  # each row's key sentences
 
 
-def key_sentences(rows: Sequence[Row], extractor: str) -> list[list[str]]:
+def key_sentences(rows: Sequence[Row], extractor: str) -> Guidance:
     """Each row's guidance. Only the oracle is shown the reference."""
-    if extractor == "none":
-        return [[] for _ in rows]
     select = load_extractor(extractor)
     records = [
         parse_record(row if extractor == "oracle" else {"documents": row["documents"]}) for row in rows
@@ -64,38 +66,49 @@ def train_variant(variant: str, recipe: str, overrides: Sequence[str], folder: P
     return folder / variant
 
 
-def run_variant(folder: Path, rows: Sequence[Row], extractors: Sequence[str], size: int) -> dict[str, Any]:
-    """The summaries and the experts' load under each extractor that the variant can use."""
-    model, processor = load(folder)
-    model.tune()
+def summarize(
+    model: Any, processor: Any, records: Sequence[Record], size: int
+) -> tuple[list[str], list[list[float]] | None]:
+    """The summaries, and each expert's share of their tokens in each layer."""
+    summaries: list[str] = []
+    for start in range(0, len(records), size):
+        sources = [processor.encode_source(record, []) for record in records[start : start + size]]
+        batch = {name: tensor.to(model.device) for name, tensor in processor.collate(sources).items()}
+        with torch.no_grad():
+            encoded = model.encoder(**batch)
+            found = model.generate(**batch, encoder_outputs=encoded)
+            if model.config.num_experts > 1:  # a pass with labels counts the experts' tokens
+                written = found[:, 1:].masked_fill(found[:, 1:] == model.config.pad_token_id, -100)
+                model(encoder_outputs=encoded, labels=written)
+        summaries += map(processor.decode_prediction, found.tolist())
+    shares = model.pop_expert_load()
+    return summaries, None if shares is None else shares.tolist()
+
+
+def run_variant(
+    folder: Path, rows: Sequence[Row], guidance: Mapping[str, Guidance], precision: str, size: int
+) -> dict[str, Any]:
+    """The summaries and the experts' load under each guidance that the variant can use."""
+    model, processor = load(folder, choose_device(None, precision))
+    set_precision(model, precision)
+    only_keys = folder.name == KEY_SENTENCES_ONLY
     runs = {}
-    for extractor in ["none", *extractors]:
-        only_keys = folder.name == KEY_SENTENCES_ONLY
-        if (extractor == "none") if only_keys else (extractor != "none" and not processor.guidance_attention):
+    for name, chosen in guidance.items():
+        if (name == NONE) if only_keys else (name != NONE and not processor.guidance_attention):
             continue
-        guidance = key_sentences(rows, extractor)
         records = [
             parse_record(" ".join(keys) if only_keys else {"documents": row["documents"]}, guidance=keys)
-            for row, keys in zip(rows, guidance, strict=True)
+            for row, keys in zip(rows, chosen, strict=True)
         ]
-        summaries = []
-        for start in range(0, len(rows), size):
-            sources = [processor.encode_source(record, []) for record in records[start : start + size]]
-            batch = {name: tensor.to(model.device) for name, tensor in processor.collate(sources).items()}
-            found = model.generate(**batch)
-            summaries += map(processor.decode_prediction, found.tolist())
-            written = found[:, 1:].masked_fill(found[:, 1:] == model.config.pad_token_id, -100)
-            model.requires_grad_(False)(**batch, labels=written)  # counts the experts' tokens
-        load_of = model.pop_expert_load()
-        shares = None if load_of is None else load_of.tolist()
-        runs[Path(extractor).name] = {"summaries": summaries, "guidance": guidance, "expert_load": shares}
+        summaries, shares = summarize(model, processor, records, size)
+        runs[name] = {"summaries": summaries, "guidance": chosen, "expert_load": shares}
     return runs
 
 
 def report(folder: Path, rows: Sequence[Row]) -> None:
     files = {variant: folder / f"{variant}.json" for variant in VARIANTS}
     runs = {variant: json.loads(file.read_text()) for variant, file in files.items() if file.is_file()}
-    unguided = {v: rouge(some["none"]["summaries"], rows) for v, some in runs.items() if "none" in some}
+    unguided = {v: rouge(some[NONE]["summaries"], rows) for v, some in runs.items() if NONE in some}
     heads = ("ROUGE-1 / 2 / Lsum", "over neither", "over its own unguided", "repeated 1- / 2-grams, %")
     print(table_head("variant", "guidance", *heads, "experts' load, least to most"))
     for variant, some in runs.items():
@@ -104,7 +117,7 @@ def report(folder: Path, rows: Sequence[Row]) -> None:
             over_neither = (
                 gain(scores, unguided["neither"]) if unguided.keys() - {variant} >= {"neither"} else ""
             )
-            over_own = gain(scores, unguided[variant]) if variant in unguided and extractor != "none" else ""
+            over_own = gain(scores, unguided[variant]) if variant in unguided and extractor != NONE else ""
             repeated = " / ".join(
                 f"{value:.1f}" for value in [*repeated_ngrams(run["summaries"]).values()][:2]
             )
@@ -134,16 +147,23 @@ def main() -> None:
         "--extractors", nargs="+", default=["oracle", "key-sentences"], help="names or folders"
     )
     parser.add_argument("--rows", type=int, default=100)
-    parser.add_argument("--batch-size", type=int, default=8)
+    parser.add_argument("--precision", default="float32", help="for generation")
+    parser.add_argument("--batch-size", type=int, default=20)
     arguments = parser.parse_args()
 
     rows = [*map(with_documents, read_records(arguments.test, limit=arguments.rows))]
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    folder, guidance = arguments.folder, {NONE: [[] for _ in rows]}
+    for extractor in arguments.extractors:
+        name = Path(extractor).name
+        guidance[name] = kept(folder / "key sentences", name, partial(key_sentences, rows, extractor))
     for variant in arguments.variants:
-        trained = train_variant(variant, arguments.recipe, arguments.overrides, arguments.folder)
-        runs = run_variant(trained, rows, arguments.extractors, arguments.batch_size)
-        (arguments.folder / f"{variant}.json").write_text(json.dumps(runs))
-    report(arguments.folder, rows)
+        trained = train_variant(variant, arguments.recipe, arguments.overrides, folder)
+        kept(
+            folder,
+            variant,
+            partial(run_variant, trained, rows, guidance, arguments.precision, arguments.batch_size),
+        )
+    report(folder, rows)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def stock_summaries(rows: Sequence[Row], device: Any, batch_size: int, base: str
     return summaries
 
 
-def kept(folder: Path, name: str, write: Callable[[], list[Any]]) -> list[Any]:
+def kept(folder: Path, name: str, write: Callable[[], Any]) -> Any:
     """What `write` gives, from the folder if it has been run before."""
     file = folder / f"{name}.json"
     if not file.is_file():
