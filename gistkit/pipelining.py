@@ -75,7 +75,7 @@ def is_chinese_record(record: Any) -> bool:
 
     if record.language:
         return language_code(record.language) == "zh"
-    return is_chinese("\n".join(document.text for document in record.documents))
+    return is_chinese(record.text)
 
 
 def _pipeline_class(method: str) -> Any:

@@ -15,6 +15,7 @@ from .modeling.modeling_guided_moe import GuidedMoESummarizer
 from .modeling.modeling_hier_gru import HierGRUQueryScorer
 from .modeling.modeling_match_sum import MatchSumRanker
 from .modeling.modeling_seq_copy import SeqCopySummarizer
+from .modeling.remote_code import EXPORTS
 from .tokenization.processing_bert_ext import BertExtProcessor
 from .tokenization.processing_guided_moe import GuidedMoEProcessor
 from .tokenization.processing_hier_gru import HierGRUProcessor
@@ -27,11 +28,11 @@ MODELS: dict[str, tuple[Any, Any]] = {}
 __all__: list[str] = []
 
 
-def _register(config: Any, model: Any, processor: Any, *, writes: bool = False) -> None:
+def _register(config: Any, model: Any, processor: Any) -> None:
     AutoConfig.register(config.model_type, config, exist_ok=True)
     AutoModel.register(config, model, exist_ok=True)
     AutoProcessor.register(config, processor, exist_ok=True)
-    if writes:
+    if EXPORTS[config.model_type].writes:
         AutoModelForSeq2SeqLM.register(config, model, exist_ok=True)
     attach(model, config.model_type)
     attach(processor, config.model_type)
@@ -41,6 +42,6 @@ def _register(config: Any, model: Any, processor: Any, *, writes: bool = False) 
 
 _register(BertExtConfig, BertExtScorer, BertExtProcessor)
 _register(MatchSumConfig, MatchSumRanker, MatchSumProcessor)
-_register(SeqCopyConfig, SeqCopySummarizer, SeqCopyProcessor, writes=True)
+_register(SeqCopyConfig, SeqCopySummarizer, SeqCopyProcessor)
 _register(HierGRUConfig, HierGRUQueryScorer, HierGRUProcessor)
-_register(GuidedMoEConfig, GuidedMoESummarizer, GuidedMoEProcessor, writes=True)
+_register(GuidedMoEConfig, GuidedMoESummarizer, GuidedMoEProcessor)

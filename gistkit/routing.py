@@ -48,8 +48,7 @@ class Router:
             return self.method, self.model
         if self.method is None and not is_chinese_record(record):
             return "abstractive", None
-        text = "\n".join(document.text for document in record.documents)
-        if self.extractor or (not record.query and can_read(["en"], text, record.language)):
+        if self.extractor or (not record.query and can_read(["en"], record.text, record.language)):
             return "extractive", None
         return "extractive", "query-scorer"
 

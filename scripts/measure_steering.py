@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -33,7 +33,7 @@ from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.oracle import greedy_oracle
 from gistkit.tokenization.sentences import ends_sentence, split_sentences
 from gistkit.tokenization.tfidf import keywords
-from gistkit.tokenization.words import count_words, terms, word_pairs
+from gistkit.tokenization.words import count_words, terms
 
 
 def sentences_of(text: str) -> list[str]:
@@ -59,8 +59,8 @@ def keywords_of(sentence: str) -> str:
 
 def pairs_held(text: str, by: str) -> float:
     """The percentage of the text's word pairs that `by` holds."""
-    pairs = word_pairs(text)
-    return 100 * len(pairs & word_pairs(by)) / len(pairs) if pairs else 100.0
+    pairs, held = (set(pairwise(terms(one))) for one in (text, by))
+    return 100 * len(pairs & held) / len(pairs) if pairs else 100.0
 
 
 def about(sentence: str, guidance: str) -> set[str]:

@@ -61,7 +61,7 @@ def read_articles(predictions: Path, data: Path) -> list[Article]:
     records = [parse_record(row) for row in read_rows(data) if row["id"] in summaries]
     return [
         Article(
-            "\n".join(document.text for document in record.documents),
+            record.text,
             Tracer(record.sentences),
             [sentence.text for sentence in split_sentences(summaries[record.id])],
         )

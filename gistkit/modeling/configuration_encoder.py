@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from .modeling_base import GistConfig
+from .modeling_base import IGNORED, GistConfig
 
 
 class EncoderBasedConfig(GistConfig):
@@ -14,9 +14,10 @@ class EncoderBasedConfig(GistConfig):
 
     encoder_config: Any = None  # a config, or its settings as a dict
     # What the Trainer pads predictions with. They are sentence numbers, so 0 would be a sentence.
-    pad_token_id: int | None = -100
+    pad_token_id: int | None = IGNORED
 
     def __post_init__(self, **kwargs: Any) -> None:
         if not isinstance(self.encoder_config, PreTrainedConfig):
-            self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+            settings = {"model_type": "bert", **(self.encoder_config or {})}
+            self.encoder_config = AutoConfig.for_model(**settings)
         super().__post_init__(**kwargs)

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from transformers import AutoConfig, PreTrainedConfig
-
-from .modeling_base import GistConfig
+from .configuration_encoder import EncoderBasedConfig
 
 _CHOICES = {
     "variant": ("hier_gru", "attsum", "isolation"),
@@ -15,7 +13,7 @@ _SHARES = ("dropout", "content_dropout", "recency_weight", "mmr_lambda", "duplic
 _SIZES = ("gru_size", "gru_layers", "context_size", "chunk_tokens", "training_window", "gain_power")
 
 
-class HierGRUConfig(GistConfig):
+class HierGRUConfig(EncoderBasedConfig):
     """Settings of `HierGRUQueryScorer`.
 
     Args:
@@ -43,9 +41,7 @@ class HierGRUConfig(GistConfig):
     """
 
     model_type = "hier_gru"
-    sub_configs = {"encoder_config": AutoConfig}
 
-    encoder_config: Any = None  # a config, or its settings as a dict
     variant: str = "hier_gru"
     gru_size: int = 256
     gru_layers: int = 2
@@ -74,13 +70,7 @@ class HierGRUConfig(GistConfig):
     duplicate_threshold: float = 0.7
     summary_sentences: int = 3
 
-    pad_token_id: int | None = -100  # What pads the rows of `generate()`, which hold sentence indices.
-
     def __post_init__(self, **kwargs: Any) -> None:
-        if not isinstance(self.encoder_config, PreTrainedConfig):
-            self.encoder_config = AutoConfig.for_model(
-                **{"model_type": "bert", **(self.encoder_config or {})}
-            )
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")

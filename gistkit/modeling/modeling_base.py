@@ -10,6 +10,7 @@ from transformers.utils import find_adapter_config_file, is_peft_available
 from .remote_code import EXPORTS, point_at_code, write_code
 
 FORMAT_VERSION = 1
+IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
 
 _WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 

@@ -10,10 +10,9 @@ from transformers import GenerationConfig
 from transformers.utils import ModelOutput
 
 from .configuration_bert_ext import BertExtConfig
-from .modeling_base import GistPreTrainedModel
+from .modeling_base import IGNORED, GistPreTrainedModel
 from .window_pooling import make_encoder, pool_windows
 
-IGNORED = -100
 FEATURES = 8  # The processor's numbers for each sentence. The first is its place in its document.
 
 

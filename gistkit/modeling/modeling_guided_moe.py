@@ -17,7 +17,7 @@ from .decoding_cache import DecodingCache
 from .expert_layers import Experts, balance
 from .guided_generation import GuidedGenerationMixin
 from .guided_stacks import GuidedDecoder, GuidedEncoder, GuidedEncoderOutput
-from .modeling_base import GistPreTrainedModel
+from .modeling_base import IGNORED, GistPreTrainedModel
 from .packed_products import PRECISIONS, Linear, Packable, is_supported
 
 logger = logging.getLogger("gistkit")
@@ -118,7 +118,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
     def _loss(
         self, logits: Tensor, labels: Tensor, routings: list[Tensor], total: Tensor | int | None
     ) -> GuidedMoEOutput:
-        real = labels != -100
+        real = labels != IGNORED
         total = real.sum() if total is None else total  # of all the batches that one step accumulates
         smoothing = self.config.label_smoothing
         flat = logits.flatten(0, 1).float()
@@ -182,7 +182,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
-        return shifted.masked_fill(shifted == -100, self.config.pad_token_id)
+        return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.embed_tokens

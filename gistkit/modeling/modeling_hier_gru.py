@@ -22,13 +22,12 @@ from .layers_hier_gru import (
     sentence_matches,
     token_match,
 )
-from .modeling_base import GistPreTrainedModel
+from .modeling_base import IGNORED, GistPreTrainedModel
 from .onednn_linear import onednn_linear
 from .ranking_hier_gru import hinge_loss, listwise_loss, sample_windows
 from .scoring_hier_gru import choose, weigh_parts
 from .state_cache import StateCache
 
-IGNORED = -100
 UNSCORED = -1e4
 
 
@@ -255,10 +254,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             for real, score, terms, words, short in zip(mask, *columns, strict=True)
         ]
         sequences = pad_sequence([input_ids.new_tensor(row) for row in rows], True, IGNORED)
-        if budget == (
-            None,
-            None,
-        ):  # Seq2SeqTrainer would pad short rows with a token id, which is an index too
+        if max_words is None and sentences is None:
+            # Seq2SeqTrainer would pad short rows with a token id, which is an index too
             width = self.generation_config.max_length or 0
             sequences = nn.functional.pad(sequences, (0, max(0, width - sequences.shape[1])), value=IGNORED)
         return HierGRUSelection(sequences, scores, parts) if return_dict_in_generate else sequences

@@ -10,10 +10,9 @@ from transformers import GenerationConfig
 from transformers.utils import ModelOutput
 
 from .configuration_match_sum import MatchSumConfig
-from .modeling_base import GistPreTrainedModel
+from .modeling_base import IGNORED, GistPreTrainedModel
 from .window_pooling import make_encoder, pool_windows
 
-IGNORED = -100
 NO_MATCH = -2.0  # Below every cosine.
 
 

@@ -24,7 +24,7 @@ from .layers_seq_copy import (
     kept_shares,
     split_spans,
 )
-from .modeling_base import GistPreTrainedModel
+from .modeling_base import IGNORED, GistPreTrainedModel
 from .span_rules import SpanRules, SpanSettings, cut_penalties
 from .span_search import SpanSearchOutput, search_spans
 
@@ -98,7 +98,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
             raise ValueError("SeqCopySummarizer needs labels to score. To write a summary, call generate().")
         if copy_positions is None or self.copier is None:
             copy_positions = torch.full_like(labels, -1)
-        counted, tokens = labels != -100, labels.clamp(min=0)
+        counted, tokens = labels != IGNORED, labels.clamp(min=0)
 
         source, state = self.encode(input_ids, attention_mask, shape_ids)
         states = self.read(source, state, tokens[:, :-1], copy_positions[:, :-1])

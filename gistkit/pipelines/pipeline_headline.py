@@ -1,12 +1,9 @@
 """The headline method: shorten a sentence or, of a longer text, its key sentence."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
-from .pipeline_base import RecordPipeline, Result
-
-logger = logging.getLogger("gistkit")
+from .pipeline_base import RecordPipeline, Result, logger
 
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
@@ -50,12 +47,8 @@ class HeadlinePipeline(RecordPipeline):
             budget = max_words and max_words // count
             written = self._write([(records[n], places[n]) for n in group], budget, search)
             entries.update(zip(group, written, strict=True))
-        results = []
-        for n in range(len(records)):
-            results.append(
-                self.result(entries[n] if len(entries[n]) == 1 else [*map(self._stop, entries[n])])
-            )
-        return results
+        ordered = (entries[n] for n in range(len(records)))
+        return [self.result(lines if len(lines) == 1 else [*map(self._stop, lines)]) for lines in ordered]
 
     def shorten(self, record: Any, indices: Sequence[int]) -> list[dict[str, Any]]:
         """These sentences of the record, shortened, as entries of a result. Each ends with a stop."""
@@ -113,10 +106,7 @@ class HeadlinePipeline(RecordPipeline):
         return {**traced, "sources": sources or traced["sources"] or [whole]}
 
     def _stop(self, entry: dict[str, Any]) -> dict[str, Any]:
-        text = entry["text"]
-        if self.processor.ends_sentence(text) or text.endswith("."):
-            return entry
-        return {**entry, "text": text + ("。" if "\u3400" <= text.rstrip("”》）")[-1:] <= "\u9fff" else ".")}
+        return {**entry, "text": self.processor.with_stop(entry["text"])}
 
 
 def _place(sentence: Any) -> Place:

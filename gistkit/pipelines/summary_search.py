@@ -137,8 +137,7 @@ class SummarySearch:
         if not beams or not self.model.config.sentence_end_ids:
             return []
         for _, text in sorted(self._endings(source.row, beams, max(1, least)), reverse=True):
-            stop = "。" if "\u3400" <= text[-1] <= "\u9fff" else "."
-            draft = self._split(text if self.processor.ends_sentence(text) else text + stop)
+            draft = self._split(self.processor.with_stop(text))
             if self.processor.ends_sentence(draft[-1]) and draft[-1] in (sound := source.sound(draft)):
                 return sound
         return []

@@ -1,7 +1,7 @@
 """Files and data sets in, documents and records out."""
 
 from .dataset import load_dataset
-from .documents import NamedDocument, list_documents, read_document, read_documents
+from .documents import NamedDocument, list_documents, read_document
 from .rows import Row, read_predictions, read_records, read_references, read_rows
 
 __all__ = [
@@ -10,7 +10,6 @@ __all__ = [
     "list_documents",
     "load_dataset",
     "read_document",
-    "read_documents",
     "read_predictions",
     "read_records",
     "read_references",

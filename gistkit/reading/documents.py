@@ -44,11 +44,6 @@ class NamedDocument:
     extracted: bool = False  # The text is not the file's own characters, as in a PDF.
 
 
-def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[NamedDocument]:
-    """Read text, Markdown, HTML, PDF and Word files, the ones under a folder, and `-` for standard input."""
-    return [read_document(name) for name in list_documents(paths)]
-
-
 def list_documents(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     """The paths, with each folder replaced by the documents under it."""
     return [name for path in paths for name in _expand(os.fspath(path))]
@@ -80,7 +75,7 @@ def _natural_order(path: Path) -> list[str | int]:
 
 
 def read_document(name: str) -> NamedDocument:
-    """Read one file, or standard input."""
+    """Read a text, Markdown, HTML, PDF or Word file, or `-` for standard input."""
     if name == "-":
         return _from_stream(sys.stdin.buffer, "standard input", ".txt")
     path = Path(name)

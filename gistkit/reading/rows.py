@@ -134,7 +134,7 @@ def _reference(values: Values) -> Values:
     if isinstance(documents, list):  # dates play no part in a score
         documents = [{"text": item.get("text")} if isinstance(item, Mapping) else item for item in documents]
     record = parse_record({**values, "document": None, "documents": documents})
-    text = "\n".join(document.text for document in record.documents) if has_text else None
+    text = record.text if has_text else None
     return {"id": values["id"], "references": list(record.references), "document": text}
 
 

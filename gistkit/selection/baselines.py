@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 import numpy as np
-import regex
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -19,11 +18,10 @@ from gistkit.tokenization.selecting import (
     rank,
     select_by_scores,
 )
-from gistkit.tokenization.words import count_words, terms
+from gistkit.tokenization.words import HAN, count_words, terms
 
 from .manifold import SentenceGraph
 
-_HAN = regex.compile(r"\p{Han}")
 _ENGLISH_WORDS = TfidfVectorizer(stop_words="english").build_analyzer()
 _DIVERSITY = 8.0  # How much of a chosen sentence's rank MultiMR takes from its neighbours.
 
@@ -111,10 +109,10 @@ def _vectors(record: Record) -> tuple[sparse.csr_matrix, np.ndarray]:
 
 def _analyse(text: str) -> list[str]:
     """scikit-learn's words less its English stop words, and the pairs of adjacent Han characters."""
-    if not _HAN.search(text):
+    if not HAN.search(text):
         return _ENGLISH_WORDS(text)
     found: list[str] = []
-    for han, group in groupby(terms(text), lambda term: bool(_HAN.match(term))):
+    for han, group in groupby(terms(text), lambda term: bool(HAN.match(term))):
         run = list(group)
         found += (["".join(pair) for pair in pairwise(run)] or run) if han else _ENGLISH_WORDS(" ".join(run))
     return found

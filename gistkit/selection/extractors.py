@@ -78,8 +78,7 @@ def _automatic(starter: Callable[[str], Any]) -> Selector:
         sentences: int | None = None,
         newest_first: bool = False,
     ) -> Selection:
-        text = "\n".join(document.text for document in record.documents)
-        generic = not record.query and can_read(KEY_SENTENCES_LANGUAGES, text, record.language)
+        generic = not record.query and can_read(KEY_SENTENCES_LANGUAGES, record.text, record.language)
         selector = starter(KEY_SENTENCES if generic else QUERY_SCORER)
         return selector(record, max_words=max_words, sentences=sentences, newest_first=newest_first)
 

@@ -7,13 +7,12 @@ from typing import Any
 import regex
 
 from .lexicon import ENGLISH_MARKERS
-from .words import terms
+from .words import HAN, terms
 
 SAMPLE_CHARACTERS = 1500
 CONFIDENT = 0.8
 FEWEST_TERMS = 5  # Fewer than this say nothing about a language beyond its script.
 
-_HAN = regex.compile(r"\p{Han}")
 _KANA_OR_HANGUL = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 _OTHER_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--[\p{Latin}\p{Han}\p{Inherited}]]{1,6}", regex.V1)
@@ -46,7 +45,7 @@ def language_name(code: str) -> str:
 def is_chinese(text: str) -> bool:
     """Whether Han characters outnumber the other words, without the kana of Japanese."""
     sample = _sample(text)
-    han = len(_HAN.findall(sample))
+    han = len(HAN.findall(sample))
     others = len(_LATIN_WORD.findall(sample)) + len(_OTHER_WORD.findall(sample)) - han
     return han > others and len(_KANA_OR_HANGUL.findall(sample)) < han / 5
 

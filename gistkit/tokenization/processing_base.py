@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from transformers import ProcessorMixin
+from transformers import BatchFeature, ProcessorMixin
 
 from .languages import can_read, detect_language, language_name
 from .records import Record, parse_record
-from .sentences import ends_sentence, split_sentences
+from .sentences import ends_sentence, split_sentences, with_stop
 from .tracing import Tracer
 from .words import count_words, join_sentences, truncate_words
+
+IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
 
 RecordLike = str | Mapping[str, Any] | Record
 
@@ -28,6 +30,7 @@ class RecordProcessor(ProcessorMixin):
     join_sentences = staticmethod(join_sentences)
     split_sentences = staticmethod(split_sentences)
     ends_sentence = staticmethod(ends_sentence)
+    with_stop = staticmethod(with_stop)
 
     def __init__(self, tokenizer: Any, languages: Sequence[str] | None = None) -> None:
         super().__init__(tokenizer)
@@ -45,11 +48,11 @@ class RecordProcessor(ProcessorMixin):
 
     def can_read(self, record: Record) -> bool:
         """Whether the record is in one of the model's languages."""
-        return can_read(self.languages, _text(record), record.language)
+        return can_read(self.languages, record.text, record.language)
 
     def language_of(self, record: Record) -> str:
         """The English name of the record's language."""
-        return language_name(record.language or detect_language(_text(record)))
+        return language_name(record.language or detect_language(record.text))
 
     def check_language(self, record: Record) -> None:
         """Refuse a record that the model cannot read."""
@@ -74,5 +77,7 @@ class RecordProcessor(ProcessorMixin):
         return select_by_tfidf(record, max_words=max_words, sentences=sentences)
 
 
-def _text(record: Record) -> str:
-    return "\n".join(document.text for document in record.documents)
+def as_features(batch: Mapping[str, Any], return_tensors: str | None) -> BatchFeature:
+    """Collated tensors as `__call__` returns them: lists, unless `return_tensors` names a kind."""
+    data = dict(batch) if return_tensors == "pt" else {name: rows.tolist() for name, rows in batch.items()}
+    return BatchFeature(data, tensor_type=return_tensors)

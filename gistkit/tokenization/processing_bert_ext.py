@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from .oracle import greedy_oracle, soft_oracle
-from .processing_base import RecordLike
-from .processing_extractor import IGNORED, ExtractorProcessor, pack, pad_rows, pad_tables, texts_of
+from .processing_base import IGNORED, RecordLike
+from .processing_extractor import ExtractorProcessor, pack, pad_rows, pad_tables, texts_of
 from .records import Record, parse_record
 from .salience import sentence_features
 from .selecting import Selection, select_by_scores

@@ -9,13 +9,12 @@ import numpy as np
 import regex
 from transformers import BatchFeature
 
-from .processing_base import RecordLike, RecordProcessor
+from .processing_base import IGNORED, RecordLike, RecordProcessor, as_features
 from .records import Record, parse_record
 from .selecting import summary_text
 
 logger = logging.getLogger("gistkit")
 
-IGNORED = -100
 
 # Tokenized corpora and typeset text spell these differently. Models see one spelling.
 _SPELLINGS = {"``": '"', "''": '"', "“": '"', "”": '"', "`": "'", "‘": "'", "’": "'", " n't": "n't"}
@@ -43,10 +42,7 @@ class ExtractorProcessor(RecordProcessor):
             self.encode_record(replace(record, references=() if targets is None else (targets[row],)))
             for row, record in enumerate(records)
         ]
-        batch = self.collate(features)
-        if return_tensors != "pt":
-            batch = {name: tensor.tolist() for name, tensor in batch.items()}
-        return BatchFeature(batch, tensor_type=return_tensors)
+        return as_features(self.collate(features), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, Any]:
         raise NotImplementedError

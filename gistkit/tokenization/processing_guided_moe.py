@@ -13,7 +13,7 @@ from transformers import BatchFeature
 from .draft_checks import can_end_on, draft_checker
 from .guidance_matching import Guide, match_guidance
 from .oracle import greedy_oracle
-from .processing_base import RecordLike, RecordProcessor
+from .processing_base import IGNORED, RecordLike, RecordProcessor, as_features
 from .records import Record, parse_record
 from .selecting import Budget
 from .sentences import clean_text
@@ -21,7 +21,6 @@ from .words import UNSPACED, join_sentences
 
 logger = logging.getLogger("gistkit")
 
-IGNORED = -100
 MOST_MISSES = 20  # Filling a window ends after this many sentences that were too long for the room left.
 _SPACE_IN_CHINESE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}\d“”])|(?<=[\d“”]) (?=[{UNSPACED}])")
 
@@ -78,9 +77,7 @@ class GuidedMoEProcessor(RecordProcessor):
             rows.append(self.encode_source(record, match_guidance(record)))
             if targets is not None:
                 rows[-1]["labels"] = self._ids(targets[number], self.max_target_length)
-        batch = self._pad(rows)
-        data = batch if return_tensors == "pt" else {name: tensor.tolist() for name, tensor in batch.items()}
-        return BatchFeature(data, tensor_type=return_tensors)
+        return as_features(self._pad(rows), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, list[int]]:
         """A row for training. Without guidance it gets the oracle's, which only training mode reads."""

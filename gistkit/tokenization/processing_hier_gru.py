@@ -9,12 +9,11 @@ import numpy as np
 import torch
 from transformers import BatchFeature
 
-from .processing_base import RecordLike, RecordProcessor
+from .processing_base import IGNORED, RecordLike, RecordProcessor, as_features
 from .records import Document, Record, parse_record
 from .selecting import Selection, check_budget, summary_text
 from .sentence_features import SentenceTable
 
-IGNORED = -100
 _TOKENIZER_BATCH = 2000  # A tokenizer's full output is many times the size of the ids that are kept.
 _SENTENCE_COLUMNS = {
     "features": np.float32,
@@ -64,10 +63,7 @@ class HierGRUProcessor(RecordProcessor):
             record = parse_record(record, query=asked)
             read = _read(self.tokenizer, self.max_sentence_tokens, record)
             rows.append(self._encode(*read, record.query, () if target is None else (target,), newest_first))
-        batch: dict[str, Any] = self.collate(rows)
-        if return_tensors != "pt":
-            batch = {name: tensor.tolist() for name, tensor in batch.items()}
-        return BatchFeature(batch, tensor_type=return_tensors)
+        return as_features(self.collate(rows), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, Any]:
         """One record, unpadded, with labels if it has a reference: for `Dataset.map`."""

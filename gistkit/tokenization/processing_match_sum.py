@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from .oracle import Overlap
-from .processing_base import RecordLike
-from .processing_extractor import IGNORED, ExtractorProcessor, logger, pack, pad_rows, pad_tables, texts_of
+from .processing_base import IGNORED, RecordLike
+from .processing_extractor import ExtractorProcessor, logger, pack, pad_rows, pad_tables, texts_of
 from .records import Record, parse_record
 from .salience import salience
 from .selecting import Selection, Selector, check_budget, fill_budget, rank

@@ -11,8 +11,8 @@ from transformers import BatchEncoding
 
 from .copying import Passage, Written, find_copies, is_minor, write_out
 from .cuts import allowed_cuts
-from .processing_base import RecordLike, RecordProcessor
-from .records import Record, parse_record
+from .processing_base import IGNORED, RecordLike, RecordProcessor
+from .records import parse_record
 from .sentences import clean_text
 from .tidying import tidy
 from .vocabulary import shape_of
@@ -22,7 +22,7 @@ logger = logging.getLogger("gistkit")
 _WORD_BEGINS = regex.compile(r"\p{Han}|(?<=(?:^|[\s\p{Han}])[^\s\p{L}\p{N}]*)[\p{L}\p{N}]")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _CUTS = ("cut_starts", "cut_ends", "cut_doubts")
-_PADDING = {"labels": -100, "copy_positions": -1}  # Everything else is padded with 0.
+_PADDING = {"labels": IGNORED, "copy_positions": -1}  # Everything else is padded with 0.
 
 
 class SeqCopyProcessor(RecordProcessor):
@@ -55,7 +55,7 @@ class SeqCopyProcessor(RecordProcessor):
         return_tensors: str | None = None,
     ) -> BatchEncoding:
         """A padded batch for `generate` or, with `text_target`, for the forward pass."""
-        passages = [self.read_passage(_text(record)) for record in self.read_batch(text)]
+        passages = [self.read_passage(record.text) for record in self.read_batch(text)]
         if text_target is None:
             batch = self.encode_passages(passages)
         else:
@@ -104,7 +104,7 @@ class SeqCopyProcessor(RecordProcessor):
 
     def write(self, passage: Passage, ids: Iterable[int], positions: Sequence[int] | None = None) -> Written:
         """One row of `generate` as text. Without its `copy_positions`, they are found by matching."""
-        ids, marks = [int(i) for i in ids], {-100, *self.tokenizer.all_special_ids}
+        ids, marks = [int(i) for i in ids], {IGNORED, *self.tokenizer.all_special_ids}
         kept = [step for step, i in enumerate(ids) if i not in marks]
         ids = [ids[step] for step in kept]
         positions = find_copies(passage.ids, ids) if positions is None else [positions[step] for step in kept]
@@ -115,7 +115,7 @@ class SeqCopyProcessor(RecordProcessor):
 
     def decode_prediction(self, ids: Iterable[int], record: RecordLike) -> str:
         """One row of `generate` as text, with what it copies spelt as in the record."""
-        return self.write(self.read_passage(_text(parse_record(record))), ids).text
+        return self.write(self.read_passage(parse_record(record).text), ids).text
 
     def batch_decode(
         self, sequences: Iterable[Any], text: RecordLike | Iterable[RecordLike] | None = None, **options: Any
@@ -138,7 +138,7 @@ class SeqCopyProcessor(RecordProcessor):
 
     def _read_pair(self, record: RecordLike) -> tuple[Passage, str | None]:
         record = parse_record(record)
-        return self.read_passage(_text(record)), next(iter(record.references), None)
+        return self.read_passage(record.text), next(iter(record.references), None)
 
     def _encode(self, passage: Passage, target: str | None = None, cut: bool = True) -> dict[str, list[int]]:
         shapes = [shape_of(word, passage.attached(n)) for n, word in enumerate(passage.words)]
@@ -161,10 +161,6 @@ class SeqCopyProcessor(RecordProcessor):
         encoding = backend.encode(_SURROGATE.sub(" ", text), add_special_tokens=False)
         offsets = encoding.offsets[:limit]
         return encoding.ids[:limit], offsets, [text[start:end].lower() for start, end in offsets]
-
-
-def _text(record: Record) -> str:
-    return "\n".join(document.text for document in record.documents)
 
 
 def _word_begins(passage: Passage) -> list[int]:

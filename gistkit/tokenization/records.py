@@ -30,6 +30,11 @@ class Record:
     references: tuple[str, ...] = ()
     language: str | None = None
 
+    @property
+    def text(self) -> str:
+        """All the documents as one text. Offsets do not refer to it."""
+        return "\n".join(document.text for document in self.documents)
+
     @cached_property
     def sentences(self) -> list[Sentence]:
         """The sentences of all the documents, in order."""

@@ -9,18 +9,17 @@ import regex
 
 from .lexicon import FUNCTION_WORDS
 from .records import Record
+from .selecting import FEWEST_WORDS
 from .tfidf import TermMatrix, keywords, stem
-from .words import count_words, terms
+from .words import HAN, count_words, terms
 
 #: The columns of `SentenceTable.surface` and the width of `SentenceTable.features`.
 SURFACE = ("query", "tfidf", "length", "age")
 NUM_FEATURES = 41
 
-FEWEST_WORDS = 5  # A shorter sentence is a fragment, unless it is the best match for the query.
 _HAN_PER_WORD = 1.7
 _QUERY_TERMS = 24
 _CENTROID_TERMS = 12
-_HAN = regex.compile(r"\p{Han}")
 _MARKS = [regex.compile(p) for p in (r"[?？]\W*$", r"[\p{Sentence_Terminal}]\W*$", r"[\"“”「]|``", r"\d")]
 
 
@@ -33,7 +32,7 @@ class SentenceTable:
         words = [_terms(text) for text in self.texts]
         self.stems = [[stem(word) for word in sentence] for sentence in words]
         self.word_counts = np.array([count_words(text) for text in self.texts])
-        han = np.array([len(_HAN.findall(text)) for text in self.texts])
+        han = np.array([len(HAN.findall(text)) for text in self.texts])
         self.sizes = np.maximum(self.word_counts - han + han / _HAN_PER_WORD, 1)
         self.matrix = TermMatrix([keywords(sentence) for sentence in words])
         self.all_words = TermMatrix(self.stems)
@@ -65,7 +64,7 @@ class SentenceTable:
         return np.stack(columns, axis=1).astype(np.float32)
 
     def fragments(self, query: str | None) -> np.ndarray:
-        """Which sentences say too little to stand in a summary."""
+        """Which sentences say too little to stand in a summary. The best match for a query never does."""
         short = (self.sizes < FEWEST_WORDS) | (self.matrix.lengths < 2)
         if query:
             similarity = self.matrix.cosine(self._query_vector(query))

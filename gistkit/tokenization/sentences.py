@@ -10,7 +10,7 @@ import regex
 from .languages import language_code
 from .lexicon import AMBIGUOUS_ABBREVIATIONS, COUNTING_ABBREVIATIONS, LEADING_ABBREVIATIONS, NOT_ABBREVIATIONS
 from .lines import find_blocks
-from .words import UNSPACED, has_word
+from .words import HAN, UNSPACED, has_word
 
 MAX_WORDS = 80  # Two Han characters count as one word here.
 MAX_CHARACTERS = 600
@@ -115,6 +115,13 @@ def ends_sentence(text: str) -> bool:
     initial = len(word[1]) == 1 and word[1].isupper() and word[1] != "I"
     abbreviation = word[1].lower() in LEADING_ABBREVIATIONS | COUNTING_ABBREVIATIONS
     return not abbreviation and not (initial and not stop[0][1:].strip())
+
+
+def with_stop(text: str) -> str:
+    """The text, ended as a sentence of its script."""
+    if ends_sentence(text) or text.endswith("."):
+        return text
+    return text + ("。" if HAN.match(text.rstrip("”》）")[-1:]) else ".")
 
 
 def _find_ends(block: str, language: str) -> Iterator[int]:

@@ -10,9 +10,8 @@ import regex
 from .lexicon import FUNCTION_WORDS
 from .records import Record
 from .selecting import Selection, select_by_scores
-from .words import terms
+from .words import HAN, terms
 
-_HAN = regex.compile(r"\p{Han}")
 _SUFFIX = regex.compile(r"(?<=^[a-z]{3,})(?:ie[sd]|ings?|e[sd]|(?<![su])s|[ey])$")
 _STEM_LETTERS = 7
 _CENTROID_WEIGHT = 0.05  # Beside a query, the centroid only orders the sentences that the query does not.
@@ -38,7 +37,7 @@ def keywords(words: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _is_han(term: str) -> bool:
-    return _HAN.match(term) is not None
+    return HAN.match(term) is not None
 
 
 class TermMatrix:

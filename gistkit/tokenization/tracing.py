@@ -51,12 +51,6 @@ class Tracer:
         sources = [self._source(number, weights) for number in cited]
         return {"text": text, "sources": sources, "unsupported": list(dict.fromkeys(unsupported))}
 
-    def support(self, text: str) -> float:
-        """The share of the text's content terms that occur anywhere in the input."""
-        words = set(terms(clean_text(text)))
-        content = words - FUNCTION_WORDS or words
-        return sum(term in self._index for term in content) / len(content) if content else 0.0
-
     def _cover(self, weights: Mapping[Feature, float], claim: Statement) -> list[int]:
         """Greedily cite the sentence that covers the most of what is left."""
         # A fact earns no citation by itself, or any name in the input could vouch for any sentence.

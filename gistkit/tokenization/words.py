@@ -2,12 +2,13 @@
 
 import unicodedata
 from collections.abc import Iterable
-from itertools import pairwise
 
 import regex
 
 # Han characters, Japanese syllables, and the punctuation that is set among them without spaces.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\uff01-\uff65"
+
+HAN = regex.compile(r"\p{Han}")
 
 _RUN = regex.compile(r"\p{Han}|[^\s\x1c-\x1f\p{Han}]+")
 _LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}\p{Han}]")
@@ -39,11 +40,6 @@ def truncate_words(text: str, n: int) -> str:
 def terms(text: str) -> list[str]:
     """Case-folded words without punctuation. Each Han character is a term of its own."""
     return _TERM.findall(unicodedata.normalize("NFC", text.casefold()))
-
-
-def word_pairs(text: str) -> set[tuple[str, str]]:
-    """The pairs of adjacent terms."""
-    return set(pairwise(terms(text)))
 
 
 def join_sentences(texts: Iterable[str]) -> str:

@@ -7,14 +7,14 @@ import pypdf
 import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from gistkit.reading import read_documents
+from gistkit.reading import list_documents, read_document
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CLEAN = (INPUTS / "clean.txt").read_text(encoding="utf-8")
 
 
 def text_of(path):
-    (document,) = read_documents([path])
+    (document,) = map(read_document, list_documents([path]))
     return document.text
 
 
@@ -62,7 +62,7 @@ def test_a_folder_is_read_in_natural_order(tmp_path, caplog):
     (tmp_path / "sub").mkdir()
     for name in ("part-10.txt", "part-2.md", "sub/z.txt", ".hidden.txt", "~$open.docx", "logo.png"):
         (tmp_path / name).write_text(name)
-    assert [document.text for document in read_documents([tmp_path])] == [
+    assert [read_document(name).text for name in list_documents([tmp_path])] == [
         "part-2.md",
         "part-10.txt",
         "sub/z.txt",

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measure_unsupported import Article, measure
@@ -57,11 +56,6 @@ def test_sources_name_their_document():
     record = parse_record({"documents": ["Rain fell.", "天晴了。大桥封闭九个月。"]})
     (source,) = Tracer(record.sentences).trace("大桥封闭。")["sources"]
     assert (source["document"], source["start"], source["end"]) == (1, 4, 12)
-
-
-@pytest.mark.parametrize(("text", "share"), [("The BRIDGE", 1), ("the bridge of zebras", 0.5), ("...", 0)])
-def test_support(text, share):
-    assert TRACER.support(text) == share
 
 
 WORDS = st.sampled_from(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gistkit.tokenization.words import count_words, join_sentences, terms, truncate_words, word_pairs
+from gistkit.tokenization.words import count_words, join_sentences, terms, truncate_words
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,6 @@ def test_terms_in_any_script():
     assert terms("The Straße, cafe\u0301!") == ["the", "strasse", "café"]
     assert terms("4路bus。") == ["4", "路", "bus"]
     assert terms("पुरानो पुल।") == ["पुरानो", "पुल"]
-
-
-def test_word_pairs():
-    assert word_pairs("A b, a B") == {("a", "b"), ("b", "a")}
-    assert word_pairs("one") == set()
 
 
 @pytest.mark.parametrize(
