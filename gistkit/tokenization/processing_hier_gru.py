@@ -152,10 +152,11 @@ def _read_again(
 
 
 def _tokenize(tokenizer: Any, texts: list[str], max_tokens: int) -> list[list[int]]:
-    limit = min(max_tokens, tokenizer.model_max_length)
+    """A "</s>" or "[SEP]" in a text is plain text."""
+    cut = {"truncation": True, "max_length": min(max_tokens, tokenizer.model_max_length)}
     ids = []
     for start in range(0, len(texts), _TOKENIZER_BATCH):
-        ids += tokenizer(texts[start : start + _TOKENIZER_BATCH], truncation=True, max_length=limit)[
+        ids += tokenizer(texts[start : start + _TOKENIZER_BATCH], split_special_tokens=True, **cut)[
             "input_ids"
         ]
     return [row or [tokenizer.unk_token_id or 0] for row in ids]

@@ -144,3 +144,10 @@ def test_the_arrays_grow_linearly_with_the_sentences(summarize):
         return size
 
     assert peak(2000) < 5 * peak(500)
+
+
+def test_a_special_token_in_a_text_or_query_is_plain_text(summarize):
+    processor = summarize.processor
+    batch = processor("The bridge [SEP] is shut.", query="bridge [SEP] repairs")
+    for ids in (batch["input_ids"][0][0], batch["query_input_ids"][0]):
+        assert ids.count(processor.tokenizer.sep_token_id) == 1
