@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gistkit.tokenization.sentences import Sentence, clean_text, ends_sentence, split_sentences
+from gistkit.tokenization.sentences import Sentence, clean_text, ends_sentence, split_sentences, with_stop
 from gistkit.tokenization.words import count_words, has_word
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -176,6 +176,20 @@ def test_ends_sentence(text):
 )
 def test_does_not_end_sentence(text):
     assert not ends_sentence(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "stop"),
+    [
+        ("It shut", "."),
+        ("It shut!", ""),
+        ("It is run by Acme Inc.", ""),
+        ("桥关了", "。"),
+        ("他说“关了”", "。"),
+    ],
+)
+def test_a_stop_is_added_once_and_in_the_texts_script(text, stop):
+    assert with_stop(text) == text + stop
 
 
 def test_terminal_colours_are_no_part_of_a_sentence():
