@@ -23,6 +23,8 @@ logger = logging.getLogger("gistkit")
 DEFAULT_MODEL = "guided-bart"
 DEFAULT_BASE = "facebook/bart-large-cnn"
 DEFAULT_REVISION = "37f520fa929c961707657b28798b30c003dd100b"
+#: Chosen on news, for these weights: see docs/experiments.md. A model that is trained from them goes without.
+DEFAULT_SEARCH = {"rank_beams": True, "unaided_min_length": 40}
 STARTERS = (DEFAULT_MODEL, "key-sentences", "query-scorer", "headline")
 PRECISIONS = ("float32", "int8", "bfloat16", "float16")
 
@@ -33,6 +35,7 @@ def load(name_or_folder: str | os.PathLike[str], device: Any = None) -> tuple[An
     source = os.fspath(name_or_folder)
     if source == DEFAULT_MODEL:
         model, processor = _load_saved(str(default_folder()))
+        model.config.update(DEFAULT_SEARCH)
     elif starter_folder(name_or_folder):
         model, processor = load_starter(name_or_folder)
     elif Path(source).is_dir() or (source.count("/") == 1 and source[0] not in "./~"):

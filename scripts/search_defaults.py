@@ -1,68 +1,91 @@
-"""Can the unaided summary be bettered? Tries guidance, lengths, and choices among candidates.
+"""Can the unaided summary be bettered? Tries minimum lengths, guidance, and choices among candidates.
 
-Each setting's summaries are kept in a folder, so a stopped run resumes.
+Each setting's beams are kept in a folder, so a stopped run resumes. So are the encoder's states, which no
+setting changes.
 """
 
 import argparse
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from news_runs import (
-    Row,
-    gain,
-    kept,
-    rouge,
-    stock_summaries,
-    table_head,
-    table_row,
-    three_scores,
-    unreferenced,
-)
+import torch
+from news_runs import Row, gain, kept, rouge, table_head, table_row, three_scores, unreferenced
+from torch import Tensor
 
 import gistkit
 from gistkit.evaluation import score_rows
-from gistkit.loading import DEFAULT_BASE, choose_device, load
-from gistkit.pipelines.summary_search import Source, SummarySearch
+from gistkit.loading import DEFAULT_MODEL, load
+from gistkit.modeling.decoding_cache import Memory
+from gistkit.pipelines.summary_search import SummarySearch
 from gistkit.reading import read_records
 from gistkit.selection import load_extractor
+from gistkit.tokenization.draft_ranking import expected_overlaps
 from gistkit.tokenization.records import Record, parse_record
+from gistkit.tokenization.words import count_words
 
-BEAMS = 4
-STOCK, UNGUIDED, ALL_BEAMS = "stock BART", "no guidance", f"{BEAMS} beams"
-SEARCHES = {
-    UNGUIDED: {},
-    "min_length 40": {"min_length": 40},
-    "min_length 48": {"min_length": 48},
-    "length_penalty 1": {"length_penalty": 1.0},
-}
+STOCK = "stock BART"
+Pools = list[list[str]]  # for each row its candidates, the likeliest first
 Rule = Callable[[Record, Sequence[str]], Sequence[float]]
+
+
+def keep_states(encoder: Any, folder: Path) -> None:
+    """Make the encoder read each distinct input only once."""
+    encode = encoder._encode
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def from_folder(ids: Tensor, mask: Tensor, layers: Iterable[Any]) -> Memory:
+        real = mask.bool()
+        states = torch.zeros(*ids.shape, encoder.config.hidden_size, device=ids.device)
+        for number, own in enumerate(row[keep] for row, keep in zip(ids, real, strict=True)):
+            file = folder / hashlib.sha256(str(own.tolist()).encode()).hexdigest()
+            if not file.is_file():
+                torch.save(encode(own[None], None, layers).states[0, : len(own)], folder / "partial")
+                (folder / "partial").rename(file)
+            states[number, real[number]] = torch.load(file).to(states)
+        return Memory(states.to(encoder.embed_norm.weight.dtype), real)
+
+    encoder._encode = from_folder
 
 
 class Writers:
     """The ways to summarize the rows. None of them sees a reference."""
 
-    def __init__(self, rows: Sequence[Row], base: str, size: int) -> None:
-        self.rows, self.base, self.size = unreferenced(rows), base, size
+    def __init__(self, rows: Sequence[Row], make: Callable[[], Any], size: int) -> None:
+        self.rows, self.pipeline, self.size = unreferenced(rows), cache(make), size
         self.records = [*map(parse_record, self.rows)]
-        self.pipeline = cache(lambda: gistkit.pipeline("abstractive", base, batch_size=size))
         self.guided = cache(self._guided)
 
-    def stock(self) -> list[str]:
-        return stock_summaries(self.rows, choose_device(), self.size, self.base)
+    def stock(self) -> Pools:
+        """Plain `generate` on the raw text, which writes stock BART's tokens several times as fast."""
+        model, tokenizer = self.pipeline().model, self.pipeline().processor.tokenizer
+        cut = {"truncation": True, "max_length": model.config.max_position_embeddings}
+        summaries = []
+        for texts in self._batches([row["document"] for row in self.rows]):
+            batch = tokenizer(texts, padding=True, return_tensors="pt", **cut).to(model.device)
+            summaries += tokenizer.batch_decode(model.generate(**batch), skip_special_tokens=True)
+        return [[summary] for summary in summaries]
 
-    def search(self, extractor: str | None = None, **options: Any) -> list[str]:
-        records = self.guided(extractor) if extractor else self.records
-        return [result["summary_text"] for result in self.pipeline()(records, **options)]
+    def beams(self, least: int, extractor: str | None = None, **settings: Any) -> Pools:
+        """The beams among which the pipeline would choose, with a minimum length of `least`."""
+        summarize, pools = self.pipeline(), []
 
-    def beams(self) -> list[list[str]]:
-        processor = self.pipeline().processor
-        search = SummarySearch(self.pipeline().model, processor, None, {})
-        sources = [Source(processor.encode_source(r, []), processor.draft_checker(r)) for r in self.records]
-        batches = (sources[start : start + self.size] for start in range(0, len(sources), self.size))
-        return [[*map(processor.join_sentences, some)] for b in batches for some in search.write(b, BEAMS)]
+        def keep(texts: list[str]) -> list[float]:
+            pools.append(texts)
+            return [0.0] * len(texts)
+
+        search = SummarySearch(summarize.model, summarize.processor, None, settings)
+        for records in self._batches(self.guided(extractor) if extractor else self.records):
+            sources = (summarize._prepare(record, False)[0] for record in records)
+            search.write([replace(s, free_opening=True, usual_least=least, score=keep) for s in sources])
+        return pools
+
+    def _batches(self, items: list[Any]) -> Iterator[list[Any]]:
+        return (items[start : start + self.size] for start in range(0, len(items), self.size))
 
     def _guided(self, extractor: str) -> list[Record]:
         select = load_extractor(extractor)
@@ -77,7 +100,15 @@ def consensus(record: Record, pool: Sequence[str]) -> list[float]:
     return [score_rows([text] * len(pool), list(pool))["rouge1"].mean() for text in pool]
 
 
-def report(rows: Sequence[Row], records: Sequence[Record], runs: dict[str, Any], ranker: str | None) -> None:
+def best(records: Sequence[Record], pools: Iterable[Sequence[str]], rule: Rule) -> list[str]:
+    scored = ((pool, rule(record, pool)) for record, pool in zip(records, pools, strict=True))
+    return [pool[max(range(len(pool)), key=scores.__getitem__)] for pool, scores in scored]
+
+
+def report(
+    rows: Sequence[Row], records: Sequence[Record], pools: dict[str, Pools], plain: str, ranker: str | None
+) -> None:
+    """`plain` names the unguided run that the guided ones and the other choices are compared with."""
     tracers = {id(record): gistkit.GuidedMoEProcessor.tracer(record) for record in records}
 
     def unsupported(record: Record, summary: str) -> int:
@@ -85,49 +116,64 @@ def report(rows: Sequence[Row], records: Sequence[Record], runs: dict[str, Any],
         return sum(len(tracers[id(record)].trace(s.text)["unsupported"]) for s in sentences)
 
     rules: dict[str, Rule] = {
+        "expected overlap": expected_overlaps,
         "unsupported facts": lambda record, pool: [-unsupported(record, text) for text in pool],
         "consensus": consensus,
     }
     if ranker:
         model, processor = load(ranker)
-        rules["the ranker"] = lambda record, pool: processor.score_candidates(model, record, list(pool))
-    steered = [runs[UNGUIDED], *(summaries for name, summaries in runs.items() if " at " in name)]
-    pools = {ALL_BEAMS: runs.pop(ALL_BEAMS), f"{len(steered)} steered": [*zip(*steered, strict=True)]}
-    for kind, candidates in pools.items():
-        for name, rule in rules.items():
-            scored = zip(candidates, map(rule, records, candidates), strict=True)
-            runs[f"{kind}, by {name}"] = [p[max(range(len(p)), key=s.__getitem__)] for p, s in scored]
+        rules["MatchSum"] = lambda record, pool: processor.score_candidates(model, record, list(pool))
+    runs = {name: [pool[0] for pool in some] for name, some in pools.items()}
+    choices: dict[str, Any] = {plain: pools[plain]}
+    if steered := [summaries for name, summaries in runs.items() if " at " in name]:
+        choices[f"{len(steered)} steered and the unsteered"] = [*zip(runs[plain], *steered, strict=True)]
+    for name in [name for name in pools if name not in (STOCK, plain)]:
+        runs[f"{name}, by expected overlap"] = best(records, pools[name], expected_overlaps)
+    for kind, candidates in choices.items():
+        runs |= {f"{kind}, by {name}": best(records, candidates, rule) for name, rule in rules.items()}
 
-    baseline = rouge(runs[STOCK], rows)
-    print(table_head(f"{len(rows)} rows", "ROUGE-1 / 2 / Lsum", "ROUGE-1 over stock", "unsupported"))
+    baselines = [rouge(runs[name], rows) for name in (STOCK, plain)]
+    heads = "ROUGE-1 / 2 / Lsum", "ROUGE-1 over stock", f"over {plain}", "words", "unsupported"
+    print(table_head(f"{len(rows)} rows", *heads))
     for name, summaries in runs.items():
-        scores, flags = rouge(summaries, rows), mean(map(unsupported, records, summaries))
-        print(table_row(name, three_scores(scores), gain(scores, baseline), f"{flags:.2f}"), flush=True)
+        scores = rouge(summaries, rows)
+        words, flags = mean(map(count_words, summaries)), mean(map(unsupported, records, summaries))
+        gains = (gain(scores, baseline) for baseline in baselines)
+        print(table_row(name, three_scores(scores), *gains, f"{words:.0f}", f"{flags:.2f}"), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="validation records")
-    parser.add_argument("folder", type=Path, help="for the summaries of these rows")
+    parser.add_argument("data", type=Path, help="validation records; or test records, for the winner")
+    parser.add_argument("folder", type=Path, help="for the summaries of these rows, at this precision")
     parser.add_argument("--rows", type=int, default=200)
-    parser.add_argument("--extractors", nargs="*", default=["lead", "key-sentences", "query-scorer"])
+    parser.add_argument(
+        "--minimums", nargs="+", type=int, default=[56, 30, 40], help="in tokens; guidance gets the last"
+    )
+    parser.add_argument("--extractors", nargs="*", default=["key-sentences", "query-scorer"])
     parser.add_argument("--strengths", nargs="+", type=float, default=[1, 2, 4])
     parser.add_argument("--ranker", help="a trained MatchSum folder")
-    parser.add_argument("--base", default=DEFAULT_BASE)
-    parser.add_argument("--batch-size", type=int, default=4)
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="or a BART checkpoint")
+    parser.add_argument("--precision", default="float32")
+    parser.add_argument("--batch-size", type=int, default=20)
     arguments = parser.parse_args()
 
+    def make_pipeline() -> Any:
+        summarize = gistkit.pipeline("abstractive", arguments.model, arguments.precision)
+        keep_states(summarize.model.encoder, arguments.folder / "states")
+        return summarize
+
     rows = read_records(arguments.data, limit=arguments.rows)
-    writers = Writers(rows, arguments.base, arguments.batch_size)
-    settings: dict[str, Callable[[], list[Any]]] = {
-        f"{Path(name).name} at {strength:g}": partial(writers.search, name, guidance_strength=strength)
-        for name in arguments.extractors
-        for strength in arguments.strengths
-    }
-    settings |= {name: partial(writers.search, **options) for name, options in SEARCHES.items()}
-    settings |= {ALL_BEAMS: writers.beams, STOCK: writers.stock}
-    runs = {name: kept(arguments.folder, name, write) for name, write in settings.items()}
-    report(rows, writers.records, runs, arguments.ranker)
+    writers = Writers(rows, make_pipeline, arguments.batch_size)
+    settings: dict[str, Callable[[], Pools]] = {STOCK: writers.stock}
+    settings |= {f"minimum {least}": partial(writers.beams, least) for least in arguments.minimums}
+    least = arguments.minimums[-1]
+    for name in arguments.extractors:
+        for strength in arguments.strengths:
+            setting = partial(writers.beams, least, name, guidance_strength=strength)
+            settings[f"{Path(name).name} at {strength:g}, minimum {least}"] = setting
+    pools = {name: kept(arguments.folder, name, write) for name, write in settings.items()}
+    report(rows, writers.records, pools, f"minimum {least}", arguments.ranker)
 
 
 if __name__ == "__main__":

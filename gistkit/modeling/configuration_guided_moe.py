@@ -19,6 +19,9 @@ class GuidedMoEConfig(GistConfig):
         guidance_dropout: The share of training rows whose guidance is hidden.
         guidance_strength: What steering adds to the attention logits of guided tokens; 0 is off.
         sentence_end_ids: The tokens after which steering lets go of a sentence that has been covered.
+        rank_beams, unaided_min_length: For a pipeline's summary without guidance, a query, a budget or
+            search settings: whether it is the beam that best fits a news editor's choice of words, and
+            what the generation config's minimum length is lowered to.
     """
 
     model_type = "guided_moe"
@@ -44,6 +47,8 @@ class GuidedMoEConfig(GistConfig):
     num_experts: int = 4
     guidance_strength: float = 0.0
     sentence_end_ids: list[int] | None = None
+    rank_beams: bool = False
+    unaided_min_length: int | None = None
 
     dropout: float = 0.2
     attention_dropout: float = 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from transformers import GenerationConfig
@@ -57,6 +58,7 @@ class AbstractivePipeline(RecordPipeline):
             clean_up_tokenization_spaces: Accepted for old code. Spacing is always clean.
             search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
         """
+        plain_call = not (max_words or sentences or search)
         if guidance_strength is not None:
             if not 0 <= guidance_strength < float("inf"):
                 raise ValueError(f"guidance_strength must be a number from 0 up, not {guidance_strength!r}.")
@@ -71,13 +73,25 @@ class AbstractivePipeline(RecordPipeline):
                 results[number] = self.result([self.processor.tracer(record).trace(text)])
             else:
                 source, guidance = self._prepare(record, truncation not in (False, "do_not_truncate"))
+                if plain_call and not (guidance and self._can_steer(guidance_strength)):
+                    source = self._unaided(record, source)
                 # Guidance adds to the main point, but the answer to a query comes first.
                 jobs[number] = replace(source, free_opening=not record.query and sentences != 1), guidance
         written = writer.write([source for source, _ in jobs.values()]) if jobs else []
-        for (number, (_, guidance)), [draft] in zip(jobs.items(), written, strict=True):
+        for (number, (_, guidance)), draft in zip(jobs.items(), written, strict=True):
             entries = self._traced(records[number], draft, max_words)
             results[number] = self.result(entries[:sentences], guidance)
         return [results[number] for number in range(len(records))]
+
+    def _can_steer(self, strength: float | None) -> bool:
+        config = self.model.config
+        return config.guidance_attention or bool(config.guidance_strength if strength is None else strength)
+
+    def _unaided(self, record: Any, source: Source) -> Source:
+        """The model's own settings for a summary of which nothing is asked."""
+        config = self.model.config
+        score = partial(self.processor.expected_overlaps, record) if config.rank_beams else None
+        return replace(source, usual_least=config.unaided_min_length, score=score)
 
     def _already_short(self, record: Any, writer: SummarySearch) -> str | None:
         """A single sentence that is within every limit."""

@@ -24,11 +24,14 @@ class Source:
     """An encoded input. `sound` keeps those sentences of a draft that the input bears out.
 
     With `free_opening`, a summary that has room for more is not steered in its first sentence.
+    `usual_least` lowers the model's minimum length. With `score`, the best beam by it is taken.
     """
 
     row: Mapping[str, Any]
     sound: Callable[[Draft], Draft] = list
     free_opening: bool = False
+    usual_least: int | None = None
+    score: Callable[[list[str]], Sequence[float]] | None = None
 
 
 class Limits(LogitsProcessor):
@@ -56,13 +59,10 @@ class SummarySearch:
     def __init__(
         self, model: Any, processor: Any, max_words: int | None, settings: Mapping[str, Any]
     ) -> None:
-        self.model, self.processor, self.max_words, self.settings = (
-            model,
-            processor,
-            max_words,
-            dict(settings),
-        )
+        self.model, self.processor = model, processor
+        self.max_words, self.settings = max_words, dict(settings)
         self.end = model.config.eos_token_id
+        self.beams = settings.get("num_beams") or model.generation_config.num_beams or 1
         if "max_new_tokens" in settings:
             self.settings["max_length"] = self.settings.pop("max_new_tokens") + 1
         if "min_new_tokens" in settings:
@@ -74,25 +74,33 @@ class SummarySearch:
         if self.longest < 5:
             raise ValueError(f"max_length must be at least 5 tokens, not {self.longest}.")
 
-    def write(self, sources: Sequence[Source], count: int = 1) -> list[list[Draft]]:
-        """For each source, `count` drafts, the likeliest first. A draft may be empty."""
-        sources = [self._with_delay(source) for source in sources]
+    def write(self, sources: Sequence[Source]) -> list[Draft]:
+        """A draft for each source. It may be empty."""
+        sources = [self._with_lengths(source) for source in sources]
+        count = self.beams if any(source.score for source in sources) else 1
         found = self._generate([s.row for s in sources], {"num_return_sequences": count} if count > 1 else {})
-        return [[self._finish(s, ids) for ids in found[n * count :][:count]] for n, s in enumerate(sources)]
+        return [self._best(source, found[n * count :][:count]) for n, source in enumerate(sources)]
 
     def within_budget(self, text: str) -> bool:
         return self.max_words is None or self.processor.count_words(text) <= self.max_words
 
-    def _with_delay(self, source: Source) -> Source:
-        delayed = source.free_opening and self._least(source.row) >= TWO_SENTENCES
-        return replace(source, row={**source.row, "steering_delay": int(delayed)})
+    def _with_lengths(self, source: Source) -> Source:
+        least = self._least(source)
+        delay = int(source.free_opening and least >= TWO_SENTENCES)
+        return replace(source, row={**source.row, "least": least, "steering_delay": delay})
+
+    def _best(self, source: Source, beams: list[list[int]]) -> Draft:
+        if source.score is None:
+            return self._finish(source, beams[0])
+        drafts = [self._finish(source, ids) for ids in beams]
+        scores = source.score([*map(self.processor.join_sentences, drafts)])
+        return drafts[max(range(len(drafts)), key=scores.__getitem__)]
 
     def _generate(self, rows: Sequence[Mapping[str, Any]], changes: Mapping[str, Any]) -> list[list[int]]:
         settings = {**self.settings, **changes}
         if "num_return_sequences" in settings and not settings.get("do_sample"):
-            beams = settings.get("num_beams") or self.model.generation_config.num_beams or 1
-            settings["num_beams"] = max(beams, settings["num_return_sequences"])
-        limits = Limits(self, [self._least(row) for row in rows], self.end)
+            settings["num_beams"] = max(self.beams, settings["num_return_sequences"])
+        limits = Limits(self, [row["least"] for row in rows], self.end)
         processors = LogitsProcessorList([*settings.pop("logits_processor", ()), limits])
         found = self.model.generate(
             **self._batch(rows), **settings, min_length=0, logits_processor=processors
@@ -100,11 +108,15 @@ class SummarySearch:
         # Each summary without its first token, and without all from its end on.
         return [ids[1 : [*ids, self.end].index(self.end, 1)] for ids in found.tolist()]
 
-    def _least(self, row: Mapping[str, Any]) -> int:
+    def _least(self, source: Source) -> int:
         least = self.asked_least
         if least is None:
             usual = self.model.generation_config.min_length or 0
-            shares = LEAST_SHARE_OF_SOURCE * len(row["input_ids"]), LEAST_SHARE_OF_BUDGET * self.longest
+            usual = usual if source.usual_least is None else min(usual, source.usual_least)
+            shares = (
+                LEAST_SHARE_OF_SOURCE * len(source.row["input_ids"]),
+                LEAST_SHARE_OF_BUDGET * self.longest,
+            )
             least = int(min(usual, *shares, LEAST_SHARE_OF_BUDGET * (self.max_words or self.longest)))
         return min(least, self.longest - 1)
 
@@ -164,7 +176,7 @@ class SummarySearch:
 
     def _batch(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         batch = self.processor.collate(rows)
-        batch["steering_delay"] = torch.tensor([[row.get("steering_delay", 0)] for row in rows])
+        batch["steering_delay"] = torch.tensor([[row["steering_delay"]] for row in rows])
         return {name: tensor.to(self.model.device) for name, tensor in batch.items()}
 
     def _split(self, text: str) -> Draft:

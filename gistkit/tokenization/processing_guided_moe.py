@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature
 
 from .draft_checks import can_end_on, draft_checker
+from .draft_ranking import expected_overlaps
 from .guidance_matching import Guide, match_guidance
 from .oracle import greedy_oracle
 from .processing_base import IGNORED, RecordLike, RecordProcessor, as_features
@@ -37,6 +38,7 @@ class GuidedMoEProcessor(RecordProcessor):
     match_guidance = staticmethod(match_guidance)
     draft_checker = staticmethod(draft_checker)
     can_end_on = staticmethod(can_end_on)
+    expected_overlaps = staticmethod(expected_overlaps)
 
     def __init__(
         self,

@@ -15,7 +15,7 @@ from transformers import (
 )
 
 from gistkit.building import MODEL_TYPES, build
-from gistkit.loading import DEFAULT_MODEL, default_folder
+from gistkit.loading import DEFAULT_MODEL, DEFAULT_SEARCH, default_folder
 from gistkit.starters import load_starter, starter_folder
 
 from .checking import check_keys, read_value
@@ -33,6 +33,8 @@ def check_model(recipe: Recipe) -> ModelSettings:
         key: value if value is None else read_value(fields[key], value, f"model.config.{key}")
         for key, value in settings.config.items()
     }
+    if settings.path is not None and model_type == "guided_moe":  # these suited the weights before training
+        config = {name: getattr(config_class, name) for name in DEFAULT_SEARCH} | config
     parameters = inspect.signature(PROCESSOR_MAPPING[config_class].__init__).parameters
     check_keys(settings.processor, set(parameters) - {"self", "tokenizer"}, "model.processor.")
     check_keys(settings.generation, GenerationConfig().to_dict(), "model.generation.")

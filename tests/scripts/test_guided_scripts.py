@@ -46,11 +46,12 @@ def test_the_experiments_train_each_variant_and_guide_those_that_can_be(run, tmp
 
 def test_the_search_for_defaults_resumes_from_kept_summaries(run, tmp_path):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "stock BART.json").write_text(json.dumps([row["summary"] for row in RECORDS]))
-    rows = run(search_defaults, "--base", base_folder("bart"), "--extractors", "lead", "--strengths", "2")
+    (tmp_path / "out" / "stock BART.json").write_text(json.dumps([[row["summary"]] for row in RECORDS]))
+    settings = ["--minimums", "4", "--extractors", "lead", "--strengths", "2"]
+    rows = run(search_defaults, "--model", base_folder("bart"), *settings)
     scores = {name: cells for name, *cells in rows}
     assert scores["stock BART"][0] == "100.0 / 100.0 / 100.0"
-    assert scores["lead at 2"][1].startswith("-")
+    assert scores["lead at 2, minimum 4"][1].startswith("-")
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)
