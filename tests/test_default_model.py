@@ -36,6 +36,12 @@ def test_guidance_adds_its_subject_to_the_main_point(summarize):
         assert "bridge" in result["summary_text"] or "crossing" in result["summary_text"]
 
 
+def test_the_unaided_summary_can_expect_more_overlap_than_the_likeliest_beam(summarize):
+    texts = [summarize(ARTICLE, **search)[0]["summary_text"] for search in ({}, {"min_length": 40})]
+    ranked, likeliest = summarize.processor.expected_overlaps(summarize.processor.read(ARTICLE), texts)
+    assert ranked > likeliest
+
+
 def test_a_small_budget_gives_a_whole_sentence(summarize):
     summary = summarize(ARTICLE, max_words=12)[0]["summary_text"]
     assert 4 <= count_words(summary) <= 12

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiny import tiny_model
 from tiny.bases import RECORDS
+from torch.nn.utils.rnn import pad_sequence
 
 from gistkit.pipelines.pipeline_abstractive import AbstractivePipeline
 from gistkit.tokenization.words import count_words
@@ -90,6 +91,46 @@ def test_a_single_sentence_comes_back(summarize, text):
 def test_batched_equals_single(summarize, options):
     texts = [STORM, COST, BRIDGE, "It rained. Then it stopped."]
     assert summarize(texts, **options) == [summarize(text, **options)[0] for text in texts]
+
+
+@pytest.fixture
+def ranking(summarize, monkeypatch):
+    """A model that ranks its beams: a late detail, then the main point. Gives the minimum lengths used."""
+    processor, minimums = summarize.processor, []
+    beams = processor(BRIDGE, text_target="A ferry will carry walkers.")["labels"]
+    beams += processor(BRIDGE, text_target=CLOSED)["labels"]
+
+    def generate(input_ids, logits_processor, num_return_sequences=1, **settings):
+        minimums.extend(logits_processor[-1].least)
+        rows = [[processor.decoder_start_token_id, *ids] for ids in beams[:num_return_sequences]]
+        return pad_sequence([*map(torch.tensor, rows)] * len(input_ids), batch_first=True, padding_value=1)
+
+    monkeypatch.setattr(summarize.model, "generate", generate)
+    monkeypatch.setattr(summarize.model.generation_config, "num_beams", 2)
+    monkeypatch.setattr(summarize.model.config, "rank_beams", True)
+    monkeypatch.setattr(summarize.model.config, "unaided_min_length", 5)
+    return minimums
+
+
+@pytest.mark.parametrize("options", [{}, {"guidance": [COST], "guidance_strength": 0}])
+def test_an_unaided_summary_is_the_best_beam_from_a_lower_minimum(summarize, ranking, options):
+    assert summarize(BRIDGE, **options)[0]["summary_text"] == CLOSED
+    assert ranking == [5]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"guidance": [COST]}, {"query": "Cost?"}, {"max_words": 50}, {"sentences": 2}, {"num_beams": 2}],
+)
+def test_any_other_summary_is_the_likeliest_beam(summarize, ranking, options):
+    assert summarize(BRIDGE, **options)[0]["summary_text"] == "A ferry will carry walkers."
+    assert ranking == [8]
+
+
+def test_guided_and_unaided_records_share_a_batch(summarize, ranking):
+    results = summarize([{"document": BRIDGE, "guidance": [COST]}, BRIDGE])
+    assert [result["summary_text"] for result in results] == ["A ferry will carry walkers.", CLOSED]
+    assert ranking == [8, 5]
 
 
 def test_guidance_is_reported_as_the_sentences_that_it_steered(summarize, read):

@@ -4,6 +4,7 @@ import json
 import sys
 
 import check_gpu
+import fit_draft_ranking
 import guided_experiments
 import pytest
 import search_defaults
@@ -11,6 +12,8 @@ import torch
 from tiny.bases import RECORDS, base_folder
 
 from gistkit.building import MODEL_TYPES
+from gistkit.tokenization.draft_ranking import WordUse
+from gistkit.tokenization.records import parse_record
 
 
 @pytest.fixture
@@ -52,6 +55,13 @@ def test_the_search_for_defaults_resumes_from_kept_summaries(run, tmp_path):
     scores = {name: cells for name, *cells in rows}
     assert scores["stock BART"][0] == "100.0 / 100.0 / 100.0"
     assert scores["lead at 2, minimum 4"][1].startswith("-")
+
+
+@pytest.mark.parametrize(("summary", "other"), [("floods", "swans"), ("swans", "floods")])
+def test_the_ranking_is_fitted_to_the_words_that_the_references_take(summary, other, monkeypatch):
+    record = parse_record({"document": "Floods came. Crews left. Swans swam.", "summary": summary})
+    monkeypatch.setattr("gistkit.tokenization.draft_ranking.WEIGHTS", fit_draft_ranking.fit([record] * 50))
+    assert WordUse(record).chance(summary[:-1], 1) > 2 * WordUse(record).chance(other[:-1], 1)
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)

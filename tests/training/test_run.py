@@ -7,6 +7,7 @@ import pytest
 import torch
 from peft import PeftModel
 from safetensors.torch import load_file
+from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel, AutoProcessor
 
@@ -45,6 +46,13 @@ def test_the_reported_rouge_is_that_of_the_saved_model(model_type, recipe, saved
     expected, validation = evaluate(texts, [r["summary"] for r in RECORDS]), report_of(folder)["validation"]
     assert (validation["rouge1"], validation["words"]) == (expected["rouge1"], expected["words"])
     assert validation["oracle"] is False
+
+
+def test_training_drops_the_search_that_was_chosen_for_the_old_weights(recipe, tmp_path):
+    for part in tiny_model("guided_moe", rank_beams=True, unaided_min_length=40):
+        part.save_pretrained(tmp_path / "start")
+    config = AutoModel.from_pretrained(train(recipe({"path": str(tmp_path / "start")}))).config
+    assert (config.rank_beams, config.unaided_min_length) == (False, None)
 
 
 def test_the_best_checkpoint_is_kept_not_the_last(recipe, monkeypatch, tmp_path):
