@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from news_runs import Row, gain, kept, rouge, table_head, table_row, three_scores
+from news_runs import Row, gain, kept, key_sentences, rouge, table_head, table_row, three_scores
 
 from gistkit.evaluation.ngrams import repeated_ngrams
 from gistkit.loading import choose_device, load, set_precision
+from gistkit.modeling.modeling_base import IGNORED
 from gistkit.reading import read_records
-from gistkit.selection import load_extractor
 from gistkit.tokenization.records import Record, parse_record
 from gistkit.training import train
 from gistkit.training.recipe import load_recipe
@@ -33,15 +33,6 @@ VARIANTS = {  # guidance attention, and experts
 NONE = "none"
 CASES = 3
 Guidance = list[list[str]]  # each row's key sentences
-
-
-def key_sentences(rows: Sequence[Row], extractor: str) -> Guidance:
-    """Each row's guidance. Only the oracle is shown the reference."""
-    select = load_extractor(extractor)
-    records = [
-        parse_record(row if extractor == "oracle" else {"documents": row["documents"]}) for row in rows
-    ]
-    return [[record.sentences[i].text for i in sorted(select(record).chosen)] for record in records]
 
 
 def with_documents(row: Row) -> dict[str, Any]:
@@ -78,7 +69,7 @@ def summarize(
             encoded = model.encoder(**batch)
             found = model.generate(**batch, encoder_outputs=encoded)
             if model.config.num_experts > 1:  # a pass with labels counts the experts' tokens
-                written = found[:, 1:].masked_fill(found[:, 1:] == model.config.pad_token_id, -100)
+                written = found[:, 1:].masked_fill(found[:, 1:] == model.config.pad_token_id, IGNORED)
                 model(encoder_outputs=encoded, labels=written)
         summaries += map(processor.decode_prediction, found.tolist())
     shares = model.pop_expert_load()

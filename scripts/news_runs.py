@@ -12,6 +12,8 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from gistkit.evaluation import paired_difference, score_rows
 from gistkit.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.reading import read_records
+from gistkit.selection import load_extractor
+from gistkit.tokenization.records import parse_record
 from gistkit.tokenization.words import count_words
 
 Row = Mapping[str, Any]
@@ -33,13 +35,25 @@ def stock_summaries(rows: Sequence[Row], device: Any, batch_size: int, base: str
     revision = DEFAULT_REVISION if base == DEFAULT_BASE else None
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
     model = AutoModelForSeq2SeqLM.from_pretrained(base, revision=revision, dtype="float32").to(device)
+    return generated(model, tokenizer, rows, batch_size)
+
+
+def generated(model: Any, tokenizer: Any, rows: Sequence[Row], batch_size: int) -> list[str]:
+    """What plain `generate` writes from each raw text, cut to the model's window."""
     cut = {"truncation": True, "max_length": model.config.max_position_embeddings}
     summaries = []
     for start in range(0, len(rows), batch_size):
         texts = [row["document"] for row in rows[start : start + batch_size]]
-        batch = tokenizer(texts, padding=True, return_tensors="pt", **cut).to(device)
+        batch = tokenizer(texts, padding=True, return_tensors="pt", **cut).to(model.device)
         summaries += tokenizer.batch_decode(model.generate(**batch), skip_special_tokens=True)
     return summaries
+
+
+def key_sentences(rows: Sequence[Row], extractor: str) -> list[list[str]]:
+    """Each row's guidance, in reading order. Only the oracle is shown the reference."""
+    select = load_extractor(extractor)
+    records = map(parse_record, rows if extractor == "oracle" else unreferenced(rows))
+    return [[record.sentences[i].text for i in sorted(select(record).chosen)] for record in records]
 
 
 def kept(folder: Path, name: str, write: Callable[[], Any]) -> Any:

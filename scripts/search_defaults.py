@@ -14,7 +14,18 @@ from statistics import mean
 from typing import Any
 
 import torch
-from news_runs import Row, gain, kept, rouge, table_head, table_row, three_scores, unreferenced
+from news_runs import (
+    Row,
+    gain,
+    generated,
+    kept,
+    key_sentences,
+    rouge,
+    table_head,
+    table_row,
+    three_scores,
+    unreferenced,
+)
 from torch import Tensor
 
 import gistkit
@@ -23,9 +34,9 @@ from gistkit.loading import DEFAULT_MODEL, load
 from gistkit.modeling.decoding_cache import Memory
 from gistkit.pipelines.summary_search import SummarySearch
 from gistkit.reading import read_records
-from gistkit.selection import load_extractor
 from gistkit.tokenization.draft_ranking import expected_overlaps
 from gistkit.tokenization.records import Record, parse_record
+from gistkit.tokenization.selecting import rank
 from gistkit.tokenization.words import count_words
 
 STOCK = "stock BART"
@@ -63,12 +74,7 @@ class Writers:
     def stock(self) -> Pools:
         """Plain `generate` on the raw text, which writes stock BART's tokens several times as fast."""
         model, tokenizer = self.pipeline().model, self.pipeline().processor.tokenizer
-        cut = {"truncation": True, "max_length": model.config.max_position_embeddings}
-        summaries = []
-        for texts in self._batches([row["document"] for row in self.rows]):
-            batch = tokenizer(texts, padding=True, return_tensors="pt", **cut).to(model.device)
-            summaries += tokenizer.batch_decode(model.generate(**batch), skip_special_tokens=True)
-        return [[summary] for summary in summaries]
+        return [[summary] for summary in generated(model, tokenizer, self.rows, self.size)]
 
     def beams(self, least: int, extractor: str | None = None, **settings: Any) -> Pools:
         """The beams among which the pipeline would choose, with a minimum length of `least`."""
@@ -88,11 +94,8 @@ class Writers:
         return (items[start : start + self.size] for start in range(0, len(items), self.size))
 
     def _guided(self, extractor: str) -> list[Record]:
-        select = load_extractor(extractor)
-        return [
-            parse_record(record, guidance=[record.sentences[i].text for i in sorted(select(record).chosen)])
-            for record in self.records
-        ]
+        guidance = key_sentences(self.rows, extractor)
+        return [parse_record(r, guidance=keys) for r, keys in zip(self.records, guidance, strict=True)]
 
 
 def consensus(record: Record, pool: Sequence[str]) -> list[float]:
@@ -101,8 +104,7 @@ def consensus(record: Record, pool: Sequence[str]) -> list[float]:
 
 
 def best(records: Sequence[Record], pools: Iterable[Sequence[str]], rule: Rule) -> list[str]:
-    scored = ((pool, rule(record, pool)) for record, pool in zip(records, pools, strict=True))
-    return [pool[max(range(len(pool)), key=scores.__getitem__)] for pool, scores in scored]
+    return [pool[rank(rule(record, pool))[0]] for record, pool in zip(records, pools, strict=True)]
 
 
 def report(

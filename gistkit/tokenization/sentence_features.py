@@ -64,7 +64,7 @@ class SentenceTable:
         return np.stack(columns, axis=1).astype(np.float32)
 
     def fragments(self, query: str | None) -> np.ndarray:
-        """Which sentences say too little to stand in a summary. The best match for a query never does."""
+        """Which sentences say too little to stand in a summary. A query's best match may be shorter."""
         short = (self.sizes < FEWEST_WORDS) | (self.matrix.lengths < 2)
         if query:
             similarity = self.matrix.cosine(self._query_vector(query))
