@@ -1,0 +1,42 @@
+"""Checks on what a model has written, before a reader sees it."""
+
+from collections.abc import Callable, Sequence
+
+from .lexicon import FUNCTION_WORDS
+from .records import Record
+from .tfidf import keywords
+from .words import terms
+
+# The least share of a sentence's keywords that the input must hold. A model pads a short text most readily.
+SUPPORT, SUPPORT_IN_SHORT_TEXT = 0.4, 0.7
+SHORT_TEXT_KEYWORDS = 80
+RESTATED = 0.75  # A sentence with this share of its keywords in one earlier sentence says nothing new.
+
+
+def draft_checker(record: Record) -> Callable[[Sequence[str]], list[str]]:
+    """What rids a draft of the sentences that are invented, or that restate an earlier one."""
+    texts = (*(sentence.text for sentence in record.sentences), *record.guidance)
+    known = {word for text in texts for word in _keywords(text)}
+    least = SUPPORT_IN_SHORT_TEXT if len(known) < SHORT_TEXT_KEYWORDS else SUPPORT
+
+    def sound_sentences(draft: Sequence[str]) -> list[str]:
+        kept: dict[str, set[str]] = {}
+        for text in draft:
+            words = _keywords(text)
+            restated = any(len(words & earlier) >= RESTATED * len(words) for earlier in kept.values())
+            if len(words & known) >= least * len(words) and not restated:
+                kept[text] = words
+        return list(kept)
+
+    return sound_sentences
+
+
+def can_end_on(text: str) -> bool:
+    """Whether a stop could follow: the text ends on a content word, with no quote or bracket open."""
+    words = terms(text)
+    closed = text.count('"') % 2 == 0 and text.count("(") <= text.count(")")
+    return bool(words) and words[-1] not in FUNCTION_WORDS and closed and text[-1] not in ",;:-—'’"
+
+
+def _keywords(text: str) -> set[str]:
+    return set(keywords(terms(text)) or terms(text))

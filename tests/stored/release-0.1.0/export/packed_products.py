@@ -1,0 +1,165 @@
+"""Matrix products on the CPU, with weights that are packed once.
+
+A packed weight is a copy beside the parameter, so a tuned model saves, moves and trains like any other.
+The copy is dropped when the parameter may have changed, and made again when it is next needed.
+"""
+
+import platform
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+PRECISIONS = ("float32", "bfloat16", "int8")
+TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
+
+Product = Callable[[Tensor], Tensor]
+
+_silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
+
+
+def is_supported(precision: str) -> bool:
+    """Whether this build of torch has a fast kernel for the precision on this CPU."""
+    if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    if precision == "int8":
+        return torch.cpu._is_vnni_supported() or _has_fbgemm()
+    return precision == "float32" or torch.cpu._is_avx512_bf16_supported()
+
+
+def _has_fbgemm() -> bool:
+    """torch means to remove the quantized tensors that FBGEMM packs from."""
+    engine = torch.backends.quantized.engine in ("x86", "fbgemm") and torch.cpu._is_avx2_supported()
+    return engine and hasattr(torch, "_make_per_channel_quantized_tensor")
+
+
+def pack(weight: Tensor, bias: Tensor, precision: str, brief: bool = False) -> Product:
+    """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor.
+
+    `brief` is for a product that is little used, and so does not repay a slow packing.
+    """
+    if precision == "int8":
+        pack_int8 = _pack_vnni if torch.cpu._is_vnni_supported() else _pack_avx2
+        return pack_int8(weight.float(), bias.float().clone())
+    if precision == "float32" and not brief and _gains_from_halves(weight):
+        halves = torch.ops.quantized.linear_prepack_fp16(weight.float(), bias.float().clone())
+        return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
+    dtype = getattr(torch, precision)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), TYPICAL_ROWS)
+    bias = bias.to(dtype, copy=True)
+    if dtype == torch.float32:
+        return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
+
+
+def _gains_from_halves(weight: Tensor) -> bool:
+    """Weights that 16 bits hold exactly, as BART's, can be stored so and multiplied in float32.
+
+    That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512.
+    """
+    if torch.cpu._is_avx512_supported() or not _has_fbgemm():
+        return False
+    return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in weight.split(64))
+
+
+def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:
+    columns, column_scale = (part.T for part in _quantize_weight(weight, 127))
+
+    def product(x: Tensor) -> Tensor:
+        rows, row_scale = _quantize(x.reshape(-1, x.shape[-1]))
+        y = torch._int_mm(rows, columns).float().mul_(row_scale)
+        return torch.addcmul(bias, y, column_scale, out=y).view(*x.shape[:-1], -1)
+
+    return product
+
+
+def _pack_avx2(weight: Tensor, bias: Tensor) -> Product:
+    """Weights keep seven bits: without VNNI, pairs of products are summed in 16 bits, and would overflow."""
+    whole, scale = _quantize_weight(weight, 63)
+    with _silencing, warnings.catch_warnings(action="ignore", category=UserWarning):
+        zeros = torch.zeros(len(whole), dtype=torch.long)
+        quantized = torch._make_per_channel_quantized_tensor(whole, scale[:, 0].double(), zeros, 0)
+    packed = torch.ops.quantized.linear_prepack(quantized, None)
+
+    def product(x: Tensor) -> Tensor:
+        row_scale = _scale(x, 127)
+        y = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(x / row_scale, 1.0, 128, packed)
+        return torch.addcmul(bias, y, row_scale, out=y)
+
+    return product
+
+
+def _quantize_weight(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    pieces = [_quantize(piece, largest) for piece in weight.split(512)]  # each stays in the CPU's cache
+    return torch.cat([whole for whole, _ in pieces]), torch.cat([scale for _, scale in pieces])
+
+
+def _quantize(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    scale = _scale(rows, largest)
+    return (rows / scale).round_().to(torch.int8), scale
+
+
+def _scale(rows: Tensor, largest: int) -> Tensor:
+    """Each row has its own scale, so that a result does not depend on the rest of its batch."""
+    reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))  # abs() would copy them
+    return reach.clamp_min_(1e-12).div_(largest)
+
+
+class Packable(nn.Module):
+    """A module with (weight, bias) pairs, named in `pairs`. A 3-D weight is a stack of matrices."""
+
+    pairs: tuple[tuple[str, str], ...]
+    precision: str | None = None
+    brief = False
+    _products: list[list[Product]] | None = None
+    _stamp: list[tuple[int, int]] | None = None
+
+    def pack(self, read: Callable[[str], Tensor] | None = None) -> None:
+        """Pack now. `read` gives a parameter's value from elsewhere, which leaves a mapped file unread."""
+        assert self.precision is not None
+        products = []
+        for names in self.pairs:
+            weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
+            stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
+            products.append([pack(w, b, self.precision, self.brief) for w, b in stack])
+        self._products, self._stamp = products, self._current_stamp()
+
+    def products(self, x: Tensor) -> list[list[Product]] | None:
+        """The packed products for this input, by pair and matrix, or None where torch's own must run."""
+        if self.precision is None:
+            return None
+        parametrized = "parametrizations" in self._modules  # as by LoRA on fused experts
+        plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        if self.training or torch.is_grad_enabled() or parametrized or not plain:
+            return None
+        if self._products is None or self._stamp != self._current_stamp():
+            self.pack()
+        return self._products
+
+    def _current_stamp(self) -> list[tuple[int, int]]:
+        tensors = (p for p in self._parameters.values() if p is not None)
+        return [(p.data_ptr(), 0 if p.is_inference() else p._version) for p in tensors]
+
+    def __getattr__(self, name: str) -> Any:
+        # Whoever takes a parameter may write to its `.data`, which leaves no trace; peft's merge does.
+        if self._products is not None and name in self._parameters:
+            self._products = None
+        return super().__getattr__(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_products": None}
+
+
+class Linear(Packable, nn.Linear):
+    """A linear layer that can be packed."""
+
+    pairs = (("weight", "bias"),)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if products := self.products(input):
+            return products[0][0](input)
+        return F.linear(input, self.weight, self.bias)

@@ -1,0 +1,96 @@
+"""TF-IDF over one record's sentences, in any script, in time and memory linear in the text."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, groupby, pairwise
+
+import numpy as np
+import regex
+
+from .lexicon import FUNCTION_WORDS
+from .records import Record
+from .selecting import Selection, select_by_scores
+from .words import HAN, terms
+
+_SUFFIX = regex.compile(r"(?<=^[a-z]{3,})(?:ie[sd]|ings?|e[sd]|(?<![su])s|[ey])$")
+_STEM_LETTERS = 7
+_CENTROID_WEIGHT = 0.05  # Beside a query, the centroid only orders the sentences that the query does not.
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(term: str) -> str:
+    """A rough English stem, so that "voted" meets "votes". Numbers and other scripts stay whole."""
+    return _SUFFIX.sub("", term)[:_STEM_LETTERS] if term.isascii() and term.isalpha() else term
+
+
+def keywords(words: Sequence[str]) -> list[str]:
+    """From `terms(text)`: the stems of the content words, and the pairs of adjacent Han characters."""
+    found: list[str] = []
+    for han, group in groupby(words, _is_han):
+        run = list(group)
+        if han and len(run) > 1:
+            found += [first + second for first, second in pairwise(run)]
+        else:
+            found += [stem(word) for word in run if word not in FUNCTION_WORDS]
+    return found
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_han(term: str) -> bool:
+    return HAN.match(term) is not None
+
+
+class TermMatrix:
+    """A sparse matrix of term counts: entry k says that sentence `rows[k]` holds term `columns[k]`."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+        self.vocabulary: dict[str, int] = {}
+        ids = [self.vocabulary.setdefault(term, len(self.vocabulary)) for term in chain(*sentences)]
+        self.height, self.width = len(sentences), max(1, len(self.vocabulary))
+        self.lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
+        owners = np.repeat(np.arange(self.height), self.lengths)
+        cells, self.counts = np.unique(owners * self.width + np.array(ids, np.int64), return_counts=True)
+        self.rows, self.columns = np.divmod(cells, self.width)
+        self.holders = self.sum_columns(np.ones(len(cells)))
+        self.idf = np.log((1 + self.height) / (1 + self.holders)) + 1
+        weights = (1 + np.log(self.counts)) * self.idf[self.columns]
+        self.weights = weights / np.sqrt(self.sum_rows(weights**2))[self.rows]
+
+    def sum_rows(self, entries: np.ndarray) -> np.ndarray:
+        """One value an entry, summed to one a sentence."""
+        return np.bincount(self.rows, entries, self.height).astype(float)
+
+    def sum_columns(self, entries: np.ndarray) -> np.ndarray:
+        """One value an entry, summed to one a term."""
+        return np.bincount(self.columns, entries, self.width).astype(float)
+
+    def count(self, words: Sequence[str]) -> np.ndarray:
+        """How often `words` hold each term. Words that no sentence holds are left out."""
+        known = np.array([self.vocabulary[word] for word in words if word in self.vocabulary], np.int64)
+        return np.bincount(known, minlength=self.width).astype(float)
+
+    def vector(self, words: Sequence[str]) -> np.ndarray:
+        """The TF-IDF vector of another text."""
+        return (self.count(words) > 0) * self.idf
+
+    def centroid(self, shares: np.ndarray | None = None) -> np.ndarray:
+        """The sum of the sentences' vectors, each by its share."""
+        return self.sum_columns(self.weights if shares is None else self.weights * shares[self.rows])
+
+    def cosine(self, vector: np.ndarray) -> np.ndarray:
+        """Each sentence's cosine to a vector over the terms."""
+        return self.sum_rows(self.weights * vector[self.columns]) / (np.linalg.norm(vector) or 1)
+
+
+def select_by_tfidf(
+    record: Record, *, max_words: int | None = None, sentences: int | None = None
+) -> Selection:
+    """The sentences nearest to the query or, without one, to the centroid of the record."""
+    matrix = TermMatrix([keywords(terms(sentence.text)) for sentence in record.sentences])
+    parts = {"centroid": matrix.cosine(matrix.centroid())}
+    scores = parts["centroid"]
+    if record.query:
+        parts["query"] = matrix.cosine(matrix.vector(keywords(terms(record.query))))
+        scores = parts["query"] + _CENTROID_WEIGHT * scores
+    listed = {name: part.tolist() for name, part in parts.items()}
+    return select_by_scores(record, scores.tolist(), max_words=max_words, sentences=sentences, parts=listed)
