@@ -1,26 +1,36 @@
 """Summarization that you can steer and check, native to Hugging Face.
 
-Importing the package registers its models and processors with transformers' Auto classes.
+Importing the package registers its models and processors with transformers' Auto classes, which loads torch.
+With GISTKIT_LAZY_IMPORT=1 in the environment, that waits until a model is first needed.
 """
 
+import os
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from .modeling import hook
+from .modeling.model_types import MODEL_TYPES
+from .moved import MovedModules
 
 __version__ = "0.1.0"
+__all__ = ["pipeline", *(name for kind in MODEL_TYPES.values() for name in kind.classes.values())]
 
-# The command line checks its input before it pays for importing torch; loading a model registers later.
-_main = getattr(sys.modules.get("__main__"), "main", None)
-_in_command = getattr(_main, "__module__", "").startswith("gistkit_cli")
 
-if TYPE_CHECKING or not _in_command:
-    from .pipelining import pipeline as pipeline
-    from .registry import *  # noqa: F403
-else:
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        return getattr(
+            import_module("gistkit.api" if name == "pipeline" else "gistkit.modeling.registry"), name
+        )
+    raise AttributeError(f"module 'gistkit' has no attribute {name!r}")
 
-    def __getattr__(name: str) -> Any:
-        if name == "pipeline":
-            return import_module("gistkit.pipelining").pipeline
-        if name[0].isupper():
-            return getattr(import_module("gistkit.registry"), name)
-        raise AttributeError(f"module 'gistkit' has no attribute {name!r}")
+
+sys.meta_path.append(MovedModules())
+hook.offer(
+    push="gistkit.publishing.objects:push_object",
+    tracer="gistkit.grounding.tracing:tracer",
+    draft_checker="gistkit.grounding.drafts:draft_checker",
+    select_by_tfidf="gistkit.selection.simple:select_by_tfidf",
+)
+if os.environ.get("GISTKIT_LAZY_IMPORT") != "1":
+    import_module("gistkit.api")

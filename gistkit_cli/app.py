@@ -1,7 +1,9 @@
 """The verbs, and how a command ends."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import wraps
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -70,7 +72,16 @@ for _verb in (summarize, predict, train, evaluate, convert, push):
     app.command()(_ending_cleanly(_verb))
 
 
+def _import_without_torch() -> None:
+    """So that a verb can check its input at once. Programs that it starts do not inherit the setting."""
+    if "GISTKIT_LAZY_IMPORT" not in os.environ:
+        os.environ["GISTKIT_LAZY_IMPORT"] = "1"
+        import_module("gistkit")
+        del os.environ["GISTKIT_LAZY_IMPORT"]
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, and exit with its code."""
     terminal.prepare_streams()
+    _import_without_torch()
     app(arguments, prog_name="gistkit")

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from .terminal import quiet_loading
+
+if TYPE_CHECKING:
+    from gistkit.pipelines.routing import Router
+    from gistkit.records import Request
 
 
 class MethodName(StrEnum):
@@ -52,19 +57,30 @@ Split = Annotated[str | None, Option(metavar="NAME", help="The split of a Hub da
 Subset = Annotated[str | None, Option(metavar="NAME", help="The configuration of a Hub data set.")]
 
 
-@dataclass(frozen=True)
-class Request:
-    """What is asked of each summary."""
+@dataclass
+class Summarizer:
+    """Records in, results out. Its fields are the options of each verb that summarizes.
 
-    query: str | None
-    guidance: list[str] | None
-    guidance_strength: float | None
-    max_words: int | None
-    sentences: int | None
-    shorten: bool
-    newest_first: bool
-    scores: bool
-    language: str | None
+    Nothing is loaded until the first call.
+    """
+
+    method: Method = None
+    query: Query = None
+    guidance: Guidance = None
+    guidance_strength: GuidanceStrength = None
+    extractor: Extractor = None
+    model: Model = None
+    max_words: MaxWords = None
+    sentences: Sentences = None
+    shorten: Shorten = False
+    newest_first: NewestFirst = False
+    scores: Scores = False
+    language: Language = None
+    precision: Precision = "float32"
+    device: Device = None
+    batch_size: BatchSize = 8
+
+    brief = False  # Whether it will write only a summary or two.
 
     def __post_init__(self) -> None:
         from gistkit.tokenization.words import has_word
@@ -77,36 +93,47 @@ class Request:
         if self.guidance_strength is not None and not math.isfinite(self.guidance_strength):
             raise ValueError("--guidance-strength must be a finite number.")
 
-
-@dataclass(frozen=True)
-class Summarizer:
-    """Records in, results out. Nothing is loaded until the first call."""
-
-    method: str | None
-    model: str | None
-    extractor: str | None
-    precision: str
-    device: str | None
-    batch_size: int
-    request: Request
-    brief: bool = False
-
     def __call__(self, records: Sequence[Any]) -> list[dict[str, Any]]:
         with quiet_loading():
-            return self._router(records, batch_size=self.batch_size, **asdict(self.request))
+            return self.router(records, self.batch_size, **self.request.given())
+
+    @property
+    def request(self) -> "Request":
+        from gistkit.records import Request
+
+        return Request(**self._values_for(Request))
+
+    @cached_property
+    def router(self) -> "Router":
+        from gistkit.pipelines.routing import Router
+
+        return Router(**self._values_for(Router), brief=self.brief)
 
     def settings(self) -> dict[str, Any]:
         """All that decides a result, by its flag. A folder counts as changed when one of its files has."""
-        models = {"model": _stamped(self.model), "extractor": _stamped(self.extractor)}
-        values = {"method": self.method, **models, "precision": self.precision, **asdict(self.request)}
+        values = asdict(self) | {"model": _stamped(self.model), "extractor": _stamped(self.extractor)}
+        del values["device"], values["batch_size"]
         return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
 
-    @cached_property
-    def _router(self) -> Callable[..., list[dict[str, Any]]]:
-        from gistkit.routing import Router
+    def _values_for(self, cls: Any) -> dict[str, Any]:
+        names = {field.name for field in fields(cls)}
+        values = {name: value for name, value in asdict(self).items() if name in names}
+        return {name: str(value) if isinstance(value, StrEnum) else value for name, value in values.items()}
 
-        method = self.method and str(self.method)
-        return Router(method, self.model, self.precision, self.device, self.extractor, self.brief)
+
+def summarizing(verb: Callable[..., None]) -> Callable[..., None]:
+    """Give the verb an option for each field of a Summarizer, in the place of its `summarizer` argument."""
+    shared = signature(Summarizer).parameters
+
+    @wraps(verb)
+    def run(**given: Any) -> None:
+        verb(summarizer=Summarizer(**{name: given.pop(name) for name in shared}), **given)
+
+    own = signature(verb).parameters.values()
+    parameters = [p for one in own for p in (shared.values() if one.name == "summarizer" else [one])]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
 def _stamped(name: str | None) -> Any:

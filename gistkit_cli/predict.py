@@ -14,6 +14,7 @@ from .terminal import tell
 ROWS_ON_PAGE = 50
 
 
+@options.summarizing
 def predict(
     data: Annotated[
         str, Argument(metavar="DATA", help="A JSONL, JSON, CSV, TSV or Parquet file, or a Hub data set.")
@@ -21,21 +22,7 @@ def predict(
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT.jsonl", help="One result a row, in order.")
     ],
-    method: options.Method = None,
-    query: options.Query = None,
-    guidance: options.Guidance = None,
-    guidance_strength: options.GuidanceStrength = None,
-    extractor: options.Extractor = None,
-    model: options.Model = None,
-    max_words: options.MaxWords = None,
-    sentences: options.Sentences = None,
-    shorten: options.Shorten = False,
-    newest_first: options.NewestFirst = False,
-    scores: options.Scores = False,
-    language: options.Language = None,
-    precision: options.Precision = "float32",
-    device: options.Device = None,
-    batch_size: options.BatchSize = 8,
+    summarizer: options.Summarizer,
     column: options.Columns = None,
     split: options.Split = None,
     subset: options.Subset = None,
@@ -54,37 +41,24 @@ def predict(
     """Summarize each row of a data set. Run it again to resume."""
     from gistkit import prediction
 
-    request = options.Request(
-        query=query,
-        guidance=guidance,
-        guidance_strength=guidance_strength,
-        max_words=max_words,
-        sentences=sentences,
-        shorten=shorten,
-        newest_first=newest_first,
-        scores=scores,
-        language=language,
-    )
     rows = prediction.Rows(data, options.parse_columns(column), split, subset, day_first, limit)
     if html:
         prediction.check_output(html, [*rows.files(), output])
-    with prediction.launched_shard(device) as shard:
-        summarizer = options.Summarizer(
-            method, model, extractor, precision, shard.device, batch_size, request
-        )
+    with prediction.launched_shard(summarizer.device) as shard:
+        summarizer.device = shard.device
         outcome = prediction.predict(
             rows,
             output,
             summarizer,
             settings=summarizer.settings(),
-            batch_size=batch_size,
+            batch_size=summarizer.batch_size,
             overwrite=overwrite,
             shard=shard,
         )
     if outcome is None:
         return
     if html:
-        _write_page(html, rows, output, request)
+        _write_page(html, rows, output, summarizer)
     for failure in outcome.first_failures:
         tell(f"{data}, {failure}")
     failed = f'; {outcome.failed:,} failed, and hold an "error" there' if outcome.failed else ""
@@ -93,14 +67,13 @@ def predict(
         raise Exit(1)
 
 
-def _write_page(page: Path, rows: Iterable[Any], output: Path, request: options.Request) -> None:
+def _write_page(page: Path, rows: Iterable[Any], output: Path, summarizer: options.Summarizer) -> None:
     from gistkit.display import render_page
     from gistkit.prediction import write_whole
-    from gistkit.tokenization.records import parse_record
 
     with output.open("rb") as lines:
         pairs = (
-            (result, parse_record(row.record, query=request.query, language=request.language))
+            (result, summarizer.request.read(row.record))
             for row, result in zip(rows, map(jsonlib.loads, lines), strict=True)
             if "error" not in result
         )

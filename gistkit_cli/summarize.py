@@ -10,26 +10,13 @@ from . import options
 from .terminal import reason, show, tell
 
 
+@options.summarizing
 def summarize(
     files: Annotated[
         list[str],
         Argument(metavar="FILE", help="Text, Markdown, HTML, PDF or Word files, folders, or - for stdin."),
     ],
-    method: options.Method = None,
-    query: options.Query = None,
-    guidance: options.Guidance = None,
-    guidance_strength: options.GuidanceStrength = None,
-    extractor: options.Extractor = None,
-    model: options.Model = None,
-    max_words: options.MaxWords = None,
-    sentences: options.Sentences = None,
-    shorten: options.Shorten = False,
-    newest_first: options.NewestFirst = False,
-    scores: options.Scores = False,
-    language: options.Language = None,
-    precision: options.Precision = "float32",
-    device: options.Device = None,
-    batch_size: options.BatchSize = 8,
+    summarizer: options.Summarizer,
     json: Annotated[bool, Option("--json", help="Print the whole result, with its sources.")] = False,
     html: Annotated[
         Path | None, Option(metavar="OUT", help="Also write a page of the summary beside its sources.")
@@ -41,20 +28,8 @@ def summarize(
     from gistkit.prediction import check_output, json_line, write_whole
     from gistkit.reading import list_documents
 
-    request = options.Request(
-        query=query,
-        guidance=guidance,
-        guidance_strength=guidance_strength,
-        max_words=max_words,
-        sentences=sentences,
-        shorten=shorten,
-        newest_first=newest_first,
-        scores=scores or (html is not None and method == "extractive"),  # The page marks them.
-        language=language,
-    )
-    summarizer = options.Summarizer(
-        method, model, extractor, precision, device, batch_size, request, not each
-    )
+    scores, summarizer.brief = summarizer.scores, not each
+    summarizer.scores |= html is not None and summarizer.method == "extractive"  # The page marks them.
     paths = list_documents(files)
     if html:
         check_output(html, paths)
@@ -81,19 +56,15 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
 
     from gistkit.prediction import summarize_apart
     from gistkit.reading import read_document
-    from gistkit.tokenization.records import parse_record
 
     request, size, alone = summarizer.request, summarizer.batch_size, len(groups) == 1
-    reading: dict[str, Any] = {name: getattr(request, name) for name in ("query", "guidance", "language")}
     with tqdm(total=len(groups), unit="file", leave=False, disable=alone or None) as bar:
         for start in range(0, len(groups), size):
             batch = []
             for paths in groups[start : start + size]:
                 try:
                     documents = [read_document(path) for path in paths]
-                    batch.append(
-                        (documents, parse_record({"documents": [d.text for d in documents]}, **reading))
-                    )
+                    batch.append((documents, request.read({"documents": [d.text for d in documents]})))
                 except (ValueError, OSError) as error:
                     if alone:
                         raise

@@ -21,7 +21,7 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.guided_moe import shaken
 
-from gistkit.building import MODEL_TYPES
+from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.tokenization import sentences
 
 Batch = dict[str, torch.Tensor]

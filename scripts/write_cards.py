@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gistkit.loading import STARTERS
+from gistkit.modeling.loading import STARTERS
 from gistkit.publishing.cards import starter_card
 
 if __name__ == "__main__":

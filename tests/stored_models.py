@@ -12,9 +12,10 @@ from pathlib import Path
 import torch
 from tiny.bases import RECORDS, save_tiny_bart, save_tiny_bert
 
-from gistkit.building import MODEL_TYPES, build
-from gistkit.loading import load
-from gistkit.modeling.modeling_base import FORMAT_VERSION
+from gistkit.modeling.base import FORMAT_VERSION
+from gistkit.modeling.loading import load
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.registry import build
 
 STORED = Path(__file__).with_name("stored")
 SIZES = {

@@ -11,12 +11,12 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 
 from gistkit.display import render_page
-from gistkit.pipelines.pipeline_abstractive import AbstractivePipeline
-from gistkit.pipelines.pipeline_extractive import ExtractivePipeline
-from gistkit.pipelines.pipeline_headline import HeadlinePipeline
-from gistkit.tokenization.records import parse_record
+from gistkit.grounding.tracing import Tracer
+from gistkit.pipelines.abstractive import AbstractivePipeline
+from gistkit.pipelines.extractive import ExtractivePipeline
+from gistkit.pipelines.headline import HeadlinePipeline
+from gistkit.records import parse_record
 from gistkit.tokenization.sentences import clean_text
-from gistkit.tokenization.tracing import Tracer
 from gistkit.tokenization.words import count_words, has_word
 
 PIPELINES = {

@@ -7,7 +7,7 @@ import pytest
 from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
-from gistkit.loading import DEFAULT_BASE, DEFAULT_REVISION
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.tokenization.words import count_words
 
 pytestmark = pytest.mark.slow

@@ -1,14 +1,20 @@
-"""The rules that let three folders be poured into one on the Hub and still import."""
+"""The package's shape: what an export holds, and what importing the package does."""
 
 import ast
+import os
+import subprocess
+import sys
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(__file__).parents[1] / "gistkit"
-FOLDERS = [PACKAGE / name for name in ("modeling", "tokenization", "pipelines")]
-FILES = sorted(path for folder in FOLDERS for path in folder.glob("*.py"))
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.remote_code import code_files, flat_name
+from gistkit.moved import MOVED
+
+ROOT = Path(__file__).parents[1]
 
 
 def stray_imports(source, siblings):
@@ -33,7 +39,6 @@ def stray_imports(source, siblings):
         "from gistkit.modeling.layers import X",
         "from . import layers",
         "from ..tokenization.words import X",
-        "from .layers.deep import X",
         "from .elsewhere import X",
     ],
 )
@@ -42,20 +47,38 @@ def test_a_stray_import_is_seen_even_inside_a_function(line):
     assert stray_imports(source, {"layers"}) == [line]
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_files_import_only_their_siblings(folder):
-    files = list(folder.glob("*.py"))
-    siblings = {path.stem for path in files}
-    strays = {path.name: stray_imports(path.read_text("utf-8"), siblings) for path in files}
-    assert strays
-    assert {name: lines for name, lines in strays.items() if lines} == {}
+@pytest.mark.parametrize("model_type", MODEL_TYPES)
+def test_an_export_imports_only_its_own_files_and_holds_one_model(model_type):
+    files = code_files(model_type)
+    siblings = {name.removesuffix(".py") for name in files}
+    assert [line for text in files.values() for line in stray_imports(text, siblings)] == []
+    assert [name for name in files if name.startswith("modeling_")] == [f"modeling_{model_type}.py"]
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_folders_are_flat_and_hold_only_code(folder):
-    assert [path.name for path in folder.iterdir() if path.suffix != ".py" and path.name[0] not in "._"] == []
-
-
-def test_file_names_are_unique_across_the_folders():
-    counts = Counter(path.name for path in FILES if path.name != "__init__.py")
+def test_no_two_modules_have_one_flat_name():
+    files = (path.relative_to(ROOT).with_suffix("") for path in (ROOT / "gistkit").rglob("*.py"))
+    counts = Counter(flat_name(".".join(path.parts)) for path in files)
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_an_old_path_gives_the_new_module_itself():
+    for old, new in MOVED.items():
+        assert import_module(f"gistkit.{old}") is import_module(f"gistkit.{new}")
+
+
+def test_importing_registers_the_models_and_loads_nothing_for_later():
+    program = """
+import sys, gistkit, transformers
+assert type(transformers.AutoConfig.for_model("hier_gru")) is gistkit.HierGRUConfig
+print(*{"datasets", "py3langid", "rouge_score_rs", "sentencex", "snowballstemmer"} & sys.modules.keys())
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split() == []
+
+
+def test_a_lazy_import_loads_no_torch():
+    program = "import sys, gistkit.reading, gistkit.display; sys.exit('torch' in sys.modules)"
+    lazy = os.environ | {"GISTKIT_LAZY_IMPORT": "1"}
+    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT, env=lazy).returncode == 0

@@ -29,7 +29,7 @@ def breaks(old, new):
         if kind.startswith("VAR_"):
             found += [] if kind in kinds else [f"*{name} is gone"]
         elif name not in later:
-            found.append(f"{name} is gone")
+            found += [] if kind == "KEYWORD_ONLY" and "VAR_KEYWORD" in kinds else [f"{name} is gone"]
         elif kind != "KEYWORD_ONLY" and later[name][:2] != (place, kind):
             found.append(f"{name} has moved")
         elif default not in (None, later[name][2]):

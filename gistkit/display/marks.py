@@ -8,8 +8,8 @@ from typing import Any
 
 import regex
 
-from ..tokenization.records import Record
-from ..tokenization.sentences import Sentence, clean_text
+from gistkit.records import Record
+from gistkit.tokenization.sentences import Sentence, clean_text
 
 
 @dataclass

@@ -4,7 +4,8 @@ import html
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..tokenization.records import Record
+from gistkit.records import Record
+
 from .page import render_page
 
 MOST_SHOWN = 10  # A page holds its documents whole, so a long list would swell the notebook.

@@ -7,10 +7,11 @@ from typing import Any
 
 import regex
 
-from ..tokenization.languages import is_chinese, language_code
-from ..tokenization.records import Record
-from ..tokenization.sentences import clean_text
-from ..tokenization.words import count_words
+from gistkit.records import Record
+from gistkit.tokenization.languages import is_chinese, language_code
+from gistkit.tokenization.sentences import clean_text
+from gistkit.tokenization.words import count_words
+
 from .marks import mark_documents, mark_unsupported
 
 _UNWRITABLE = regex.compile(r"[\x00\p{Cs}]")  # HTML has no NUL, and UTF-8 no lone surrogates.

@@ -1,1 +1,1 @@
-"""The networks, their configurations and their searches. Travels to the Hub as remote code."""
+"""The models, a folder each, and what they share."""

@@ -1,16 +1,20 @@
 """Writes a model's code beside its weights, so that transformers alone can load the folder.
 
-The folder gets one entry module that imports the config, the model and the pipeline. transformers copies
-all that an entry imports into its module cache, so a model loaded from there can be saved again, whole.
+Code on the Hub must be flat: tokenization/words.py becomes words_tokenization.py, and imports are rewritten
+to match. One entry module imports the config, the model and the pipeline. transformers copies all that an
+entry imports into its module cache, so a model loaded from there can be saved again, whole.
 """
 
-import shutil
-from dataclasses import dataclass
+import re
+from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from transformers.dynamic_module_utils import get_relative_import_files
+from .model_types import MODEL_TYPES
 
+IN_LIBRARY = __package__ == "gistkit.modeling"  # and not running as remote code
+_OWN_IMPORT = re.compile(r"^(?P<start> *from )(?P<module>\.[\w.]*|gistkit[\w.]*)(?= import )", re.MULTILINE)
 _ENTRY = '''"""The classes that config.json names: the installed library's, or else those of this folder."""
 
 from importlib import import_module
@@ -22,71 +26,65 @@ except ImportError:
 '''
 
 
-@dataclass(frozen=True)
-class Export:
-    """The names of one model type's classes. A model that `writes` text is a sequence-to-sequence model."""
-
-    config: str
-    model: str
-    method: str
-    writes: bool = False
-
-    @property
-    def pipeline(self) -> str:
-        return f"{self.method.title()}Pipeline"
+def flat_name(module: str) -> str:
+    """A module's name in a saved folder: its own, and then its folder's."""
+    return "_".join(module.split(".")[:-3:-1])
 
 
-EXPORTS = {
-    "guided_moe": Export("GuidedMoEConfig", "GuidedMoESummarizer", "abstractive", writes=True),
-    "bert_ext": Export("BertExtConfig", "BertExtScorer", "extractive"),
-    "match_sum": Export("MatchSumConfig", "MatchSumRanker", "extractive"),
-    "hier_gru": Export("HierGRUConfig", "HierGRUQueryScorer", "extractive"),
-    "seq_copy": Export("SeqCopyConfig", "SeqCopySummarizer", "headline", writes=True),
-}
+def flatten(*modules: str) -> dict[str, str]:
+    """By file name, the flat text of these modules of gistkit and of all that they import."""
+    files: dict[str, str] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if (name := f"{flat_name(module)}.py") not in files:
+            files[name], imported = _read(module)
+            waiting += imported
+    return files
 
 
-def source_files(*modules: str) -> list[Path]:
-    """The files of these modules, and of all the siblings that they import."""
-    here = Path(__file__).parent
-    # Loaded as remote code, every file is here. In gistkit they lie in three folders.
-    folders = (here, here.parent / "pipelines", here.parent / "tokenization")
-    files: set[Path] = set()
-    for module in modules:
-        found = [path for folder in folders if (path := folder / f"{module}.py").is_file()]
-        if not found:
-            raise OSError(f"The model's code cannot be saved: {module}.py is missing from {here}.")
-        files |= {found[0], *map(Path, get_relative_import_files(found[0]))}
-    return sorted(files)
+@cache
+def _read(module: str) -> tuple[str, list[str]]:
+    """The module's text with flat imports, and the modules that it imports."""
+    here, imported = Path(__file__).parent, []
+    if not IN_LIBRARY:  # the files are flat already
+        text = (here / f"{flat_name(module)}.py").read_text("utf-8")
+        return text, [found["module"][1:] for found in _OWN_IMPORT.finditer(text)]
+
+    def rewrite(found: re.Match[str]) -> str:
+        imported.append(resolve_name(found["module"], module.rpartition(".")[0]))
+        return f"{found['start']}.{flat_name(imported[-1])}"
+
+    file = here.parents[1].joinpath(*module.split(".")).with_suffix(".py")
+    return _OWN_IMPORT.sub(rewrite, file.read_text("utf-8")), imported
 
 
-def exported_classes(model_type: str) -> dict[str, str]:
-    """The class that the entry module takes from each module."""
-    export = EXPORTS[model_type]
-    return {
-        f"configuration_{model_type}": export.config,
-        f"modeling_{model_type}": export.model,
-        f"pipeline_{export.method}": export.pipeline,
-    }
+def _classes(model_type: str) -> dict[str, str]:
+    """The config, the model, the processor and the pipeline, each by its module."""
+    kind = MODEL_TYPES[model_type]
+    own = {f"gistkit.modeling.{model_type}.{module}": name for module, name in kind.classes.items()}
+    return own | {f"gistkit.pipelines.{kind.method}": f"{kind.method.title()}Pipeline"}
 
 
 def point_at_code(config: Any) -> None:
     """Make the config name its classes in the entry module, for the Auto classes and for `pipeline`."""
-    export, entry = EXPORTS[config.model_type], f"auto_{config.model_type}"
-    config.auto_map = {"AutoConfig": f"{entry}.{export.config}", "AutoModel": f"{entry}.{export.model}"}
-    if export.writes:
-        config.auto_map["AutoModelForSeq2SeqLM"] = config.auto_map["AutoModel"]
-    config.custom_pipelines = {"summarization": {"impl": f"{entry}.{export.pipeline}", "pt": ["AutoModel"]}}
+    own, model, _, pipeline = (f"auto_{config.model_type}.{c}" for c in _classes(config.model_type).values())
+    config.auto_map = {"AutoConfig": own, "AutoModel": model}
+    if MODEL_TYPES[config.model_type].writes:
+        config.auto_map["AutoModelForSeq2SeqLM"] = model
+    config.custom_pipelines = {"summarization": {"impl": pipeline, "pt": ["AutoModel"]}}
+
+
+def code_files(model_type: str) -> dict[str, str]:
+    """By file name, the text of the entry module and of every file that it needs."""
+    classes = _classes(model_type)
+    installed = (f'    {name} = import_module("{module}").{name}' for module, name in classes.items())
+    beside = (f"    from .{flat_name(module)} import {name} as {name}" for module, name in classes.items())
+    entry = _ENTRY.format(installed="\n".join(installed), beside="\n".join(beside))
+    return {**flatten(*classes), f"auto_{model_type}.py": entry}
 
 
 def write_code(model_type: str, folder: Path) -> None:
-    """Write the entry module, and every file that it needs, into the folder."""
-    classes = exported_classes(model_type)
-    for path in source_files(*classes):
-        shutil.copyfile(path, folder / path.name)
-    installed, beside = [], []
-    for module, name in classes.items():
-        package = "pipelines" if module.startswith("pipeline_") else "modeling"
-        installed.append(f'    {name} = import_module("gistkit.{package}.{module}").{name}')
-        beside.append(f"    from .{module} import {name} as {name}")
-    entry = _ENTRY.format(installed="\n".join(installed), beside="\n".join(beside))
-    (folder / f"auto_{model_type}.py").write_text(entry, encoding="utf-8")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in code_files(model_type).items():
+        (folder / name).write_text(text, encoding="utf-8")

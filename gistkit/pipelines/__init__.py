@@ -1,1 +1,1 @@
-"""Record in, result out. Travels to the Hub as remote code."""
+"""The stages in order, and which pipeline a record goes to."""

@@ -1,36 +1,4 @@
 # What a card says beyond the record of its run. The texts are Markdown.
-types:
-  guided_moe:
-    about: It writes a summary, which guidance sentences or a query can steer, and cites the sources of each sentence.
-    limits:
-      - A written summary can state what its text does not. `unsupported` lists the names and numbers that the cited
-        sentences lack; it does not catch other errors.
-      - Of a text longer than its window, it reads selected sentences. Without gistkit they are selected by TF-IDF,
-        as are those that answer a query, so such summaries can differ from gistkit's.
-  bert_ext:
-    about: It picks the key sentences of a text.
-    limits:
-      - A picked sentence can refer to one that was left out.
-      - It does not read a query.
-  match_sum:
-    about: It compares sets of sentences with the whole text, and picks the closest set.
-    limits:
-      - A picked sentence can refer to one that was left out.
-      - It can pick only among the candidate sets that it is offered.
-  hier_gru:
-    about: It picks the sentences of one or many documents that answer a query, and avoids repeats.
-    query: true
-    limits:
-      - A picked sentence can refer to one that was left out.
-      - It picks sentences even when none answers the query.
-  seq_copy:
-    about: It shortens a sentence to a headline, by copying spans and writing words between them.
-    sample_sentences: 1
-    limits:
-      - Leaving words out can change the meaning of a sentence, as when a "not" or a speaker is lost.
-      - Of a longer text, it shortens the lead or a key sentence. Without gistkit that sentence is selected by
-        TF-IDF, so such headlines can differ from gistkit's.
-
 # The text of the usage snippet, by language.
 samples:
   en:
@@ -59,7 +27,7 @@ starters:
         rouge1: 39.0
         rouge2: 17.7
         rougeLsum: 35.7
-        method: The scores are the pipeline's, in int8, by `scripts/search_defaults.py`. Stock BART's search has a
+        method: The scores are the pipeline's, in int8, by `scripts/experiments/search_defaults.py`. Stock BART's search has a
           ROUGE-1 of 37.6 there.
   key-sentences:
     license: apache-2.0
@@ -71,7 +39,7 @@ starters:
         rouge1: 42.07
         rouge2: 19.15
         rougeLsum: 38.38
-        method: The test scores are for three sentences, on samples of the test set, by `scripts/measure_key_sentences.py`.
+        method: The test scores are for three sentences, on samples of the test set, by `scripts/experiments/measure_key_sentences.py`.
       - data: CNN/DailyMail (as written)
         split: test
         rows: 767
@@ -93,7 +61,7 @@ starters:
         split: test
         rows: 36
         rouge1: 42.44
-        method: The scores are for samples of the test sets, by `scripts/measure_queries.py`. In the same order, TF-IDF
+        method: The scores are for samples of the test sets, by `scripts/experiments/measure_queries.py`. In the same order, TF-IDF
           cosine to the query has a ROUGE-1 of 25.8, 30.0, 32.6, 31.2 and 40.1.
     limits:
       - It learned from English and Chinese. Its encoder reads other languages, which are unmeasured.
@@ -109,7 +77,7 @@ starters:
         rouge1: 46.30
         rouge2: 29.24
         method: On the test rows, each source's first words, cut to the same length, score 43.87 and 26.87, by
-          `scripts/score_headlines.py`.
+          `scripts/experiments/score_headlines.py`.
     limits:
       - It learned from English news. Of 30 lines from cased news sentences, 5 were model-labelled as ungrammatical
         or misleading.

@@ -5,8 +5,10 @@ import json
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,8 @@ import yaml
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from transformers.dynamic_module_utils import get_imports
 
-from gistkit.modeling.remote_code import EXPORTS, exported_classes, source_files
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.remote_code import write_code
 from gistkit.starters import starter_folder
 
 from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable, starter_run
@@ -47,7 +50,7 @@ def write_card(folder: str | os.PathLike[str], run: Mapping[str, Any] | None = N
     old = read_card(file)
     if replaceable(old):
         config = read_json(folder / "config.json")
-        if config.get("model_type") not in EXPORTS:
+        if config.get("model_type") not in MODEL_TYPES:
             raise ValueError(f"{folder} holds no gistkit model, so no card can be written for it.")
         run = read_json(folder / RUN_FILE) if run is None else run
         output = run.get("recipe", {}).get("training", {}).get("output_dir") or folder
@@ -101,8 +104,9 @@ def with_tags(card: str, tags: Sequence[str]) -> str:
 @cache
 def required_packages(model_type: str) -> tuple[str, ...]:
     """What a model's code imports, beyond the standard library and what transformers brings."""
-    files = source_files(*exported_classes(model_type), f"processing_{model_type}")
-    modules = {module for file in files for module in get_imports(file)}
+    with tempfile.TemporaryDirectory() as folder:
+        write_code(model_type, Path(folder))
+        modules = {module for file in Path(folder).iterdir() for module in get_imports(file)}
     modules -= {*sys.stdlib_module_names, *_WITH_TRANSFORMERS}
     return tuple(sorted(_PACKAGE_NAMES.get(module, module) for module in modules))
 
@@ -118,7 +122,8 @@ def make_card(
 ) -> str:
     """The text of a card. Of a Trainer's `draft`, the metadata and the account of the training are kept."""
     base = run.get("base_model") if is_hub_id(run.get("base_model")) else None
-    run, notes, title = shareable(dict(run)), NOTES["types"][model_type], name.rpartition("/")[2]
+    notes = yaml.safe_load(files(f"gistkit.modeling.{model_type}").joinpath("card.yaml").read_text("utf-8"))
+    run, title = shareable(dict(run)), name.rpartition("/")[2]
     scores = _scores(run)
     data: Any = ModelCard(draft, ignore_metadata_errors=True).data if _DRAFT in draft else ModelCardData()
     if not is_hub_id(data.base_model):
@@ -139,7 +144,7 @@ def make_card(
         literal=lambda text: json.dumps(text, ensure_ascii=False),
         title=title,
         name=name,
-        export=EXPORTS[model_type],
+        model_class=MODEL_TYPES[model_type].classes["modeling"],
         notes=notes,
         run=run,
         base=data.base_model,

@@ -9,8 +9,8 @@ from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from transformers import PreTrainedConfig
 
-from gistkit.building import build
-from gistkit.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION, STARTERS, load
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION, STARTERS, load
+from gistkit.modeling.registry import build
 from gistkit.starters import starter_folder
 
 from .cards import write_card

@@ -12,7 +12,7 @@ from huggingface_hub import CommitInfo
 from transformers import AutoProcessor, ProcessorMixin
 from transformers.utils import cached_file
 
-from gistkit.loading import DEFAULT_BASE, DEFAULT_REVISION
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.starters import load_starter, starter_folder
 
 from .cards import CARD_FILE, read_card, with_tags

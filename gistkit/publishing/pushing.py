@@ -20,7 +20,7 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError, HTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import validate_repo_id
 
-from gistkit.loading import STARTERS
+from gistkit.modeling.loading import STARTERS
 
 from .cards import CARD_FILE, read_card, replaceable
 from .converting import convert

@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from gistkit.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION
 from gistkit.starters import starter_folder
 
 RUN_FILE = "run.json"
-#: What a card says of each model type and of each starter, beyond what a run records.
+#: What a card says of each starter, beyond what a run records.
 NOTES: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("card_notes.yaml").read_text("utf-8"))
 
 

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,10 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from transformers import AutoConfig, AutoProcessor, PreTrainedConfig
 
-from gistkit.loading import STARTERS, load
-from gistkit.modeling.remote_code import EXPORTS, source_files, write_code
+from gistkit.modeling.guided_moe.ranking import news_ranking
+from gistkit.modeling.loading import STARTERS, load
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.remote_code import code_files
 
 from .cards import CARD_FILE, is_draft, make_card, read_card, renamed, replaceable
 from .runs import RUN_FILE, is_hub_id, read_json, shareable
@@ -72,12 +73,10 @@ class Upload:
 
     def add_code(self, model_type: str) -> None:
         """The installed code, which is what gave the model's results here."""
-        code = self.scratch / "code"
-        code.mkdir()
-        write_code(model_type, code)
-        for file in source_files(f"processing_{model_type}"):
-            shutil.copyfile(file, code / file.name)
-        self.files |= {file.name: file for file in code.iterdir()}
+        for name, text in code_files(model_type).items():
+            self.write(name, text)
+        if (config := self.read("config.json")).get("rank_beams") and not config.get("beam_ranking"):
+            self.write("config.json", config | {"beam_ranking": news_ranking()})  # 0.1.0 kept it in the code
 
 
 def stage(folder: Path, repo: str, scratch: Path, base: str | None = None) -> Upload:
@@ -115,7 +114,7 @@ def stage(folder: Path, repo: str, scratch: Path, base: str | None = None) -> Up
 def _model_type(config: dict[str, Any], source: str | Path) -> str:
     if not config:
         raise ValueError(f"{source} is not a model folder: it has no config.json or {ADAPTER_FILE}.")
-    if (kind := config.get("model_type")) not in EXPORTS:
+    if (kind := config.get("model_type")) not in MODEL_TYPES:
         raise ValueError(
             f"{source} is a {kind} model, not one of gistkit's: run gistkit convert on it first."
         )

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gistkit.tokenization import dates, records
+from gistkit import records
+from gistkit.tokenization import dates
 
 from .rows import strict_records
 from .sources import content_digest

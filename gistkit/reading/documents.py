@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from gistkit.tokenization.records import MAX_RECORD_CHARACTERS
+from gistkit.records import MAX_RECORD_CHARACTERS
 from gistkit.tokenization.words import has_word
 
 from .formats import EXTRACTORS, extract_text

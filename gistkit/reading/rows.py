@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from gistkit.records import parse_record
 from gistkit.tokenization.dates import parse_date
-from gistkit.tokenization.records import parse_record
 
 from .cells import field_values, is_blank, read_id, with_iso_date
 from .columns import ALTERNATIVES, KNOWN_NAMES, Columns

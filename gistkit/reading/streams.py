@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
-from gistkit.tokenization.records import MAX_RECORD_CHARACTERS
+from gistkit.records import MAX_RECORD_CHARACTERS
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 #: The longest line that is read at all. JSON can spend twelve characters on one.

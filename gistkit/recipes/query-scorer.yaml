@@ -1,8 +1,8 @@
 # The bundled starter query-scorer: HierGRU on the lower half of a small multilingual encoder, which stays frozen.
-#   python scripts/derive_queries.py DATA MIX --share 0.4 --documents 28 --articles 200
+#   python scripts/data/derive_queries.py DATA MIX --share 0.4 --documents 28 --articles 200
 #   gistkit train query-scorer data.folder=MIX
 # The features, the direct head and the listwise loss are ours, not the paper's.
-# The weights of a score's parts are what scripts/fit_query_weights.py finds on the validation records.
+# The weights of a score's parts are what scripts/experiments/fit_query_weights.py finds on the validation records.
 model:
   type: hier_gru
   base: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

@@ -1,4 +1,4 @@
-# A narrow model and a short run, from which scripts/compare_seq_copy.py makes the four variants.
+# A narrow model and a short run, from which scripts/experiments/compare_seq_copy.py makes the four variants.
 #   gistkit train seq-copy-variants data.folder=DATA
 # The architecture is the papers'. The sizes and the training are ours, to fit a few minutes on a core.
 model:

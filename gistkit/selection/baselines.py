@@ -7,17 +7,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from gistkit.tokenization.records import Record
-from gistkit.tokenization.selecting import (
+from gistkit.modeling.budgets import (
     DEFAULT_SENTENCES,
     FEWEST_WORDS,
-    Selection,
-    Selector,
     check_budget,
     fill_budget,
     rank,
     select_by_scores,
 )
+from gistkit.records import Record, Selection, Selector
 from gistkit.tokenization.words import HAN, count_words, terms
 
 from .manifold import SentenceGraph

@@ -6,9 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from gistkit.records import Record, Selection, Selector
 from gistkit.tokenization.languages import can_read
-from gistkit.tokenization.records import Record
-from gistkit.tokenization.selecting import Selection, Selector
 
 from .simple import select_lead, select_oracle
 
@@ -44,9 +43,9 @@ def load_extractor(name_or_folder: str | os.PathLike[str] | None = None, *, devi
     if source not in (KEY_SENTENCES, QUERY_SCORER) and not Path(source).is_dir():
         _check_hub_id(source)
 
-    from gistkit.loading import load
+    from gistkit.modeling import loading
 
-    return model_selector(*load(source, device=device))
+    return model_selector(*loading.load(source, device=device))
 
 
 def model_selector(model: Any, processor: Any) -> Selector:
@@ -70,6 +69,11 @@ def model_selector(model: Any, processor: Any) -> Selector:
     return select
 
 
+def needs_query_scorer(record: Record) -> bool:
+    """Whether the record has a query, or is in a language that `key-sentences` cannot read."""
+    return bool(record.query) or not can_read(KEY_SENTENCES_LANGUAGES, record.text, record.language)
+
+
 def _automatic(starter: Callable[[str], Any]) -> Selector:
     def select(
         record: Record,
@@ -78,8 +82,7 @@ def _automatic(starter: Callable[[str], Any]) -> Selector:
         sentences: int | None = None,
         newest_first: bool = False,
     ) -> Selection:
-        generic = not record.query and can_read(KEY_SENTENCES_LANGUAGES, record.text, record.language)
-        selector = starter(KEY_SENTENCES if generic else QUERY_SCORER)
+        selector = starter(QUERY_SCORER if needs_query_scorer(record) else KEY_SENTENCES)
         return selector(record, max_words=max_words, sentences=sentences, newest_first=newest_first)
 
     return select

@@ -1,15 +1,18 @@
-"""Two selectors that need no model: the first sentences, and the ones that match the reference."""
+"""Selectors that need no model: the first sentences, the nearest by TF-IDF, and the oracle's."""
 
-from gistkit.tokenization.oracle import Overlap, greedy_order
-from gistkit.tokenization.records import Record
-from gistkit.tokenization.selecting import (
+from gistkit.modeling.budgets import (
     DEFAULT_SENTENCES,
     FEWEST_WORDS,
-    Selection,
     check_budget,
     fill_budget,
     select_by_scores,
 )
+from gistkit.records import Record, Selection
+from gistkit.tokenization.oracle import Overlap, greedy_order
+from gistkit.tokenization.tfidf import TermMatrix, keywords
+from gistkit.tokenization.words import terms
+
+_CENTROID_WEIGHT = 0.05  # Beside a query, the centroid only orders the sentences that the query does not.
 
 
 def select_lead(record: Record, *, max_words: int | None = None, sentences: int | None = None) -> Selection:
@@ -29,3 +32,17 @@ def select_oracle(record: Record, *, max_words: int | None = None, sentences: in
     order = greedy_order(overlap, len(texts), sentences or max_words or DEFAULT_SENTENCES) or [0]
     chosen = fill_budget(texts, order, max_words=max_words, sentences=len(order), fewest_words=1)
     return Selection(chosen, overlap([[index] for index in range(len(texts))]).tolist())
+
+
+def select_by_tfidf(
+    record: Record, *, max_words: int | None = None, sentences: int | None = None
+) -> Selection:
+    """The sentences nearest to the query or, without one, to the centroid of the record."""
+    matrix = TermMatrix([keywords(terms(sentence.text)) for sentence in record.sentences])
+    parts = {"centroid": matrix.cosine(matrix.centroid())}
+    scores = parts["centroid"]
+    if record.query:
+        parts["query"] = matrix.cosine(matrix.vector(keywords(terms(record.query))))
+        scores = parts["query"] + _CENTROID_WEIGHT * scores
+    listed = {name: part.tolist() for name, part in parts.items()}
+    return select_by_scores(record, scores.tolist(), max_words=max_words, sentences=sentences, parts=listed)

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoTokenizer
 
-from .unpacking import DOWN, MANIFEST_FILE, UP, WEIGHTS_FILE, base_weights, locate_base
+from gistkit.modeling.unpacking import DOWN, MANIFEST_FILE, UP, WEIGHTS_FILE, base_weights, locate_base
 
 
 def find_sources(model: Any, base: str, revision: str | None) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Text to tensors and back. Travels to the Hub as remote code."""
+"""Text alone: sentences, words, languages and numerals. Nothing here needs torch."""

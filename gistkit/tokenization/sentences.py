@@ -8,9 +8,15 @@ from itertools import pairwise
 import regex
 
 from .languages import language_code
-from .lexicon import AMBIGUOUS_ABBREVIATIONS, COUNTING_ABBREVIATIONS, LEADING_ABBREVIATIONS, NOT_ABBREVIATIONS
+from .lexicon import (
+    AMBIGUOUS_ABBREVIATIONS,
+    COUNTING_ABBREVIATIONS,
+    FUNCTION_WORDS,
+    LEADING_ABBREVIATIONS,
+    NOT_ABBREVIATIONS,
+)
 from .lines import find_blocks
-from .words import HAN, UNSPACED, has_word
+from .words import HAN, UNSPACED, has_word, terms
 
 MAX_WORDS = 80  # Two Han characters count as one word here.
 MAX_CHARACTERS = 600
@@ -115,6 +121,13 @@ def ends_sentence(text: str) -> bool:
     initial = len(word[1]) == 1 and word[1].isupper() and word[1] != "I"
     abbreviation = word[1].lower() in LEADING_ABBREVIATIONS | COUNTING_ABBREVIATIONS
     return not abbreviation and not (initial and not stop[0][1:].strip())
+
+
+def can_end_on(text: str) -> bool:
+    """Whether a stop could follow: the text ends on a content word, with no quote or bracket open."""
+    words = terms(text)
+    closed = text.count('"') % 2 == 0 and text.count("(") <= text.count(")")
+    return bool(words) and words[-1] not in FUNCTION_WORDS and closed and text[-1] not in ",;:-—'’"
 
 
 def with_stop(text: str) -> str:

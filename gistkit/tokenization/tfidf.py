@@ -8,13 +8,10 @@ import numpy as np
 import regex
 
 from .lexicon import FUNCTION_WORDS
-from .records import Record
-from .selecting import Selection, select_by_scores
-from .words import HAN, terms
+from .words import HAN
 
 _SUFFIX = regex.compile(r"(?<=^[a-z]{3,})(?:ie[sd]|ings?|e[sd]|(?<![su])s|[ey])$")
 _STEM_LETTERS = 7
-_CENTROID_WEIGHT = 0.05  # Beside a query, the centroid only orders the sentences that the query does not.
 
 
 @lru_cache(maxsize=1 << 16)
@@ -80,17 +77,3 @@ class TermMatrix:
     def cosine(self, vector: np.ndarray) -> np.ndarray:
         """Each sentence's cosine to a vector over the terms."""
         return self.sum_rows(self.weights * vector[self.columns]) / (np.linalg.norm(vector) or 1)
-
-
-def select_by_tfidf(
-    record: Record, *, max_words: int | None = None, sentences: int | None = None
-) -> Selection:
-    """The sentences nearest to the query or, without one, to the centroid of the record."""
-    matrix = TermMatrix([keywords(terms(sentence.text)) for sentence in record.sentences])
-    parts = {"centroid": matrix.cosine(matrix.centroid())}
-    scores = parts["centroid"]
-    if record.query:
-        parts["query"] = matrix.cosine(matrix.vector(keywords(terms(record.query))))
-        scores = parts["query"] + _CENTROID_WEIGHT * scores
-    listed = {name: part.tolist() for name, part in parts.items()}
-    return select_by_scores(record, scores.tolist(), max_words=max_words, sentences=sentences, parts=listed)

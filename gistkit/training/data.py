@@ -11,10 +11,9 @@ from typing import Any
 import datasets
 from datasets import Dataset
 
-from gistkit import tokenization
 from gistkit.reading import load_dataset
+from gistkit.records import parse_record
 from gistkit.tokenization.oracle import greedy_oracle
-from gistkit.tokenization.records import parse_record
 
 from .recipe import DataSettings
 
@@ -165,7 +164,7 @@ def _fingerprint(records: Dataset, *settings: Any) -> str:
 @cache
 def _code_digest() -> str:
     """Changes with the code that makes labels, so that an upgrade never meets a stale cache."""
-    files = [*sorted(Path(tokenization.__file__).parent.glob("*.py")), Path(__file__)]
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

@@ -14,8 +14,9 @@ from transformers import (
     GenerationConfig,
 )
 
-from gistkit.building import MODEL_TYPES, build
-from gistkit.loading import DEFAULT_MODEL, DEFAULT_SEARCH, default_folder
+from gistkit.modeling.loading import DEFAULT_MODEL, DEFAULT_SEARCH, default_folder
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.registry import build
 from gistkit.starters import load_starter, starter_folder
 
 from .checking import check_keys, read_value

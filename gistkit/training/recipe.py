@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from gistkit.building import MODEL_TYPES
+from gistkit.modeling.model_types import MODEL_TYPES
 
 from .checking import check_pattern, check_positive, parse_yaml, read_section, read_value
 

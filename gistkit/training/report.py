@@ -9,7 +9,7 @@ import torch
 import transformers
 
 import gistkit
-from gistkit.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION
 from gistkit.publishing.runs import shareable
 
 from .folders import recipe_values, step_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gistkit.evaluation import evaluate
-from gistkit.tokenization.records import parse_record
+from gistkit.records import parse_record
 
 _SCORES = ("rougeLsum", "rouge1", "rouge2", "rougeL", "rouge1_recall", "rouge2_recall", "words")
 

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 # The command, with a summarizer that needs no model: it logs its rows, and can signal its own process.
 COMMAND = """
 import os, resource, signal, sys
-from gistkit_cli import main, options
+from gistkit_cli import main
+from gistkit_cli import options
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 

@@ -9,8 +9,8 @@ import pytest
 
 from gistkit.display import Result, Results, render_page
 from gistkit.display.marks import mark_documents, mark_unsupported
-from gistkit.tokenization.records import parse_record
-from gistkit.tokenization.tracing import Tracer
+from gistkit.grounding.tracing import Tracer
+from gistkit.records import parse_record
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 MARKUP = "\"></span><script>alert(1)</script><img src=x onerror='alert(2)'>"

@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoProcessor, Seq2SeqTrainer, Seq2SeqTraini
 
 import gistkit
 from gistkit import training
-from gistkit.modeling import modeling_base
+from gistkit.modeling import base as modeling_base
 from gistkit.publishing import push, write_card
 from gistkit.publishing.trainer import CardTrainer
 

@@ -10,7 +10,7 @@ from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel, AutoProcessor
 
 import gistkit
-from gistkit.building import MODEL_TYPES
+from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.publishing import push, write_card
 from gistkit_cli.app import main
 

@@ -15,10 +15,9 @@ from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel, AutoProcessor
 
 import gistkit
-from gistkit.building import MODEL_TYPES
-from gistkit.modeling.remote_code import EXPORTS
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.registry import MODELS
 from gistkit.publishing import convert, write_card
-from gistkit.registry import MODELS
 
 TEXTS = [record["document"] for record in RECORDS]
 SENTENCES = [text.partition(". ")[0] + "." for text in TEXTS]
@@ -62,7 +61,11 @@ def downloads(tmp_path_factory):
                 part.save_pretrained(root / kind)
         card = write_card(root / kind).read_text()
         packages.add(tuple(shlex.split(block(card, "sh"))[2:]))
-        jobs[kind] = {"calls": CALLS[kind], "snippet": block(card, "python"), "writes": EXPORTS[kind].writes}
+        jobs[kind] = {
+            "calls": CALLS[kind],
+            "snippet": block(card, "python"),
+            "writes": MODEL_TYPES[kind].writes,
+        }
         jobs[kind]["save_to"] = f"{kind}-again"
         jobs[f"{kind}-again"] = {"calls": CALLS[kind][:1]}
     config = shutil.copytree(root / "seq_copy", root / "newer") / "config.json"
@@ -89,7 +92,7 @@ def downloads(tmp_path_factory):
 def test_without_gistkit_the_results_are_gistkits(downloads, kind):
     root, answers = downloads
     assert answers[kind]["modules"] == ["transformers_modules"] * 2
-    assert answers[kind].get("writer") == (EXPORTS[kind].model if EXPORTS[kind].writes else None)
+    assert answers[kind].get("writer") == (MODELS[kind][0].__name__ if MODEL_TYPES[kind].writes else None)
     summarize = gistkit.pipeline(model=str(root / kind))
     assert_same(answers[kind]["results"], [summarize(inputs, **options) for inputs, options in CALLS[kind]])
 
@@ -140,7 +143,7 @@ def test_with_gistkit_the_summarization_task_gets_gistkits_classes(save, hub):
     for file in set(folder.glob("*.py")) - {folder / "auto_bert_ext.py"}:
         file.write_text("raise AssertionError('remote code ran')")
     summarize = transformers.pipeline("summarization", model=str(folder), trust_remote_code=True)
-    assert type(summarize).__module__ == "gistkit.pipelines.pipeline_extractive"
+    assert type(summarize).__module__ == "gistkit.pipelines.extractive"
     assert summarize(TEXTS[0]) == gistkit.pipeline(model=str(folder))(TEXTS[0])
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import ModelCard
 
-from gistkit.loading import DEFAULT_REVISION, STARTERS
+from gistkit.modeling.loading import DEFAULT_REVISION, STARTERS
 from gistkit.publishing import convert
 from gistkit.publishing.cards import TEMPLATE, starter_card
 from gistkit.starters import starter_folder

@@ -8,8 +8,8 @@ from stored_models import STORED, outputs
 from transformers import AutoModel
 
 import gistkit
-from gistkit.building import MODEL_TYPES
-from gistkit.modeling.modeling_base import FORMAT_VERSION
+from gistkit.modeling.base import FORMAT_VERSION
+from gistkit.modeling.model_types import MODEL_TYPES
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -11,9 +11,9 @@ import search_defaults
 import torch
 from tiny.bases import RECORDS, base_folder
 
-from gistkit.building import MODEL_TYPES
-from gistkit.tokenization.draft_ranking import WordUse
-from gistkit.tokenization.records import parse_record
+from gistkit.modeling.guided_moe.ranking import WordUse
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.records import parse_record
 
 
 @pytest.fixture
@@ -58,10 +58,10 @@ def test_the_search_for_defaults_resumes_from_kept_summaries(run, tmp_path):
 
 
 @pytest.mark.parametrize(("summary", "other"), [("floods", "swans"), ("swans", "floods")])
-def test_the_ranking_is_fitted_to_the_words_that_the_references_take(summary, other, monkeypatch):
+def test_the_ranking_is_fitted_to_the_words_that_the_references_take(summary, other):
     record = parse_record({"document": "Floods came. Crews left. Swans swam.", "summary": summary})
-    monkeypatch.setattr("gistkit.tokenization.draft_ranking.WEIGHTS", fit_draft_ranking.fit([record] * 50))
-    assert WordUse(record).chance(summary[:-1], 1) > 2 * WordUse(record).chance(other[:-1], 1)
+    use, weights = WordUse(record), fit_draft_ranking.fit([record] * 50)
+    assert use.chance(summary[:-1], 1, weights) > 2 * use.chance(other[:-1], 1, weights)
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)

@@ -8,7 +8,7 @@ from score_headlines import score
 from tiny import tiny_model
 from tiny.bases import RECORDS
 
-from gistkit.tokenization.records import parse_record
+from gistkit.records import parse_record
 
 SENTENCE = "On Monday the council closed the old bridge after engineers found cracks."
 ARTICLE = f"Shops fear a quiet spring. {SENTENCE}"

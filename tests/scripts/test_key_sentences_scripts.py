@@ -7,8 +7,8 @@ import pytest
 from tiny.bases import RECORDS
 
 from gistkit.reading import read_records
+from gistkit.records import parse_record
 from gistkit.selection.simple import select_oracle
-from gistkit.tokenization.records import parse_record
 
 
 def test_text_is_tokenized_as_the_uncased_set_is():

@@ -14,8 +14,8 @@ from tiny.bases import RECORDS, base_folder
 from tiny.hier_gru import STARTER_STYLE
 
 from gistkit.evaluation import evaluate
-from gistkit.pipelines.pipeline_extractive import ExtractivePipeline
-from gistkit.tokenization.records import parse_record
+from gistkit.pipelines.extractive import ExtractivePipeline
+from gistkit.records import parse_record
 
 
 def write(file, rows):

@@ -7,11 +7,11 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from tiny.bases import RECORDS
 
+from gistkit.modeling.budgets import summary_text
+from gistkit.records import parse_record
 from gistkit.selection import load_extractor, manifold
 from gistkit.selection.baselines import BASELINES
-from gistkit.tokenization.records import parse_record
-from gistkit.tokenization.selecting import summary_text
-from gistkit.tokenization.tfidf import select_by_tfidf
+from gistkit.selection.simple import select_by_tfidf
 from gistkit.tokenization.words import count_words
 
 INPUTS = Path(__file__).parents[1] / "inputs"

@@ -2,10 +2,10 @@ import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
 
-import gistkit.loading
+from gistkit.modeling import loading
+from gistkit.records import parse_record
 from gistkit.selection import extractor_names, load_extractor, model_selector
 from gistkit.selection.extractors import NEEDS_TRAINING
-from gistkit.tokenization.records import parse_record
 from gistkit.training.recipe import recipe_names
 
 SUMMARY = "Repairs will cost 4 million pounds. The old bridge closed on Monday."
@@ -22,7 +22,7 @@ def loaded(monkeypatch):
         names.append(name)
         return tiny_model("bert_ext")
 
-    monkeypatch.setattr(gistkit.loading, "load", load)
+    monkeypatch.setattr(loading, "load", load)
     return names
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from gistkit.modeling.budgets import summary_text
+from gistkit.records import parse_record
 from gistkit.selection import load_extractor
 from gistkit.starters import starter_folder
-from gistkit.tokenization.records import parse_record
-from gistkit.tokenization.selecting import summary_text
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CLEAN = (INPUTS / "clean.txt").read_text(encoding="utf-8")

@@ -1,6 +1,6 @@
 import torch
 
-from gistkit.building import build
+from gistkit.modeling.registry import build
 from tiny.bases import RECORDS, base_folder
 
 TEXTS = [record["document"] for record in RECORDS]

@@ -1,4 +1,4 @@
-from gistkit.building import build
+from gistkit.modeling.registry import build
 from tiny.bases import base_folder
 
 

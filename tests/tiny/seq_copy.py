@@ -2,7 +2,7 @@
 
 import torch
 
-from gistkit.building import build
+from gistkit.modeling.registry import build
 from tiny.bases import RECORDS
 
 SIZES = {

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from gistkit.tokenization.records import parse_record
+from gistkit.records import parse_record
 from gistkit.tokenization.salience import salience, sentence_features
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from tiny.bases import RECORDS, base_folder
 
+from gistkit.records import parse_record
 from gistkit.selection import load_extractor
-from gistkit.tokenization.records import parse_record
 from gistkit.training import train
 
 STARTERS = ("key-sentences", "key-sentences-full", "match-sum-small")

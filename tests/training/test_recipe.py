@@ -9,7 +9,9 @@ from gistkit.training import load_recipe, run, train
 @pytest.fixture(autouse=True)
 def no_model(monkeypatch):
     monkeypatch.setattr(run, "make_model", lambda *_: pytest.fail("A model was loaded."))
-    monkeypatch.setattr("gistkit.loading.load", lambda *_, **__: pytest.fail("An extractor was loaded."))
+    monkeypatch.setattr(
+        "gistkit.modeling.loading.load", lambda *_, **__: pytest.fail("An extractor was loaded.")
+    )
 
 
 @pytest.mark.parametrize(

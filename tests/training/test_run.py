@@ -11,8 +11,8 @@ from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel, AutoProcessor
 
-from gistkit.building import MODEL_TYPES
 from gistkit.evaluation import evaluate
+from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.training import run, train
 from gistkit.training.scoring import RougeMetrics
 

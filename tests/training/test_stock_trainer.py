@@ -11,7 +11,8 @@ from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 from transformers import Seq2SeqTrainer, Seq2SeqTrainingArguments
 
-from gistkit.building import MODEL_TYPES, build
+from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.registry import build
 from gistkit.publishing import convert
 
 NO_DROPOUT = {"dropout": 0.0, "expert_dropout": 0.0}

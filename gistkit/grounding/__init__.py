@@ -1,0 +1,1 @@
+"""Where a summary's sentences came from, and whether their sources bear them out."""

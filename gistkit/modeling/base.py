@@ -1,0 +1,75 @@
+"""What every gistkit model shares: a format version, and how it is saved."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from transformers import PreTrainedConfig, PreTrainedModel
+from transformers.utils import find_adapter_config_file, is_peft_available
+
+from .hook import Publishable
+from .model_types import MODEL_TYPES
+from .remote_code import point_at_code, write_code
+
+FORMAT_VERSION = 1
+IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
+
+_WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
+
+
+class GistConfig(PreTrainedConfig):
+    """A config that records the format of its folder, and refuses a format that it does not know.
+
+    Saving it saves the code of its model and pipeline.
+    """
+
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version not in range(1, FORMAT_VERSION + 1):
+            raise ValueError(
+                f"This model is stored in format {self.format_version}, and this version of gistkit reads "
+                f"formats up to {FORMAT_VERSION}: upgrade gistkit."
+            )
+        super().__post_init__(**kwargs)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        if self.model_type in MODEL_TYPES:
+            write_code(self.model_type, Path(save_directory))
+            point_at_code(self)
+        super().save_pretrained(save_directory, *args, **kwargs)
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: Any = "AutoConfig") -> None:
+        # AutoConfig calls this on remote code, and the map that is then saved would skip the entry module.
+        if cls.model_type not in MODEL_TYPES:
+            super().register_for_auto_class(auto_class)
+
+
+class GistPreTrainedModel(Publishable, PreTrainedModel):
+    """The base class of all gistkit models."""
+
+    def __init__(self, config: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(config, *args, **kwargs)
+        self.add_model_tags(["gistkit", "summarization"])  # for the cards that transformers and peft write
+
+    @classmethod
+    def can_generate(cls) -> bool:
+        # AutoModel adds GenerationMixin to any remote class with a `generate`, even one that picks sentences.
+        kind = MODEL_TYPES.get(getattr(cls.config_class, "model_type", ""))
+        return kind.writes if kind else super().can_generate()
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        pretrained_model_name_or_path: Any,
+        *args: Any,
+        use_safetensors: bool | None = True,
+        **kwargs: Any,
+    ) -> Any:
+        """Load weights from safetensors, never from a pickle, and never without the adapter beside them."""
+        source = pretrained_model_name_or_path
+        where = {name: kwargs[name] for name in _WHERE if name in kwargs}
+        if not is_peft_available() and find_adapter_config_file(source, **where):
+            raise ImportError(f"{source} holds a LoRA adapter, which needs peft: pip install peft.")
+        return super().from_pretrained(source, *args, use_safetensors=use_safetensors, **kwargs)

@@ -1,0 +1,1 @@
+"""BertExtScorer, which picks the key sentences of a text."""

@@ -1,0 +1,130 @@
+"""Records to BertExtScorer's tensors, and its scores to a selection."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from gistkit.modeling.budgets import select_by_scores
+from gistkit.modeling.encoders.processing import ExtractorProcessor, pack, pad_rows, pad_tables, texts_of
+from gistkit.modeling.processing import IGNORED, RecordLike
+from gistkit.records import Record, Selection, parse_record
+from gistkit.tokenization.oracle import greedy_oracle, soft_oracle
+from gistkit.tokenization.salience import sentence_features
+from gistkit.tokenization.words import terms
+
+LAST_DOCUMENT = 0.5  # Under `newest_first`, scores fall evenly from the first document to this share.
+
+
+class BertExtProcessor(ExtractorProcessor):
+    """Packs a document's sentences, all of them, into windows.
+
+    Args:
+        window: The most tokens in a window. A sentence that is longer than a window is read in part.
+        oracle_sentences: The size of the summaries that the labels come from.
+        label_temperature: 0 gives the greedy oracle's labels, as in the paper; more gives `soft_oracle`'s.
+        block_trigrams: Whether to pass over a sentence that repeats three words of a chosen one.
+    """
+
+    model_type = "bert_ext"
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        languages: Sequence[str] | None = None,
+        window: int = 512,
+        oracle_sentences: int = 3,
+        label_temperature: float = 0.0,
+        block_trigrams: bool = True,
+    ) -> None:
+        super().__init__(tokenizer, languages)
+        self.window = window
+        self.oracle_sentences = oracle_sentences
+        self.label_temperature = label_temperature
+        self.block_trigrams = block_trigrams
+
+    def encode_record(self, record: RecordLike) -> dict[str, Any]:
+        """One record's features, with labels if it has a reference."""
+        record = parse_record(record)
+        texts = texts_of(record)
+        features = self._inputs(record)
+        if self.block_trigrams:
+            features["trigram_ids"] = _shared_trigrams(texts)
+        if record.references:
+            labels = [self._labels(texts, reference) for reference in record.references]
+            features["labels"] = np.mean(labels, axis=0).tolist()
+        return features
+
+    def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+        """Pad features into a batch."""
+        tokens = pad_tables([row["input_ids"] for row in features], -1, np.int64)
+        starts = (tokens == self.tokenizer.cls_token_id).reshape(len(features), -1)
+        batch = {
+            "input_ids": np.where(tokens < 0, self.tokenizer.pad_token_id, tokens),
+            "sentence_ids": np.where(tokens < 0, -1, starts.cumsum(1).reshape(tokens.shape) - 1),
+            "sentence_features": pad_tables([row["sentence_features"] for row in features], 0, np.float32),
+        }
+        if "trigram_ids" in features[0]:
+            batch["trigram_ids"] = pad_tables([row["trigram_ids"] for row in features], -1, np.int64)
+        if "labels" in features[0]:
+            batch["labels"] = pad_rows([row["labels"] for row in features], IGNORED, np.float32)
+        return {name: torch.from_numpy(array) for name, array in batch.items()}
+
+    def score_sentences(self, model: Any, records: Sequence[Record]) -> list[list[float]]:
+        """For each record, each sentence's probability of belonging in the summary."""
+        batch = self.collate([self._inputs(record) for record in records])
+        with torch.no_grad():
+            logits = model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).logits
+        rows = logits.sigmoid().tolist()
+        return [row[: len(record.sentences)] for row, record in zip(rows, records, strict=True)]
+
+    def select(
+        self,
+        model: Any,
+        record: Record,
+        *,
+        max_words: int | None = None,
+        sentences: int | None = None,
+        newest_first: bool = False,
+    ) -> Selection:
+        """Fill the budget with the model's best sentences. `newest_first` favours the first documents."""
+        self.check_selection(record)
+        scores = self.score_sentences(model, [record])[0]
+        parts = {"model": scores}
+        if newest_first:
+            step = (1 - LAST_DOCUMENT) / max(len(record.documents) - 1, 1)
+            parts["recency"] = [1 - step * sentence.document for sentence in record.sentences]
+            scores = np.multiply(scores, parts["recency"]).tolist()
+        if max_words is None and sentences is None:
+            sentences = model.config.summary_sentences
+        return select_by_scores(
+            record,
+            scores,
+            max_words=max_words,
+            sentences=sentences,
+            parts=parts,
+            block_trigrams=self.block_trigrams,
+        )
+
+    def _inputs(self, record: Record) -> dict[str, Any]:
+        pieces = self.pieces(texts_of(record), self.window - 2)
+        return {
+            "input_ids": pack(map(self.marked, pieces), self.window),
+            "sentence_features": sentence_features(record.sentences),
+        }
+
+    def _labels(self, texts: Sequence[str], reference: str) -> list[float]:
+        if self.label_temperature:
+            return soft_oracle(texts, reference, self.oracle_sentences, self.label_temperature)
+        chosen = greedy_oracle(texts, reference, self.oracle_sentences)
+        return [float(index in chosen) for index in range(len(texts))]
+
+
+def _shared_trigrams(texts: Sequence[str]) -> list[list[int]]:
+    """For each sentence, the numbers of its trigrams that another sentence holds too; [-1] for none."""
+    rows = [dict.fromkeys(zip(words, words[1:], words[2:], strict=False)) for words in map(terms, texts)]
+    counts = Counter(trigram for row in rows for trigram in row)
+    numbers = {trigram: number for number, (trigram, count) in enumerate(counts.items()) if count > 1}
+    return [[numbers[trigram] for trigram in row if trigram in numbers] or [-1] for row in rows]

@@ -1,0 +1,1 @@
+"""GuidedMoESummarizer, which writes a summary that key sentences steer."""

@@ -1,0 +1,1 @@
+"""HierGRUQueryScorer, which picks the sentences of many documents that answer a query."""

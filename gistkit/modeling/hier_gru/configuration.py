@@ -1,0 +1,87 @@
+"""The query scorer's settings. The defaults are those of the paper (Zeng et al.)."""
+
+from typing import Any
+
+from gistkit.modeling.encoders.configuration import EncoderBasedConfig
+
+_CHOICES = {
+    "variant": ("hier_gru", "attsum", "isolation"),
+    "objective": ("hinge", "listwise"),
+    "redundancy": ("nearest", "covered"),
+}
+_SHARES = ("dropout", "content_dropout", "recency_weight", "mmr_lambda", "duplicate_threshold")
+_SIZES = ("gru_size", "gru_layers", "context_size", "chunk_tokens", "training_window", "gain_power")
+
+
+class HierGRUConfig(EncoderBasedConfig):
+    """Settings of `HierGRUQueryScorer`.
+
+    Args:
+        encoder_config: any BERT-like encoder's config.
+        variant: "hier_gru", or a baseline that convolves the encoder's word embeddings: "attsum" pools the
+            document by attention to the query, "isolation" without it.
+        gru_size, gru_layers: of each direction of the word GRU and of the sentence GRU.
+        context_size: of the word attention's context vector.
+        num_features: how many of the processor's features the sentence GRU also reads: all 41, or 0.
+        direct_head: score with a small network over the sentence GRU's states, not by cos(S_i, d).
+        content_dropout: the share of training records whose sentence vectors are hidden from the sentence
+            GRU, so that it learns to score from the features, which carry over to other kinds of text.
+        objective: "hinge" on random pairs with `margin`, or "listwise": cross-entropy against each
+            sentence's gain in ROUGE, raised to `gain_power`.
+        training_sentences: a longer record is sampled down to this many, in runs of `training_window`.
+        frozen_encoder: train only what follows the encoder. Its vectors are then kept from step to step, for
+            up to `cache_tokens` tokens, at two bytes a dimension.
+        chunk_tokens: the tokens that the encoder reads at once on a CPU; an accelerator takes 8 times more.
+        neural_weight, tfidf_weight, length_weight, query_weight: of the parts of a sentence's score.
+        recency_weight: the share of its score that a sentence of the oldest document loses.
+        mmr_lambda: the weight of the score against that of redundancy.
+        redundancy: the similarity to the "nearest" chosen sentence, or the share "covered" by them all.
+        duplicate_threshold: a sentence this similar to a chosen one is never taken.
+        summary_sentences: how many to choose when there is no budget.
+    """
+
+    model_type = "hier_gru"
+
+    variant: str = "hier_gru"
+    gru_size: int = 256
+    gru_layers: int = 2
+    context_size: int = 512
+    dropout: float = 0.5
+    num_features: int = 0
+    direct_head: bool = False
+    content_dropout: float = 0.0
+
+    objective: str = "hinge"
+    margin: float = 0.5
+    gain_power: float = 4.0
+    training_sentences: int = 256
+    training_window: int = 64
+    frozen_encoder: bool = False
+    cache_tokens: int = 2_400_000
+    chunk_tokens: int = 2048
+
+    neural_weight: float = 0.5
+    tfidf_weight: float = 0.25
+    length_weight: float = 0.25
+    query_weight: float = 0.0
+    recency_weight: float = 0.2
+    mmr_lambda: float = 0.7
+    redundancy: str = "nearest"
+    duplicate_threshold: float = 0.7
+    summary_sentences: int = 3
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+        for name in _SHARES:
+            if not 0 <= getattr(self, name) <= 1:
+                raise ValueError(f"{name} must be between 0 and 1, not {getattr(self, name)!r}.")
+        for name in (*_SIZES, "training_sentences", "summary_sentences"):
+            if getattr(self, name) < 1:
+                raise ValueError(f"{name} must be at least 1, not {getattr(self, name)!r}.")
+        if self.variant != "hier_gru" and (self.num_features or self.direct_head):
+            raise ValueError(f"The variant {self.variant} has neither features nor a direct head.")
+        if self.objective == "listwise" and not self.direct_head:
+            raise ValueError("The listwise objective needs direct_head, as a cosine is too narrow a logit.")
+        super().__post_init__(**kwargs)

@@ -1,0 +1,188 @@
+"""Records to the query scorer's tensors, and its choice back to sentences."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import BatchFeature
+
+from gistkit.modeling.budgets import check_budget, summary_text
+from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
+from gistkit.records import Document, Record, Selection, parse_record
+
+from .features import SentenceTable
+
+_TOKENIZER_BATCH = 2000  # A tokenizer's full output is many times the size of the ids that are kept.
+_SENTENCE_COLUMNS = {
+    "features": np.float32,
+    "surface": np.float32,
+    "gains": np.float32,
+    "word_counts": np.int64,
+    "fragments": np.bool_,
+}
+
+
+class HierGRUProcessor(RecordProcessor):
+    """Tokenizes each sentence and the query, and counts the sentences' surface features.
+
+    Args:
+        max_sentence_tokens, max_query_tokens: the encoder reads no more than this of either.
+        positives: how many sentences with the highest ROUGE-2 recall are a record's positives.
+    """
+
+    model_type = "hier_gru"
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        languages: Sequence[str] | None = None,
+        max_sentence_tokens: int = 128,
+        max_query_tokens: int = 64,
+        positives: int = 5,
+    ) -> None:
+        super().__init__(tokenizer, languages)
+        self.max_sentence_tokens = max_sentence_tokens
+        self.max_query_tokens = max_query_tokens
+        self.positives = positives
+
+    def __call__(
+        self,
+        text: RecordLike | Iterable[RecordLike],
+        query: str | Sequence[str | None] | None = None,
+        *,
+        text_target: str | Sequence[str] | None = None,
+        newest_first: bool = False,
+        return_tensors: str | None = None,
+    ) -> BatchFeature:
+        """A padded batch. `newest_first` says that documents without dates run from newest to oldest."""
+        records = self.read_batch(text)
+        rows = []
+        for record, asked, target in zip(
+            records, _each(query, records, "queries"), _each(text_target, records, "targets"), strict=True
+        ):
+            record = parse_record(record, query=asked)
+            read = _read(self.tokenizer, self.max_sentence_tokens, record)
+            rows.append(self._encode(*read, record.query, () if target is None else (target,), newest_first))
+        return as_features(self.collate(rows), return_tensors)
+
+    def encode_record(self, record: RecordLike) -> dict[str, Any]:
+        """One record, unpadded, with labels if it has a reference: for `Dataset.map`."""
+        parsed = parse_record(record)
+        read = _read_again(self.tokenizer, self.max_sentence_tokens, parsed.documents, parsed.language)
+        return self._encode(*read, parsed.query, parsed.references, newest_first=False)
+
+    def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+        """Pad encoded records into one batch."""
+        pad = self.tokenizer.pad_token_id or 0
+        batch = {}
+        batch["input_ids"], batch["attention_mask"] = _pad_sentences([f["input_ids"] for f in features], pad)
+        batch["term_ids"], _ = _pad_sentences([f["term_ids"] for f in features], 0)
+        batch["query_input_ids"], batch["query_attention_mask"] = _pad(
+            [f["query_input_ids"] for f in features], pad
+        )
+        for name, dtype in _SENTENCE_COLUMNS.items():
+            if all(f.get(name) is not None for f in features):
+                rows = [torch.from_numpy(np.array(f[name], dtype)) for f in features]
+                batch[name] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        if all(f.get("labels") is not None for f in features):
+            batch["labels"], _ = _pad([f["labels"] for f in features], IGNORED)
+        return batch
+
+    def decode_prediction(self, ids: Iterable[int], record: RecordLike) -> str:
+        """One row of `generate()` as a text, in reading order."""
+        return summary_text(parse_record(record), {int(index) for index in ids if index >= 0})
+
+    def select(
+        self,
+        model: Any,
+        record: RecordLike,
+        *,
+        max_words: int | None = None,
+        sentences: int | None = None,
+        newest_first: bool = False,
+    ) -> Selection:
+        """Score every sentence of the record for its query, and choose by MMR within the budget."""
+        check_budget(max_words, sentences)
+        inputs = self(record, newest_first=newest_first, return_tensors="pt").to(model.device)
+        output = model.generate(
+            **inputs, max_words=max_words, sentences=sentences, return_dict_in_generate=True
+        )
+        parts = {name: part[0].tolist() for name, part in output.parts.items()}
+        chosen = [index for index in output.sequences[0].tolist() if index != IGNORED]
+        return Selection(chosen, output.scores[0].tolist(), parts)
+
+    def _encode(
+        self,
+        table: SentenceTable,
+        input_ids: list[list[int]],
+        query: str | None,
+        references: tuple[str, ...],
+        newest_first: bool,
+    ) -> dict[str, Any]:
+        # No tokens stand for no query. An array keeps the column's type when a data set has only such rows.
+        query_ids = _tokenize(self.tokenizer, [query], self.max_query_tokens)[0] if query else []
+        row = {
+            "input_ids": input_ids,
+            "query_input_ids": np.array(query_ids, np.int64),
+            "features": table.features(query),
+            "surface": table.surface(query, newest_first),
+            "term_ids": table.term_ids(),
+            "word_counts": table.word_counts,
+            "fragments": table.fragments(query),
+        }
+        if references:
+            recall, gains = table.overlaps(references)
+            count = min(self.positives, np.count_nonzero(recall), len(recall) // 2)
+            row["labels"] = np.lexsort((-gains, -recall))[: max(1, count)]
+            row["gains"] = gains.astype(np.float32)
+        return row
+
+
+def _read(tokenizer: Any, max_tokens: int, record: Record) -> tuple[SentenceTable, list[list[int]]]:
+    table = SentenceTable(record)
+    return table, _tokenize(tokenizer, table.texts, max_tokens)
+
+
+@lru_cache(maxsize=1)
+def _read_again(
+    tokenizer: Any, max_tokens: int, documents: tuple[Document, ...], language: str | None
+) -> tuple[SentenceTable, list[list[int]]]:
+    """Data sets ask several queries in a row of the same documents."""
+    return _read(tokenizer, max_tokens, Record(documents, language=language))
+
+
+def _tokenize(tokenizer: Any, texts: list[str], max_tokens: int) -> list[list[int]]:
+    """A "</s>" or "[SEP]" in a text is plain text."""
+    cut = {"truncation": True, "max_length": min(max_tokens, tokenizer.model_max_length)}
+    ids = []
+    for start in range(0, len(texts), _TOKENIZER_BATCH):
+        ids += tokenizer(texts[start : start + _TOKENIZER_BATCH], split_special_tokens=True, **cut)[
+            "input_ids"
+        ]
+    return [row or [tokenizer.unk_token_id or 0] for row in ids]
+
+
+def _each(value: str | Sequence[str | None] | None, records: list[Record], name: str) -> Sequence[str | None]:
+    values = [value] * len(records) if isinstance(value, str | None) else value
+    if len(values) != len(records):
+        raise ValueError(f"There are {len(records)} records but {len(values)} {name}.")
+    return values
+
+
+def _pad(rows: Sequence[Sequence[int]], value: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """[rows, the longest], and the mask of what is not padding."""
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(max(1, lengths.max())) < lengths[:, None]
+    padded = np.full(mask.shape, value, np.int64)
+    padded[mask] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return torch.from_numpy(padded), torch.from_numpy(mask)
+
+
+def _pad_sentences(records: list[Sequence[Sequence[int]]], value: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """[records, sentences, the longest], and the mask of what is not padding."""
+    most = max(map(len, records))
+    padded, mask = _pad([row for rows in records for row in (*rows, *[()] * (most - len(rows)))], value)
+    return padded.view(len(records), most, -1), mask.view(len(records), most, -1)

@@ -1,0 +1,1 @@
+"""What makes the models fast: packed products, caches and graph replay."""

@@ -1,0 +1,1 @@
+"""MatchSumRanker, which picks the set of sentences that is closest to the whole text."""

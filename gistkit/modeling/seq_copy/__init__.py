@@ -1,0 +1,1 @@
+"""SeqCopySummarizer, which shortens a sentence by copying spans of it."""

@@ -1,0 +1,229 @@
+"""SeqCopySummarizer: selective encoding (Zhou et al., 2017) and sequential copying (Zhou et al., 2018).
+
+Shapes are named as in `layers_seq_copy`, with V for the words that can be generated and W for span lengths.
+An id of `vocab_size` or more names a word that only its own source holds. It is read as the unknown word.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import GenerationConfig, GenerationMixin
+from transformers import initialization as init
+from transformers.utils import ModelOutput
+
+from gistkit.modeling.base import IGNORED, GistPreTrainedModel
+
+from .configuration import SeqCopyConfig
+from .layers import (
+    MASKED,
+    AttentionDecoder,
+    DecoderState,
+    SelectiveEncoder,
+    Source,
+    SpanCopier,
+    kept_shares,
+    split_spans,
+)
+from .span_rules import SpanRules, SpanSettings, cut_penalties
+from .span_search import SpanSearchOutput, search_spans
+
+
+@dataclass
+class SeqCopyOutput(ModelOutput):
+    """`action_log_probs` (B, T) holds each action's log-probability on its first token, and 0 elsewhere."""
+
+    loss: Tensor | None = None
+    action_log_probs: Tensor | None = None
+
+
+class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
+    """Shortens a sentence. At each step it either generates a word or copies a whole span."""
+
+    config: SeqCopyConfig
+    config_class = SeqCopyConfig
+    base_model_prefix = "seq_copy"
+    accepts_loss_kwargs = True
+
+    def __init__(self, config: SeqCopyConfig) -> None:
+        super().__init__(config)
+        self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
+        self.shapes = nn.Embedding(config.num_shapes, config.shape_size) if config.shape_size else None
+        self.embedding_dropout = nn.Dropout(config.embedding_dropout)
+        self.selective_encoder = SelectiveEncoder(config)
+        self.decoder = AttentionDecoder(config)
+        self.copier = SpanCopier(config) if config.max_span_length else None
+        self.keep_head = nn.Linear(2 * config.encoder_size, 1) if config.keep_head else None
+        tied = config.tie_word_embeddings
+        width = config.embedding_size if tied else config.hidden_size // 2
+        self.readout = nn.Linear(config.memory_size, 2 * width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.word_head = None if tied else nn.Linear(width, config.output_size, bias=False)
+        self.word_bias = nn.Parameter(torch.zeros(config.output_size))
+        self.post_init()
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        for parameter in module.parameters(recurse=False):
+            if isinstance(module, nn.Embedding):
+                init.normal_(parameter, std=0.3)
+            elif parameter.ndim > 1:
+                init.xavier_uniform_(parameter)
+            else:
+                init.zeros_(parameter)
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.embeddings
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        shape_ids: Tensor | None = None,
+        labels: Tensor | None = None,
+        copy_positions: Tensor | None = None,
+        action_begins: Tensor | None = None,
+        cut_starts: Tensor | None = None,  # The cuts are for generate. Named here, the Trainer keeps them.
+        cut_ends: Tensor | None = None,
+        cut_doubts: Tensor | None = None,
+        num_items_in_batch: Tensor | int | None = None,
+        **unused: Any,  # peft passes every argument of a Transformer
+    ) -> SeqCopyOutput:
+        """Score the actions that write `labels` (B, T), which are padded with -100.
+
+        `copy_positions` (B, T) gives each copied token's place in the source, and -1 for a generated one.
+        Adjacent places form one span, unless `action_begins` (B, T) divides them.
+        """
+        if labels is None:
+            raise ValueError("SeqCopySummarizer needs labels to score. To write a summary, call generate().")
+        if copy_positions is None or self.copier is None:
+            copy_positions = torch.full_like(labels, -1)
+        counted, tokens = labels != IGNORED, labels.clamp(min=0)
+
+        source, state = self.encode(input_ids, attention_mask, shape_ids)
+        states = self.read(source, state, tokens[:, :-1], copy_positions[:, :-1])
+        memory = torch.cat(states, -1)  # m_t: (B, T, M)
+
+        words = torch.where(tokens < self.config.output_size, tokens, self.config.unk_token_id)
+        scores = self._word_scores(memory).gather(-1, words[..., None])[..., 0]  # (B, T)
+        if self.copier is not None:
+            begins, ends = split_spans(copy_positions, action_begins, self.config.max_span_length)
+            starts, ends = copy_positions.clamp(min=0)[..., None], ends.clamp(min=0)[..., None]
+            memory = self.embedding_dropout(memory)
+            gate = self.copier.gate(memory)[..., 0].float()
+            start_scores = self.copier.starts(memory, source)  # (B, T, S)
+            end_scores = self.copier.ends(memory, source, start_scores, starts)[:, :, 0]  # (B, T, S)
+            span = (start_scores.gather(-1, starts) + end_scores.gather(-1, ends))[..., 0]
+            copied = torch.where(begins, nn.functional.logsigmoid(gate) + span, 0.0)
+            scores = torch.where(copy_positions >= 0, copied, nn.functional.logsigmoid(-gate) + scores)
+        scores = torch.where(counted, scores, 0.0)
+        items = counted.sum() if num_items_in_batch is None else num_items_in_batch
+        loss = -scores.sum()
+        if self.keep_head is not None:
+            logits, kept = self.keep_head(source.states)[..., 0].float(), kept_shares(input_ids, labels)
+            loss = loss + nn.functional.binary_cross_entropy_with_logits(
+                logits, kept, weight=source.mask, reduction="sum"
+            )
+        return SeqCopyOutput(loss=loss / items, action_log_probs=scores)
+
+    def encode(
+        self, input_ids: Tensor, attention_mask: Tensor | None = None, shape_ids: Tensor | None = None
+    ) -> tuple[Source, DecoderState]:
+        """The encoded source, and the decoder's state (B, ...) before its first action."""
+        mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
+        ids = input_ids
+        if self.training and self.config.word_dropout:
+            dropped = torch.rand(ids.shape, device=ids.device) < self.config.word_dropout
+            ids = ids.masked_fill(dropped, self.config.unk_token_id)
+        words = self._embed(ids)
+        if self.shapes is not None:
+            if shape_ids is None:
+                raise ValueError("This model reads shape_ids too: encode the text with its processor.")
+            words = torch.cat([words, self.shapes(shape_ids)], -1)
+        states, backward = self.selective_encoder(words, mask)
+        source = Source(input_ids, mask, states, self.decoder.key(states))
+
+        bos = torch.full_like(input_ids[:, :1], self.config.bos_token_id)
+        word, fed = self.decoder_inputs(source, bos, torch.full_like(bos, -1))
+        hidden, context = torch.tanh(self.decoder.bridge(backward)), torch.zeros_like(states[:, 0])
+        return source, DecoderState(word[:, 0], *self.decoder(fed[:, 0], hidden, context, source))
+
+    def decoder_inputs(self, source: Source, tokens: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
+        """The embeddings of target tokens (B, T, E), and all that the decoder is fed for them."""
+        words = self._embed(tokens)
+        if not self.config.read_copied:
+            return words, words
+        rows = torch.arange(len(tokens), device=tokens.device)[:, None]
+        read = source.states[rows, positions.clamp(min=0)] * (positions >= 0)[..., None]
+        return words, torch.cat([words, read], -1)
+
+    def read(self, source: Source, state: DecoderState, tokens: Tensor, positions: Tensor) -> DecoderState:
+        """Feed the tokens (B, T) one by one. Returns `state` and the state after each: (B, T + 1, ...)."""
+        words, fed = self.decoder_inputs(source, tokens, positions)
+        steps = [(state.hidden, state.context)]
+        for token in fed.unbind(1):
+            steps.append(self.decoder(token, *steps[-1], source))
+        hidden, context = (torch.stack(part, 1) for part in zip(*steps, strict=True))
+        return DecoderState(torch.cat([state.word[:, None], words], 1), hidden, context)
+
+    def score_actions(self, source: Source, memory: Tensor) -> Tensor:
+        """The log-probability of every action from each m_t (B, T, M): (B, T, V + S * W).
+
+        The words come first, then the spans, by start and then by length.
+        """
+        words = self._word_scores(memory)
+        if self.copier is None:
+            return words
+        size = source.mask.shape[1]
+        starts = torch.arange(size, device=memory.device)
+        ends = starts[:, None] + starts[: self.config.max_span_length]  # (S, W)
+        start_scores = self.copier.starts(memory, source)
+        end_scores = self.copier.ends(memory, source, start_scores, starts.expand(len(memory), 1, size))
+        end_scores = end_scores[:, :, starts[:, None], ends.clamp(max=size - 1)]  # (B, T, S, W)
+        spans = (start_scores[..., None] + end_scores).masked_fill(ends >= size, MASKED).flatten(2)
+        gate = self.copier.gate(memory).float()
+        return torch.cat(
+            [nn.functional.logsigmoid(-gate) + words, nn.functional.logsigmoid(gate) + spans], -1
+        )
+
+    @torch.no_grad()
+    def generate(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        shape_ids: Tensor | None = None,
+        word_begins: Tensor | None = None,
+        cut_starts: Tensor | None = None,
+        cut_ends: Tensor | None = None,
+        cut_doubts: Tensor | None = None,
+        generation_config: GenerationConfig | None = None,
+        **options: Any,
+    ) -> Tensor | SpanSearchOutput:
+        """Search for summaries. Returns their ids (B, T), each ended by `eos_token_id` and padded.
+
+        `options` override the generation config; `SpanSettings` lists them. Targets among them are ignored.
+        The processor supplies `word_begins`, for `max_words`, and, if it is guarded, the cuts (B, N): the
+        runs of source tokens that may be left out. Spans then keep their order, and skip only such runs.
+        """
+        settings = SpanSettings.resolve(generation_config or self.generation_config, options)
+        source, state = self.encode(input_ids, attention_mask, shape_ids)
+        cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts, settings.cut_penalty)
+        cuts = cuts if self.copier else None
+        keep = self.keep_head(source.states)[..., 0].float().sigmoid() if self.keep_head else None
+        rules = SpanRules.build(self.config, settings, source, word_begins, cuts, keep)
+        found = search_spans(self, source, state, rules)
+        return found if settings.return_dict_in_generate else found.sequences
+
+    def _embed(self, ids: Tensor) -> Tensor:
+        known = torch.where(ids < self.config.vocab_size, ids, self.config.unk_token_id)
+        return self.embedding_dropout(self.embeddings(known))
+
+    def _word_scores(self, memory: Tensor) -> Tensor:
+        """The log-softmax over words (B, T, V), after a two-piece maxout."""
+        readout = self.dropout(self.readout(memory).unflatten(-1, (-1, 2)).amax(-1))
+        if self.word_head is None:
+            logits = readout @ self.embeddings.weight[: self.config.output_size].T
+        else:
+            logits = self.word_head(readout)
+        return (logits + self.word_bias).float().log_softmax(-1)

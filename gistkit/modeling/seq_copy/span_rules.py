@@ -1,0 +1,229 @@
+"""The options of the span search, and which actions they allow.
+
+Shapes: B inputs, K hypotheses of each, S source tokens, W span lengths, V words that can be generated.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import GenerationConfig
+
+from .configuration import SeqCopyConfig
+from .layers import Source
+
+# What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
+WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
+SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
+_IGNORED = {"labels", "copy_positions", "action_begins", "synced_gpus", "use_cache", "early_stopping"}
+
+
+@dataclass(frozen=True)
+class SpanSettings:
+    """The options of `SeqCopySummarizer.generate`. Lengths count tokens, not steps.
+
+    Args:
+        max_length: Counts the end mark, as `max_new_tokens` does, which takes its place when set.
+        length_penalty: A hypothesis is ranked by its log-probability over its length to this power.
+        max_words: A limit in words, for which each generated token counts as one.
+        min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
+        cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
+        keep_reward, keep_threshold: Each copied word adds `keep_reward` times the amount by which its chance
+            of being in the summary, by the model's keep head, exceeds `keep_threshold`.
+        max_span_length: A limit below the model's own.
+        generated_token_ids: The only words that may be generated; None allows all. Any may be copied.
+    """
+
+    num_beams: int = 1
+    num_return_sequences: int = 1
+    max_length: int = 32
+    max_new_tokens: int | None = None
+    min_length: int = 0
+    min_new_tokens: int | None = None
+    length_penalty: float = 1.0
+    no_repeat_ngram_size: int = 0
+    do_sample: bool = False
+    temperature: float = 1.0
+    top_k: int = 50
+    top_p: float = 1.0
+    return_dict_in_generate: bool = False
+    max_words: int | None = None
+    min_source_share: float = 0.0
+    max_source_share: float | None = None
+    cut_penalty: float = 0.0
+    keep_reward: float = 0.0
+    keep_threshold: float = 0.0
+    max_span_length: int | None = None
+    generated_token_ids: Sequence[int] | None = None
+
+    @classmethod
+    def resolve(cls, config: GenerationConfig, options: Mapping[str, Any]) -> "SpanSettings":
+        """The config's settings, with the options that are not None over them."""
+        names = [field.name for field in fields(cls)]
+        given = {name: value for name, value in options.items() if value is not None}
+        if unknown := sorted(given.keys() - names - _IGNORED):
+            raise ValueError(f"SeqCopySummarizer.generate has no option {unknown[0]}.")
+        values = {name: given.get(name, getattr(config, name, None)) for name in names}
+        return cls(**{name: value for name, value in values.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for name in (
+            "num_beams",
+            "num_return_sequences",
+            "max_length",
+            "max_new_tokens",
+            "max_words",
+            "max_span_length",
+        ):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ValueError(f"{name} must be at least 1, not {value}.")
+        if self.num_return_sequences > self.num_beams and not self.do_sample:
+            raise ValueError("num_return_sequences cannot exceed num_beams.")
+
+    @property
+    def max_tokens(self) -> int:
+        """The most tokens before the end mark."""
+        return max(1, (self.max_new_tokens or self.max_length) - 1)
+
+
+@dataclass(frozen=True)
+class SpanRules:
+    """Each action's length and cost in words, and the limits of each input."""
+
+    config: SeqCopyConfig
+    settings: SpanSettings
+    banned_words: Tensor  # (V)
+    lengths: Tensor  # (V + S * W) tokens
+    positions: Tensor  # (V + S * W) where a span starts; -1 for a word
+    costs: Tensor  # (B, V + S * W) words
+    rewards: Tensor  # (B, V + S * W) added to the log-probability
+    size: Tensor  # (B) source tokens
+    fewest: Tensor  # (B) tokens
+    most: Tensor  # (B) tokens
+    wanted: Tensor  # (B) tokens; with cuts, a longer summary is better than a broken one
+    cuts: Tensor | None  # (B, S + 1, S + 1): the penalty for leaving out the tokens from i up to j
+
+    @classmethod
+    def build(
+        cls,
+        config: SeqCopyConfig,
+        settings: SpanSettings,
+        source: Source,
+        word_begins: Tensor | None,
+        cuts: Tensor | None,
+        keep_chances: Tensor | None = None,
+    ) -> "SpanRules":
+        batch, width = source.mask.shape
+        places = torch.arange(width, device=source.ids.device)
+        starts, lengths = torch.meshgrid(places, places[: config.max_span_length] + 1, indexing="ij")
+        starts, lengths = starts.flatten(), lengths.flatten()
+        words = places.new_ones(config.output_size)
+
+        banned = torch.zeros_like(words, dtype=torch.bool)
+        if settings.generated_token_ids is not None:
+            banned = ~banned
+            banned[[*settings.generated_token_ids, config.eos_token_id]] = False
+        banned[[config.pad_token_id, config.unk_token_id, config.bos_token_id]] = True
+
+        def by_action(values: Tensor, of_word: int) -> Tensor:
+            """The sum of the source tokens' values (B, S) over each span, after a constant for each word."""
+            before = nn.functional.pad(values.cumsum(-1), (1, 0))
+            sums = before[:, (starts + lengths).clamp(max=width)] - before[:, starts]
+            return torch.cat([sums.new_full((batch, len(words)), of_word), sums], -1)
+
+        counted = source.mask if word_begins is None else word_begins
+        if settings.keep_reward and keep_chances is None:
+            raise ValueError("keep_reward needs a model that was trained with keep_head.")
+        excess = 0.0 if keep_chances is None else keep_chances - settings.keep_threshold
+        costs, rewards = by_action(counted, 1), by_action(counted * (settings.keep_reward * excess), 0)
+
+        size = source.mask.sum(-1)
+        asked = max(1, settings.min_new_tokens or settings.min_length)
+        wanted = most = torch.full_like(size, settings.max_tokens)
+        if settings.max_source_share is not None:
+            wanted = most.minimum(
+                (size * settings.max_source_share).long().clamp(min=max(SHORT_SOURCE, asked))
+            )
+        room = wanted if settings.max_words is None else wanted.clamp(max=settings.max_words)
+        fewest = (size * settings.min_source_share).long().minimum(room * 2 // 3).clamp(min=asked)
+        if cuts is None:
+            most = wanted
+        else:  # Nothing is copied twice, so the source bounds the summary.
+            fewest = fewest.minimum(size - 1).minimum(room).clamp(min=1)
+        lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
+        limits = (size, fewest, most, wanted)
+        return cls(config, settings, banned, lengths, positions, costs, rewards, *limits, cuts)
+
+    @property
+    def longest_span(self) -> int:
+        return max(
+            1, min(self.config.max_span_length, self.settings.max_span_length or self.config.max_span_length)
+        )
+
+    def take(self, rows: Tensor) -> "SpanRules":
+        """The rules of some inputs."""
+        names = ("costs", "rewards", "size", "fewest", "most", "wanted")
+        parts = {name: getattr(self, name)[rows] for name in names}
+        return replace(self, **parts, cuts=None if self.cuts is None else self.cuts[rows])
+
+    def bias(self, length: Tensor, words: Tensor, cursor: Tensor, after_word: Tensor) -> Tensor:
+        """What to add to each action's score (B, K, V + S * W): rewards less penalties, or minus infinity.
+
+        Each argument is (B, K): the tokens and words written, the position after the last copied span, and
+        whether the last token was generated.
+        """
+        eos, vocabulary = self.config.eos_token_id, self.config.output_size
+        reach = self.positions + self.lengths  # the cursor after a span
+        length_after = length[..., None] + self.lengths
+        banned = (length_after > self.most[:, None, None]) | (reach > self.size[:, None, None])
+        if self.settings.max_words is not None:
+            banned |= words[..., None] + self.costs[:, None] > self.settings.max_words
+        banned |= self.lengths > self.longest_span
+        banned[..., :vocabulary] |= self.banned_words
+        banned[..., eos] = False
+
+        penalty = torch.zeros_like(banned, dtype=torch.float)
+        penalty[..., eos] = WRONG_LENGTH * (length < self.fewest[:, None]) + 100 * UNLAWFUL * (length == 0)
+        if self.cuts is not None:
+            rows = torch.arange(len(cursor), device=cursor.device)[:, None]
+            onward = self.cuts[rows, cursor]  # (B, K, S + 1)
+            penalty[..., eos] += onward[rows, :, self.size[:, None]][:, 0] + UNLAWFUL * after_word
+            penalty[..., vocabulary:] = onward[..., self.positions[vocabulary:]] + self._stops()[:, None]
+            wanted = self.wanted[:, None, None]
+            penalty += WRONG_LENGTH * ((length_after > wanted) & (length[..., None] <= wanted) & (reach > 0))
+        return torch.where(banned, -torch.inf, self.rewards[:, None] - penalty)
+
+    def _stops(self) -> Tensor:
+        """For each span (B, S * W), the cheapest cut that begins at its end: a look one step ahead."""
+        assert self.cuts is not None
+        places = torch.arange(self.cuts.shape[-1], device=self.cuts.device)
+        cheapest = self.cuts.masked_fill(places[:, None] == places, UNLAWFUL).amin(-1)
+        cheapest = cheapest.masked_fill((places == self.size[:, None]) | (cheapest < DOUBTFUL_CUT), 0.0)
+        starts, lengths = (part[self.config.output_size :] for part in (self.positions, self.lengths))
+        return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
+
+
+def cut_penalties(
+    source: Source, starts: Tensor | None, ends: Tensor | None, doubts: Tensor | None, plausible: float
+) -> Tensor | None:
+    """The processor's list of cuts as a table (B, S + 1, S + 1). To cut nothing costs nothing."""
+    if starts is None or ends is None or doubts is None:
+        return None
+    batch, width = source.mask.shape
+    table = UNLAWFUL * (1 - torch.eye(width + 1, device=starts.device)).repeat(batch, 1, 1)
+    table[torch.arange(batch, device=starts.device)[:, None], starts, ends] = table.new_tensor(
+        [0.0, plausible, DOUBTFUL_CUT]
+    )[doubts]
+    return table
+
+
+def repeats_ngram(tokens: Tensor, lengths: Tensor, size: int) -> Tensor:
+    """Whether each row of tokens (N, T) holds some n-gram twice within its length."""
+    if not 0 < size < tokens.shape[1]:
+        return torch.zeros_like(lengths, dtype=torch.bool)
+    ngrams = tokens.unfold(1, size, 1)
+    whole = torch.arange(ngrams.shape[1], device=tokens.device) + size <= lengths[:, None]
+    same = (ngrams[:, :, None] == ngrams[:, None]).all(-1) & whole[:, None]
+    return same.triu(1).flatten(1).any(-1)

@@ -1,0 +1,155 @@
+"""What every pipeline shares: records in, batched by length, and results out in the same order."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils.data import Dataset
+from transformers import Pipeline
+
+from gistkit.modeling.hook import Publishable
+from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
+from gistkit.selection.simple import select_by_tfidf
+from gistkit.tokenization.words import join_sentences
+
+logger = logging.getLogger("gistkit")
+
+Compressor = Callable[[Record, list[int]], list[Entry]]
+
+
+class RecordPipeline(Publishable, Pipeline):
+    """A pipeline over records. A subclass names its `method` and its `options`, and implements `run`.
+
+    `selector` and `compressor` are second models. `fallback` may give another pipeline for a record.
+    `present` wraps the results, given their records.
+    """
+
+    method: str
+    options = frozenset({"query", "guidance", "language", "max_words", "sentences"})
+    _load_processor = True
+    _load_tokenizer = False
+    _load_image_processor = False
+    _load_feature_extractor = False
+    _pipeline_calls_generate = False
+
+    def __init__(
+        self,
+        model: Any,
+        processor: Any,
+        selector: Selector | None = None,
+        compressor: Compressor | None = None,
+        present: Callable[[list[Result], list[Record]], list[Result]] | None = None,
+        *,
+        fallback: Callable[[Record], Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.selector, self.compressor, self.present, self.fallback = selector, compressor, present, fallback
+        for name in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
+            kwargs.pop(name, None)
+        super().__init__(model=model, processor=processor, **kwargs)
+
+    def run(self, records: list[Record], request: Request) -> list[Result]:
+        """One result for each record of one batch."""
+        raise NotImplementedError
+
+    def summarize(self, records: list[Record], **options: Any) -> list[Result]:
+        """`run`, with the request as keywords."""
+        return self.run(records, Request.of(**options))
+
+    def __call__(
+        self,
+        inputs: Any,
+        *,
+        batch_size: int | None = None,
+        progress: Callable[[int], Any] | None = None,
+        **options: Any,
+    ) -> list[Result]:
+        """Summarize a text or a record, or each of many. `progress` is told how many rows a batch ended."""
+        given = {name: value for name, value in options.items() if value is not None}
+        request = Request.of(**self._forward_params | given)
+        many = isinstance(inputs, Iterable | Dataset) and not isinstance(inputs, str | bytes | Mapping)
+        records = [request.read(one) for one in (inputs if many else [inputs])]
+        size = self._batch_size or 8 if batch_size is None else batch_size
+        results = run_in_batches(records, request, self._pipeline_for, size, progress)
+        return self.present(results, records) if self.present else results
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:  # type: ignore[override]
+        """Save the model and its processor, with their code. Second models are not saved."""
+        self.model.save_pretrained(save_directory, **kwargs)
+        self.processor.save_pretrained(save_directory, **kwargs)
+
+    def takes(self, option: str) -> bool:
+        """Whether the method has an option, such as `max_words` or `num_beams`."""
+        return option in self.options
+
+    def check_request(self, request: Request) -> None:
+        for name in request.given():
+            if not self.takes(name):
+                raise ValueError(f"The {self.method} method has no option {name}.")
+
+    def check(self, record: Record) -> None:
+        """Refuse a record that this pipeline cannot summarize."""
+        self.processor.check_language(record)
+
+    def select(
+        self, record: Record, *, max_words: int | None = None, sentences: int | None = None
+    ) -> Selection:
+        """Choose sentences with the selector or, without one, by TF-IDF."""
+        if self.selector is None:
+            logger.warning("No extractor model takes part, so sentences are selected by TF-IDF.")
+        return (self.selector or select_by_tfidf)(record, max_words=max_words, sentences=sentences)
+
+    def result(self, entries: Sequence[Entry], guidance: Sequence[str] = ()) -> Result:
+        """The result whose sentences are these entries."""
+        text = join_sentences(entry["text"] for entry in entries)
+        return {"summary_text": text, "sentences": list(entries), "guidance": list(guidance)}
+
+    def preprocess(self, inputs: Any, **reading: Any) -> Record:
+        record = Request.of(**reading).read(inputs)
+        self.check(record)
+        return record
+
+    def _forward(self, records: list[Record], request: Request) -> list[Result]:
+        with torch.no_grad():
+            return [*map(self.postprocess, self.run(records, request))]
+
+    def postprocess(self, result: Result) -> Result:
+        return {**result, "method": self.method}
+
+    def _pipeline_for(self, record: Record) -> "RecordPipeline":
+        return (self.fallback and self.fallback(record)) or self
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        request = Request.of(**options)
+        self.check_request(request)
+        return {}, request.given(), {}
+
+
+def run_in_batches(
+    records: Sequence[Record],
+    request: Request,
+    pipeline_for: Callable[[Record], RecordPipeline],
+    size: int,
+    progress: Callable[[int], Any] | None = None,
+) -> list[Result]:
+    """Check every record, and then give each pipeline its own, the longest first."""
+    check_counts(batch_size=size)
+    groups: dict[RecordPipeline, list[int]] = defaultdict(list)
+    for number, record in enumerate(records):
+        pipeline = pipeline_for(record)
+        if pipeline not in groups:
+            pipeline.check_request(request)
+        pipeline.check(record)
+        groups[pipeline].append(number)
+    done: dict[int, Result] = {}
+    for pipeline, numbers in groups.items():
+        numbers.sort(key=lambda number: -sum(len(document.text) for document in records[number].documents))
+        for start in range(0, len(numbers), size):
+            batch = numbers[start : start + size]
+            done.update(zip(batch, pipeline._forward([records[n] for n in batch], request), strict=True))
+            if progress:
+                progress(len(batch))
+    return [done[number] for number in range(len(records))]

@@ -1,0 +1,81 @@
+"""The extractive method: the input's own sentences, in reading order and within a budget."""
+
+import inspect
+from functools import partial
+from typing import Any
+
+from gistkit.records import Entry, Record, Request, Result, Selection
+from gistkit.tokenization.sentences import Sentence
+from gistkit.tokenization.words import count_words, truncate_words
+from gistkit.writing.search import is_search_option
+
+from .base import RecordPipeline, logger
+from .shortening import SHORTEN_POOL, shortened
+
+
+class ExtractivePipeline(RecordPipeline):
+    """Picks sentences with a BertExt, MatchSum or HierGRU model, or with `selector` if that is given.
+
+    One that `stands_in` for a writer passes over the options that only a writer has.
+    """
+
+    method = "extractive"
+    options = RecordPipeline.options | {"shorten", "newest_first", "scores"}
+    stands_in = False
+
+    def takes(self, option: str) -> bool:
+        return super().takes(option) or (self.stands_in and is_search_option(option))
+
+    def check(self, record: Record) -> None:
+        if self.selector is None:  # a selector knows its own languages
+            super().check(record)
+
+    def run(self, records: list[Record], request: Request) -> list[Result]:
+        max_words, shorten = request.max_words, request.shorten
+        if shorten and self.compressor is None:
+            raise ValueError("shorten needs the headline model as a compressor: use gistkit.pipeline.")
+        select: Any = self.selector or partial(self.processor.select, self.model)
+        if request.newest_first:
+            if "newest_first" not in inspect.signature(select).parameters:
+                raise ValueError("This extractor has no recency score, so it does not take newest_first.")
+            select = partial(select, newest_first=True)
+
+        results = []
+        for record in records:
+            if record.guidance:
+                logger.warning("The extractive method does not use guidance; a query can steer it.")
+            pool = SHORTEN_POOL * max_words if shorten and max_words else max_words
+            selection = select(record, max_words=pool, sentences=request.sentences)
+            entries = {index: _entry(record.sentences[index]) for index in selection.chosen}
+            if shorten and self.compressor and (max_words or len(record.sentences) > 1):
+                entries = shortened(self.compressor, record, entries, max_words)
+            result = self.result([self._cut(entries[index], max_words) for index in sorted(entries)])
+            results.append({**result, "scores": _scores(record, selection)} if request.scores else result)
+        return results
+
+    def _cut(self, entry: Entry, max_words: int | None) -> Entry:
+        """Only a sentence that stands alone, because none fits, can be over the budget."""
+        if max_words is None or count_words(entry["text"]) <= max_words:
+            return entry
+        logger.warning(f"No whole sentence fits in max_words ({max_words}), so the best one is cut short.")
+        return {**entry, "text": truncate_words(entry["text"], max_words), "truncated": True}
+
+
+def _place(sentence: Sentence) -> dict[str, Any]:
+    return {"document": sentence.document, "start": sentence.start, "end": sentence.end}
+
+
+def _entry(sentence: Sentence) -> Entry:
+    return {"text": sentence.text, "sources": [{**_place(sentence), "score": 1.0}], "unsupported": []}
+
+
+def _scores(record: Record, selection: Selection) -> list[dict[str, Any]]:
+    return [
+        {
+            **_place(sentence),
+            "text": sentence.text,
+            "score": round(float(selection.scores[index]), 6),
+            "parts": {name: round(float(part[index]), 6) for name, part in selection.parts.items()},
+        }
+        for index, sentence in enumerate(record.sentences)
+    ]

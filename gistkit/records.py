@@ -1,0 +1,244 @@
+"""What passes between the stages: a Record and a Request go in, and a Result comes out."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Protocol
+
+from gistkit.tokenization.dates import parse_date
+from gistkit.tokenization.languages import is_chinese, language_code
+from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, split_sentences
+from gistkit.tokenization.words import has_word
+
+MAX_RECORD_CHARACTERS = 5_000_000
+
+#: One sentence of a summary: its `text`, its `sources`, and the names and numbers that are `unsupported`.
+Entry = dict[str, Any]
+#: A summary, as plain JSON: its `summary_text`, its `sentences`, the `guidance` it had and its `method`.
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    date: datetime.date | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    documents: tuple[Document, ...]
+    id: str | int | None = None
+    query: str | None = None
+    guidance: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    language: str | None = None
+
+    @property
+    def text(self) -> str:
+        """All the documents as one text. Offsets do not refer to it."""
+        return "\n".join(document.text for document in self.documents)
+
+    @property
+    def is_chinese(self) -> bool:
+        return language_code(self.language) == "zh" if self.language else is_chinese(self.text)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """The sentences of all the documents, in order."""
+        return [
+            sentence
+            for index, document in enumerate(self.documents)
+            for sentence in split_sentences(document.text, index, self.language)
+        ]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of each summary. Every stage takes what it needs from this one object.
+
+    Args:
+        query, guidance, language: These override a record's own.
+        guidance_strength: Overrides the model's; 0 switches steering off.
+        max_words, sentences: The most that a summary may have. Both hold.
+        shorten: Shorten picked sentences with the headline model, so that more fit `max_words`.
+        newest_first: The documents have no dates, but run from the newest to the oldest.
+        scores: List every sentence's score, and its parts, under "scores".
+        truncation: Cut a long text at the model's window, instead of selecting from all of it.
+        search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
+    """
+
+    query: str | None = None
+    guidance: str | list[str] | tuple[str, ...] | None = None
+    language: str | None = None
+    guidance_strength: float | None = None
+    max_words: int | None = None
+    sentences: int | None = None
+    shorten: bool = False
+    newest_first: bool = False
+    scores: bool = False
+    truncation: bool | str | None = None
+    search: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_counts(max_words=self.max_words, sentences=self.sentences)
+        if self.guidance_strength is not None and not 0 <= self.guidance_strength < float("inf"):
+            raise ValueError(f"guidance_strength must be a number from 0 up, not {self.guidance_strength!r}.")
+
+    @classmethod
+    def of(cls, **options: Any) -> "Request":
+        """From a call's keywords. Those that have no field are left for the model's search."""
+        options.pop("clean_up_tokenization_spaces", None)  # from transformers 4; spacing is always clean
+        search = {name: value for name, value in options.items() if value is not None}
+        own = {one.name: search.pop(one.name) for one in fields(cls)[:-1] if one.name in search}
+        return cls(**own, search=search)
+
+    def given(self) -> dict[str, Any]:
+        """The options that are set, as `of` takes them."""
+        own = {one: getattr(self, one.name) for one in fields(self)[:-1]}
+        return {one.name: value for one, value in own.items() if value is not one.default} | dict(self.search)
+
+    def read(self, value: Any) -> Record:
+        """The record of a text or a row, with this request's query, guidance and language."""
+        return parse_record(value, query=self.query, guidance=self.guidance, language=self.language)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`chosen` indexes `record.sentences`, the best first. `scores` and each of `parts` cover them all.
+
+    `chosen` is never empty: if no sentence fits the word budget, it holds the best one, which
+    `summary_text` and the pipeline cut to fit.
+    """
+
+    chosen: list[int]
+    scores: list[float]
+    parts: dict[str, list[float]] = field(default_factory=dict)
+
+
+class Selector(Protocol):
+    """Chooses a record's sentences. Without a budget it gives its natural summary, about three."""
+
+    def __call__(
+        self, record: Record, *, max_words: int | None = None, sentences: int | None = None
+    ) -> Selection: ...
+
+
+def check_counts(**counts: Any) -> None:
+    for name, value in counts.items():
+        if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or value < 1):
+            raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+def parse_record(
+    value: str | Mapping[str, Any] | Record,
+    *,
+    query: str | None = None,
+    guidance: str | list[str] | tuple[str, ...] | None = None,
+    language: str | None = None,
+) -> Record:
+    """Check a text or a row, and make it a Record. The keyword arguments override the record's own."""
+    if isinstance(value, str):
+        record = Record((Document(value),))
+    elif isinstance(value, Mapping):
+        record = _from_mapping(value)
+    elif isinstance(value, Record):
+        record = value
+    else:
+        raise _wrong_type("A record", "a text or a mapping", value)
+
+    changes: dict[str, Any] = {}
+    if query is not None:
+        changes["query"] = _encodable(_text("query", query))
+    if guidance is not None:
+        changes["guidance"] = _texts("guidance", guidance)
+    if language is not None:
+        changes["language"] = _text("language", language)
+    if any(getattr(record, name) != new for name, new in changes.items()):
+        record = replace(record, **changes)
+    _check(record)
+    return record
+
+
+def _from_mapping(row: Mapping[str, Any]) -> Record:
+    identifier = row.get("id")
+    if isinstance(identifier, bool) or not isinstance(identifier, str | Integral | None):
+        raise _wrong_type('"id"', "a text or a whole number", identifier)
+    return Record(
+        documents=_documents(row),
+        id=int(identifier) if isinstance(identifier, Integral) else identifier,
+        query=_optional_text(row, "query"),
+        guidance=_texts("guidance", row.get("guidance")),
+        references=_texts("references", row.get("references")) or _texts("summary", row.get("summary")),
+        language=_optional_text(row, "language") or None,
+    )
+
+
+def _documents(row: Mapping[str, Any]) -> tuple[Document, ...]:
+    one, many = row.get("document"), row.get("documents")
+    if many is not None and not isinstance(many, list | tuple):
+        raise _wrong_type('"documents"', "a list", many)
+    if one is None and many is None:
+        raise ValueError('The record has neither "document" nor "documents".')
+    if one and many:
+        raise ValueError('The record has both "document" and "documents": keep one.')
+    if many or one is None:
+        return tuple(map(_document, many or ()))
+    return (Document(_text("document", one)),)
+
+
+def _document(value: Any) -> Document:
+    if isinstance(value, Document):
+        return value
+    if isinstance(value, str):
+        return Document(value)
+    if not isinstance(value, Mapping):
+        raise _wrong_type('Each of "documents"', "a text or a mapping", value)
+    if value.get("text") is None:
+        raise ValueError('One of "documents" has no "text".')
+    date = value.get("date")
+    undated = date is None or (isinstance(date, str) and not date.strip())
+    return Document(
+        _text("text", value["text"]), None if undated else parse_date(date), _optional_text(value, "title")
+    )
+
+
+def _check(record: Record) -> None:
+    texts = [record.query or "", *record.guidance, *record.references]
+    size = sum(map(len, texts)) + sum(len(doc.text) + len(doc.title or "") for doc in record.documents)
+    if size > MAX_RECORD_CHARACTERS:
+        raise ValueError(f"The record has {size:,} characters, over the limit of {MAX_RECORD_CHARACTERS:,}.")
+    if not any(has_word(blank_terminal_codes(document.text)) for document in record.documents):
+        raise ValueError("There is no text to summarize: the input is empty or holds no word.")
+    if record.query is not None and not has_word(record.query):
+        raise ValueError("The query is blank: give it some words, or leave it out.")
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise _wrong_type(f'"{name}"', "a text", value)
+    return value
+
+
+def _optional_text(row: Mapping[str, Any], name: str) -> str | None:
+    return None if row.get(name) is None else _encodable(_text(name, row[name]))
+
+
+def _texts(name: str, value: Any) -> tuple[str, ...]:
+    """One text or a list of them, without the blank ones."""
+    values = value if isinstance(value, list | tuple) else [value]
+    for item in values:
+        if not isinstance(item, str | None):
+            raise _wrong_type(f'"{name}"', "a text or a list of texts", item)
+    return tuple(text for text in map(_encodable, filter(None, values)) if text.strip())
+
+
+def _encodable(text: str) -> str:
+    """Without halves of surrogate pairs, which JSON allows and tokenizers do not. Documents keep theirs."""
+    return text.encode(errors="ignore").decode()
+
+
+def _wrong_type(subject: str, expected: str, value: Any) -> ValueError:
+    return ValueError(f"{subject} must be {expected}, not {type(value).__name__}.")

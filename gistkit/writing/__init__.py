@@ -1,0 +1,1 @@
+"""The writers, behind one interface."""

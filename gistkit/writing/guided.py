@@ -1,0 +1,71 @@
+"""GuidedMoESummarizer as a writer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gistkit.modeling.guided_moe.ranking import expected_overlaps
+from gistkit.records import Record, Request
+
+from .search import Source, SummarySearch, is_search_option
+from .writer import Assignment, Draft, Writer
+
+
+class GuidedWriter(Writer):
+    """Steers the model's attention to the guides, and searches for whole sentences within the budget."""
+
+    def __init__(self, model: Any, processor: Any) -> None:
+        self.model, self.processor = model, processor
+
+    def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
+        return self.search(request).write([self.source(one, request) for one in assignments])
+
+    def fits(self, record: Record) -> bool:
+        return self.processor.fits(record)
+
+    def check(self, record: Record) -> None:
+        self.processor.check_language(record)
+
+    def takes(self, option: str) -> bool:
+        return is_search_option(option)
+
+    def allows(self, text: str, request: Request) -> bool:
+        search = self.search(request)
+        return search.within_budget(text) and not (
+            search.asked_longest and search.tokens([text]) > search.longest
+        )
+
+    def guidance(self, assignment: Assignment) -> list[str]:
+        return (
+            [*assignment.record.guidance]
+            if self.processor.guidance_attention
+            else super().guidance(assignment)
+        )
+
+    def search(self, request: Request) -> SummarySearch:
+        strength = (
+            {} if request.guidance_strength is None else {"guidance_strength": request.guidance_strength}
+        )
+        return SummarySearch(self.model, self.processor, request.max_words, {**request.search, **strength})
+
+    def source(self, assignment: Assignment, request: Request) -> Source:
+        """The model's inputs, and how to search from them."""
+        record, config = assignment.record, self.model.config
+        source = Source(
+            self.processor.encode_source(record, assignment.guides, assignment.order),
+            # A minimum length drives a model to pad. One without it may translate, or be newly made.
+            sound=assignment.sound if self.model.generation_config.min_length else list,
+            # Guidance adds to the main point, but the answer to a query comes first.
+            free_opening=not record.query and request.sentences != 1,
+        )
+        strength = (
+            config.guidance_strength if request.guidance_strength is None else request.guidance_strength
+        )
+        steered = self.guidance(assignment) and (config.guidance_attention or strength)
+        if steered or request.max_words or request.sentences or request.search:
+            return source
+        # The model's own settings for a summary of which nothing is asked.
+        ranking = config.ranking()
+        score = partial(expected_overlaps, record, ranking=ranking) if ranking else None
+        return replace(source, usual_least=config.unaided_min_length, score=score)

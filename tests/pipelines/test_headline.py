@@ -1,0 +1,98 @@
+from itertools import pairwise
+
+import pytest
+from tiny import tiny_model
+from tiny.bases import RECORDS
+
+from gistkit.modeling.seq_copy.clauses import DOUBTFUL
+from gistkit.modeling.seq_copy.cuts import allowed_cuts
+from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
+from gistkit.pipelines.headline import HeadlinePipeline
+from gistkit.records import parse_record
+
+SENTENCE = "Dr Zyx McKay, who is 61, paid £4,500.50 for the old bridge on Monday, after a storm cut the road."
+
+
+def make(**processor):
+    model, plain = tiny_model("seq_copy", max_span_length=20)
+    if processor.get("guarded"):
+        model.generation_config.generated_token_ids, model.generation_config.max_length = [], 40
+    return HeadlinePipeline(model, SeqCopyProcessor(plain.tokenizer, **processor))
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    return make(guarded=True, languages=["en"])
+
+
+@pytest.mark.parametrize("settings", [{}, {"guarded": True}])
+def test_each_copied_span_is_a_source_in_the_text_as_given(settings):
+    record = {"documents": [{"text": "   "}, {"text": f"\n  {SENTENCE}"}]}
+    [result] = make(**settings)(record, min_length=6)
+    [entry] = result["sentences"]
+    assert entry["sources"] and result["summary_text"] == entry["text"]
+    for source in entry["sources"]:
+        assert source["document"] == 1 and source["copied"]
+        assert record["documents"][1]["text"][source["start"] : source["end"]] in entry["text"]
+
+
+@pytest.mark.parametrize("beams", [1, 4])
+def test_even_random_weights_make_only_lawful_cuts(guarded, beams):
+    model, processor = guarded.model, guarded.processor
+    passage = processor.read_passage(SENTENCE)
+    found = model.generate(
+        **processor(SENTENCE, return_tensors="pt"),
+        num_beams=beams,
+        max_source_share=0.8,
+        return_dict_in_generate=True,
+    )
+    kept = [-1, *found.copy_positions[0, :-1].tolist(), len(passage.ids)]
+    made = {(left + 1, right) for left, right in pairwise(kept) if right != left + 1}
+    assert made and made <= {cut for cut, doubt in allowed_cuts(passage).items() if doubt < DOUBTFUL}
+
+
+def test_a_sentence_that_can_lose_nothing_stays_whole(guarded):
+    text = "The council will not close the old bridge unless the engineers find deeper cracks."
+    assert guarded(text, max_source_share=0.5)[0]["summary_text"] == text[:-1]
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5, 9])
+def test_the_budget_always_holds(guarded, budget):
+    for result in guarded([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
+        assert 1 <= guarded.processor.count_words(result["summary_text"]) <= budget
+
+
+def test_of_a_longer_text_the_key_sentence_is_shortened(guarded):
+    text = RECORDS[0]["document"]
+    [result] = guarded(text, query="ferry walkers")
+    assert all(source["start"] >= text.index("A ferry") for source in result["sentences"][0]["sources"])
+
+
+def test_several_lines_share_the_budget(guarded):
+    [result] = guarded(RECORDS[0]["document"], sentences=2, max_words=12)
+    assert [entry["text"][-1] for entry in result["sentences"]] == [".", "."]
+    assert guarded.processor.count_words(result["summary_text"]) <= 12
+
+
+def test_a_batch_gives_what_each_gives_alone(guarded):
+    texts = [SENTENCE, "Prices rose.", RECORDS[2]["document"]]
+    assert guarded(texts) == [guarded(text)[0] for text in texts]
+
+
+def test_shorten_gives_a_sentence_for_each_index(guarded):
+    record = parse_record(f"Prices rose. {SENTENCE} Who pays?")
+    entries = guarded.shorten(record, [2, 0])
+    assert [entry["text"] for entry in entries] == ["Who pays?", "Prices rose."]
+    assert guarded.shorten(record, []) == []
+
+
+def test_a_model_of_leads_reads_past_the_first_sentence():
+    pipeline = make(reads_lead=True)
+    assert pipeline._places(parse_record("大桥关闭。渡轮免费。"), 1) == [(0, 0, 10)]
+
+
+def test_another_language_and_a_wrong_option_are_refused(guarded):
+    with pytest.raises(ValueError, match="reads only English"):
+        guarded("市议会周一关闭了老桥，工程师在两个桥墩上发现了裂缝。")
+    with pytest.raises(ValueError, match="no option beams"):
+        guarded(SENTENCE, beams=2)
