@@ -1,7 +1,7 @@
 """Files and data sets in, documents and records out."""
 
 from .dataset import load_dataset
-from .documents import NamedDocument, list_documents, read_document
+from .documents import NamedDocument, list_documents, read_document, read_files, with_files_read
 from .rows import Row, read_predictions, read_records, read_references, read_rows
 
 __all__ = [
@@ -10,8 +10,10 @@ __all__ = [
     "list_documents",
     "load_dataset",
     "read_document",
+    "read_files",
     "read_predictions",
     "read_records",
     "read_references",
     "read_rows",
+    "with_files_read",
 ]

@@ -43,7 +43,7 @@ def load_dataset(
         "dayfirst": dayfirst,
     }
     key = json.dumps(
-        [content_digest(os.fspath(source), split, name), options, _code_digest()], sort_keys=True
+        [content_digest(os.fspath(source), split, name, limit), options, _code_digest()], sort_keys=True
     )
     text = Value("string")
     schema = {

@@ -1,37 +1,41 @@
-"""The files, folders and standard input that `summarize` reads."""
+"""From files, folders and standard input to documents, with a notice of whatever was skipped."""
 
 import logging
 import mimetypes
 import os
-import re
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from gistkit.records import MAX_RECORD_CHARACTERS
+from gistkit.records import MAX_RECORD_CHARACTERS, Document, Record, Skipped, parse_record
 from gistkit.tokenization.words import has_word
 
-from .formats import EXTRACTORS, extract_text
-from .markdown import markdown_prose
-from .streams import TOO_LONG, detect_encoding, format_suffix, open_bytes
+from .folders import MARKDOWN, list_folder
+from .formats import FORMATS, extract
+from .markdown import read_markdown
+from .parsing import read_whole
+from .streams import TOO_LONG, decode_text, format_suffix, open_bytes
+from .workbooks import WORKBOOKS
 
 logger = logging.getLogger(__name__)
 
-MARKDOWN = (".md", ".markdown")
-FOLDER_SUFFIXES = (".txt", ".text", *MARKDOWN, ".rst", *EXTRACTORS)
+PathName = str | os.PathLike[str]
+
 _MAX_TEXT_BYTES = 4 * (MAX_RECORD_CHARACTERS + 1)
-_MAX_FILE_BYTES = 500 << 20
+_MOST_NAMED = 5  # in one notice; the result names them all
 _ADVICE = {
     **dict.fromkeys(
-        (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet"), "holds rows: use `gistkit predict` for it"
+        (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", *WORKBOOKS),
+        "holds rows: use `gistkit predict` for it",
     ),
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "is a workbook: save it as CSV and use `gistkit predict`"),
     **dict.fromkeys(
-        (".doc", ".rtf", ".odt", ".pages", ".ppt", ".pptx", ".epub"),
-        "is in a format that gistkit does not read: save it as .docx, PDF or text",
+        (".doc", ".rtf", ".odt", ".pages", ".ppt", ".odp", ".epub"),
+        "is in a format that gistkit does not read: save it as .docx, .pptx, PDF or text",
     ),
+    ".msg": "is in Outlook's own format, which gistkit does not read: save it as .eml",
 }
 
 
@@ -44,40 +48,100 @@ class NamedDocument:
     extracted: bool = False  # The text is not the file's own characters, as in a PDF.
 
 
-def list_documents(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+def read_files(
+    paths: PathName | Iterable[PathName],
+    *,
+    query: str | None = None,
+    guidance: str | list[str] | None = None,
+    language: str | None = None,
+) -> Record:
+    """One record of all the documents in these files and folders. `-` is standard input.
+
+    A file that cannot be read raises, unless it was found in a folder. That file, like a scanned page or an
+    attachment, is named in a notice and in the record's `skipped`.
+    """
+    documents: list[Document] = []
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        _extend(documents, _read_path(os.fspath(path)))
+    return parse_record(Record(tuple(documents)), query=query, guidance=guidance, language=language)
+
+
+def with_files_read(value: Any) -> Any:
+    """A pipeline's input, with each `Path` that it is or holds replaced by its documents."""
+    if isinstance(value, os.PathLike):
+        return read_files(value)
+    if not isinstance(value, Mapping):
+        return value
+    if isinstance(value.get("document"), os.PathLike) and not value.get("documents"):
+        value = {**value, "document": None, "documents": [value["document"]]}
+    if not isinstance(value.get("documents"), list | tuple):
+        return value
+    documents = []
+    for item in value["documents"]:
+        documents += _read_path(os.fspath(item)) if isinstance(item, os.PathLike) else [item]
+    return {**value, "documents": documents}
+
+
+def list_documents(paths: Iterable[PathName]) -> list[str]:
     """The paths, with each folder replaced by the documents under it."""
-    return [name for path in paths for name in _expand(os.fspath(path))]
-
-
-def _expand(name: str) -> Iterator[str]:
-    folder = Path(name)
-    if name == "-" or not folder.is_dir():
-        yield name
-        return
-    files = [
-        path
-        for path in sorted(folder.rglob("*"), key=_natural_order)
-        # Word keeps a "~$" lock file beside an open document.
-        if path.is_file() and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    ]
-    others = [path.name for path in files if format_suffix(path) not in FOLDER_SUFFIXES]
-    if len(others) == len(files):
-        raise ValueError(f"The folder {name} holds no documents ({', '.join(FOLDER_SUFFIXES)}).")
-    if others:
-        shown = ", ".join(others[:5]) + (f" and {len(others) - 5:,} more" if others[5:] else "")
-        logger.warning("Skipped files in %s that are not documents: %s.", name, shown)
-    yield from (str(path) for path in files if format_suffix(path) in FOLDER_SUFFIXES)
-
-
-def _natural_order(path: Path) -> list[str | int]:
-    """Puts part-2 before part-10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(path)))]
+    names = []
+    for name in map(os.fspath, paths):
+        files, skipped = list_folder(name) if _is_folder(name) else ([name], [])
+        _give_notice(skipped)
+        names += files
+    return names
 
 
 def read_document(name: str) -> NamedDocument:
-    """Read a text, Markdown, HTML, PDF or Word file, or `-` for standard input."""
+    """The text of one file, or of standard input for `-`. A mailbox's messages are joined."""
+    documents = _read_file(name)
+    _give_notice([skipped for document in documents for skipped in document.skipped])
+    text = "\n\n".join(document.text for document in documents)
+    return NamedDocument(documents[0].name or name, text, documents[0].extracted)
+
+
+def _is_folder(name: str) -> bool:
+    return name not in ("", "-") and Path(name).is_dir()
+
+
+def _read_path(name: str) -> list[Document]:
+    documents = _read_folder(name) if _is_folder(name) else _read_file(name)
+    _give_notice([skipped for document in documents for skipped in document.skipped])
+    return documents
+
+
+def _read_folder(name: str) -> list[Document]:
+    files, skipped = list_folder(name)
+    documents: list[Document] = []
+    for file in files:
+        try:
+            found = _read_file(file)
+        except (ValueError, OSError) as error:
+            reason = getattr(error, "strerror", None) or str(error).replace(f"{file} ", "it ", 1)
+            reason = reason.removeprefix(f"{file}: ").removesuffix(".")
+            skipped.append(Skipped(name, str(Path(file).relative_to(name)), reason))
+        else:
+            _extend(documents, found)
+    if not documents:
+        raise ValueError(f"No document in the folder {name} can be read. {skipped[-1]}")
+    return _noting(documents, skipped)
+
+
+def _extend(documents: list[Document], more: list[Document]) -> None:
+    """Stops at the file that takes a record past its limit, so that the rest are not read in vain."""
+    documents += more
+    if sum(len(document.text) for document in documents) > MAX_RECORD_CHARACTERS:
+        raise ValueError(f"The files up to {more[0].name}: {TOO_LONG}")
+
+
+def _noting(documents: list[Document], skipped: Sequence[Skipped]) -> list[Document]:
+    """What has no document of its own is noted on the first."""
+    return [replace(documents[0], skipped=(*documents[0].skipped, *skipped)), *documents[1:]]
+
+
+def _read_file(name: str) -> list[Document]:
     if name == "-":
-        return _from_stream(sys.stdin.buffer, "standard input", ".txt")
+        return _from_stream(sys.stdin.buffer, "standard input", ".txt", 0)
     path = Path(name)
     if not name or not path.exists():
         raise FileNotFoundError(f"The file {name or repr(name)} does not exist.")
@@ -87,26 +151,35 @@ def read_document(name: str) -> NamedDocument:
     if suffix in _ADVICE:
         raise ValueError(f"{name} {_ADVICE[suffix]}.")
     with open_bytes(path) as stream:
-        return _from_stream(stream, name, suffix)
+        return _from_stream(stream, os.fspath(name), suffix, path.stat().st_size)
 
 
-def _from_stream(stream: IO[bytes], name: str, suffix: str) -> NamedDocument:
+def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[Document]:
+    """`size` is that of the file on disk, or 0 for a pipe."""
     data = stream.read(_MAX_TEXT_BYTES + 1)
     if data.startswith(b"%PDF-"):  # a PDF can be all ASCII, and would pass for text
         suffix = ".pdf"
-    if suffix in EXTRACTORS and data:
-        data += stream.read(_MAX_FILE_BYTES)
-        if len(data) > _MAX_FILE_BYTES:
-            raise ValueError(f"{name} is over the limit of {_MAX_FILE_BYTES >> 20} MB for one file.")
-        text = extract_text(data, suffix, name)
-    elif len(data) > _MAX_TEXT_BYTES:
+    if suffix in FORMATS and data:
+        data = read_whole(stream, name, data)
+        found = extract(data, suffix, name, size or len(data))
+    elif len(data) > _MAX_TEXT_BYTES or len(text := decode_text(data, name)) > MAX_RECORD_CHARACTERS:
         raise ValueError(f"{name}: {TOO_LONG}")
     else:
-        text = data.decode(detect_encoding(data, name))
-    if len(text) > MAX_RECORD_CHARACTERS:
-        raise ValueError(f"{name}: {TOO_LONG}")
-    if suffix in MARKDOWN:
-        text = markdown_prose(text)
-    if not has_word(text):
-        raise ValueError(f"{name} is empty: it holds no text.")
-    return NamedDocument(name, text, extracted=suffix in EXTRACTORS)
+        found = [replace(read_markdown(text) if suffix in MARKDOWN else Document(text), name=name)]
+    documents = [document for document in found if has_word(document.text)]
+    skipped = [skipped for document in found if not has_word(document.text) for skipped in document.skipped]
+    if not documents:
+        raise ValueError(" ".join([f"{name} is empty: it holds no text.", *map(str, skipped[:_MOST_NAMED])]))
+    return _noting(documents, skipped)
+
+
+def _give_notice(skipped: Sequence[Skipped]) -> None:
+    """One notice for all that one file or folder loses for one reason."""
+
+    def cause(one: Skipped) -> tuple[str, str]:
+        return one.file, one.reason
+
+    for (file, reason), group in groupby(sorted(skipped, key=cause), cause):
+        parts = [one.part for one in group]
+        more = f" and {len(parts) - _MOST_NAMED:,} more" if parts[_MOST_NAMED:] else ""
+        logger.warning("%s", Skipped(file, ", ".join(parts[:_MOST_NAMED]) + more, reason))

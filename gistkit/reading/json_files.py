@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,9 @@ from .streams import TOO_LONG, Cells, bounded_lines, open_bytes, undecoded
 _VALUE_START = re.compile(r"\S")
 _LIST_OF_ROWS = re.compile(r"\s*\[\s*\{")
 _TOO_DEEP = "The JSON is nested too deeply."
+# A .json file is held whole, so beyond a small size it may unpack only as far as real text does.
+_SMALL = 20 << 20
+_MOST_UNPACKED = 100
 
 
 def read_json_lines(path: Path) -> Iterator[Cells]:
@@ -31,8 +35,13 @@ def read_json_lines(path: Path) -> Iterator[Cells]:
 
 def read_json(path: Path) -> Iterator[Cells]:
     """A list of rows, one row, `{"data": rows}`, or JSON Lines under this name, as `datasets` saves them."""
+    most = max(_SMALL, _MOST_UNPACKED * path.stat().st_size)
     with _open(path) as stream:
-        text = stream.read()
+        text = "".join(islice(iter(lambda: stream.read(1 << 20), ""), (most >> 20) + 1))
+    if len(text) > most:
+        raise ValueError(
+            f"{path} unpacks to over the limit of {_MOST_UNPACKED} times its size: unpack it first."
+        )
     if complaint := undecoded(text):
         raise ValueError(f"{path}: {complaint}")
     decoder, position, number = json.JSONDecoder(strict=False), 0, 0

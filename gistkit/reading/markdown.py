@@ -1,9 +1,11 @@
 """The prose of a Markdown file. Marks are blanked, not removed, so offsets still refer to the file."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
+
+from gistkit.records import Document, Heading
 
 INVISIBLE = "\u200b"  # Dropped from a sentence, where a space would part "**bold**" from its comma.
 
@@ -11,6 +13,7 @@ _LINE = regex.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _FRONT_MATTER = regex.compile(r"---[ \t]*\r?\n[\w-]+:(?:.*+\n){1,200}?---[ \t]*(?=\r?\n)")
 _QUOTE = regex.compile(r"[ \t>]*+")
 _ITEM = regex.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\[[ xX]\][ \t])?|#{1,6}[ \t]")
+_HEADING_WORDS = regex.compile(r"(?s)[^\s#](?:.*[^\s#])?(?:#(?<!\s#))?")
 _TARGET = r"(?:\((?:[^()\n]|\([^()\n]{0,200}+\)){0,2000}+\)|\[[^\[\]\n]{1,200}+\])"
 # In each pattern, the groups named `mark` are blanked. An escaped mark stays.
 _INLINE = [
@@ -26,7 +29,7 @@ _INLINE = [
 ]
 
 
-def markdown_prose(text: str) -> str:
+def read_markdown(text: str) -> Document:
     """The text at the same length, without front matter, code blocks, HTML comments, targets and marks."""
     from markdown_it import MarkdownIt
 
@@ -47,7 +50,15 @@ def markdown_prose(text: str) -> str:
             block = lines[first:last]
             parts += [text[position : starts[first]], _prose(block) if prose else _spaces("".join(block))]
             position = starts[last]
-    return "".join(parts) + text[position:]
+    text = "".join(parts) + text[position:]
+    headings = []
+    for opening, content in pairwise(tokens):
+        if opening.type == "heading_open" and content.map:
+            first, last = content.map
+            if words := _HEADING_WORDS.search(text, starts[first], starts[last]):
+                title = " ".join(words[0].replace(INVISIBLE, "").split())
+                headings.append(Heading(*words.span(), title, int(opening.tag[1])))
+    return Document(text, headings=tuple(headings))
 
 
 def _prose(lines: list[str]) -> str:

@@ -45,11 +45,13 @@ def read_rows(
     name: str | None = None,
     require: Sequence[str] = (),
     dayfirst: bool | None = None,
+    limit: int | None = None,
 ) -> Iterator[Row]:
-    """Stream the records of a JSONL, JSON, CSV, TSV or Parquet file, a folder of splits, or a Hub data set.
+    """Stream the records of a JSONL, JSON, CSV, TSV, Parquet or Excel file, a folder of splits, or a Hub set.
 
     A bad row comes with its error; a fault of the whole source raises. `columns` maps fields to the
     source's own names, `name` is a Hub set's configuration, and `dayfirst` settles dates like 03/02/2024.
+    Only the first `limit` rows are read, and no more of a Hub set is downloaded than they need.
     """
     finder = Columns(_RECORD_FIELDS, columns, ("document", *require))
     warned = False
@@ -74,12 +76,12 @@ def read_rows(
                 values[field] = list(getattr(record, field))
         return values
 
-    return _rows(source, finder, split, name, build)
+    return _rows(source, finder, build, split, name, limit)
 
 
 def strict_records(source: Source, *, limit: int | None = None, **options: Any) -> Iterator[Values]:
     """Stream `read_rows`' records, raising at the first bad one."""
-    return _strict(source, islice(read_rows(source, **options), limit))
+    return _strict(source, read_rows(source, limit=limit, **options))
 
 
 def read_records(
@@ -106,7 +108,7 @@ def read_records(
 def read_predictions(source: Source, *, columns: Mapping[str, str] | None = None) -> list[Values]:
     """Each row's `id` and `summary_text`, which may be empty."""
     finder = Columns(("id", "summary_text"), columns, ("summary_text",))
-    return list(_strict(source, _rows(source, finder, None, None, _prediction)))
+    return list(_strict(source, _rows(source, finder, _prediction)))
 
 
 def read_references(
@@ -119,7 +121,7 @@ def read_references(
 ) -> list[Values]:
     """Each row's `id`, its `references`, and its documents as one `document` text, or None."""
     finder = Columns(("id", "summary", "references", "document", "documents"), columns, ("summary",))
-    return list(_strict(source, islice(_rows(source, finder, split, name, _reference), limit)))
+    return list(_strict(source, _rows(source, finder, _reference, split, name, limit)))
 
 
 def _prediction(values: Values) -> Values:
@@ -139,10 +141,17 @@ def _reference(values: Values) -> Values:
 
 
 def _rows(
-    source: Source, finder: Columns, split: str | None, name: str | None, build: Callable[[Values], Values]
+    source: Source,
+    finder: Columns,
+    build: Callable[[Values], Values],
+    split: str | None = None,
+    name: str | None = None,
+    limit: int | None = None,
 ) -> Iterator[Row]:
     number, unseen, example = 0, set(finder.mapping), None
-    for number, cells in enumerate(read_cells(os.fspath(source), finder, split, name), 1):
+    for number, cells in enumerate(
+        islice(read_cells(os.fspath(source), finder, split, name, limit), limit), 1
+    ):
         if cells.values and example is None:
             example = cells.values
             if cells.table:
@@ -165,6 +174,8 @@ def _rows(
         except ValueError as error:
             row = Row(identifier, cells.line, {}, str(error), cells.unit)
         yield row
+    if number == limit:
+        return
     if not number:
         raise ValueError(f"{source} is empty: it holds no rows.")
     if unseen and example:  # JSON rows may each leave a field out, but one that none has is a misspelling

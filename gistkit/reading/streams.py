@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
-
 from gistkit.records import MAX_RECORD_CHARACTERS
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -50,11 +48,25 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def detect_encoding(data: bytes, name: object) -> str:
-    """The codec that reads `data`. A text that merely mentions a charset is not taken at its word."""
-    match = from_bytes(data, preemptive_behaviour=False).best()
-    if match is None or str(match).count("\0") > len(data) / 100:  # a stray NUL does not make it binary
+    """The codec that reads `data`."""
+    import chardet
+
+    encoding = chardet.detect(
+        data.replace(b"\x1b[", b" ["),  # The colours of a saved log do not make it binary.
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        exclude_encodings=("hz", "utf-7"),  # Plain ASCII can pass for these.
+    )["encoding"]
+    if encoding is None:
         raise ValueError(f"{name} is not a text file.")
-    return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+    return "utf-8-sig" if encoding in ("ascii", "utf-8") else encoding
+
+
+def decode_text(data: bytes, name: object = "it") -> str:
+    try:
+        return data.decode(detect_encoding(data, name))
+    except UnicodeError as error:
+        raise ValueError(f"{name} is damaged or cut short: {error}.") from error
 
 
 def bounded_lines(stream: IO[str]) -> Iterator[str | None]:

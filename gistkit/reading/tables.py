@@ -20,7 +20,7 @@ from .streams import (
 )
 
 _SAMPLE_BYTES = 1 << 20
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 # The first never occurs. It reads a table of one column, whose commas a spreadsheet may leave unquoted.
 _DELIMITERS = "\x1f,;\t|"
 
@@ -31,9 +31,7 @@ def read_table(path: Path, columns: Columns) -> Iterator[Cells]:
         sample = _sample(raw)
         encoding = detect_encoding(sample, path)
         delimiter, above, header = _find_header(sample.decode(encoding), columns)
-        for name in header:
-            if header.count(name) > 1 and columns.recognizes(name):
-                raise ValueError(f"{path} has two columns named {name!r}: rename one.")
+        check_header(path, header, columns)
         stream = io.TextIOWrapper(raw, encoding, errors="surrogateescape", newline="")
         reader = csv.reader(_lines(stream, path), delimiter=delimiter, strict=True, skipinitialspace=True)
         while True:
@@ -47,7 +45,7 @@ def read_table(path: Path, columns: Columns) -> Iterator[Cells]:
             if row is None:
                 return
             # Joined exports repeat their header.
-            if line > above and any(cell.strip() for cell in row) and _names(row) != header:
+            if line > above and any(cell.strip() for cell in row) and header_names(row) != header:
                 yield _cells(line, header, row)
 
 
@@ -68,18 +66,28 @@ def _find_header(sample: str, columns: Columns) -> tuple[str, int, list[str]]:
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):
-            for names in map(_names, islice(reader, _HEADER_WITHIN)):
-                filled = [name for name in names if name]
-                known = len({name for name in filled if columns.recognizes(name)})
-                # With no known name the file is refused, and a row of short cells is the one to show.
-                wordy = not known and any(len(name) > 40 for name in filled)
-                rank = (known, min(len(filled), 1) if wordy else len(names) * bool(filled))
-                if rank > best[0]:
+            for names in map(header_names, islice(reader, HEADER_WITHIN)):
+                if (rank := header_rank(names, columns)) > best[0]:
                     best = (rank, delimiter, reader.line_num, names)
     return best[1:]
 
 
-def _names(row: list[str]) -> list[str]:
+def header_rank(names: list[str], columns: Columns) -> tuple[int, int]:
+    """How much a row is like a header: its known names, and then its cells."""
+    filled = [name for name in names if name]
+    known = len({name for name in filled if columns.recognizes(name)})
+    # With no known name the file is refused, and a row of short cells is the one to show.
+    wordy = not known and any(len(name) > 40 for name in filled)
+    return known, min(len(filled), 1) if wordy else len(names) * bool(filled)
+
+
+def check_header(path: Path, header: list[str], columns: Columns) -> None:
+    for name in header:
+        if columns.recognizes(name) and header.count(name) > 1:
+            raise ValueError(f"{path} has two columns named {name!r}: rename one.")
+
+
+def header_names(row: list[str]) -> list[str]:
     return [cell.strip("\ufeff").strip() for cell in row]
 
 

@@ -2,12 +2,11 @@ import io
 import sys
 from pathlib import Path
 
-import docx
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from reading.samples import FILES, RAMP, sentences_of, written
 
-from gistkit.reading import list_documents, read_document
+from gistkit.reading import list_documents, read_document, read_files, with_files_read
+from gistkit.records import parse_record
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CLEAN = (INPUTS / "clean.txt").read_text(encoding="utf-8")
@@ -16,25 +15,6 @@ CLEAN = (INPUTS / "clean.txt").read_text(encoding="utf-8")
 def text_of(path):
     (document,) = map(read_document, list_documents([path]))
     return document.text
-
-
-def pdf(path, pages, password=None):
-    def names(**values):
-        return DictionaryObject(
-            {NameObject(f"/{k}"): NameObject(v) if isinstance(v, str) else v for k, v in values.items()}
-        )
-
-    writer = pypdf.PdfWriter()
-    for text in pages:
-        page, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        content.set_data(f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
-        font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-        page[NameObject("/Resources")] = names(Font=names(F1=font))
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
-    writer.write(path)
-    return path
 
 
 def test_encodings():
@@ -47,7 +27,16 @@ def test_text_is_kept_as_given(name):
     assert text_of(INPUTS / name) == (INPUTS / name).read_bytes().decode("utf-8-sig")
 
 
-@pytest.mark.parametrize("text", ["=" * 100_000 + "\nThe café closed.", "Set charset=cp1251 for the café."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "=" * 300_000 + "\nThe café closed.",
+        "Set charset=cp1251 for the café.",
+        "\x1b[31mThe café\x1b[0m closed.",
+        "C++ and +AGE- or ~{ab~}",
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
 def test_odd_utf8_stays_utf8(tmp_path, text):
     (tmp_path / "a.md").write_bytes(text.encode())
     assert text_of(tmp_path / "a.md") == text
@@ -70,39 +59,9 @@ def test_a_folder_is_read_in_natural_order(tmp_path, caplog):
     assert "logo.png" in caplog.text
 
 
-def test_html_gives_the_article_without_its_menus(tmp_path):
-    body = "".join(f"<p>{line}</p>" for line in CLEAN.splitlines() if line)
-    (tmp_path / "a.html").write_text(
-        "<html><body><nav><a href='/'>Home</a><a href='/s'>Subscribe</a></nav><script>track()</script>"
-        f"<article>{body}</article><footer>Cookie settings</footer></body></html>"
-    )
-    assert text_of(tmp_path / "a.html").split() == CLEAN.split()
-
-
-def test_pdf_pages_join_mid_sentence(tmp_path):
-    assert text_of(pdf(tmp_path / "a.pdf", ["The bridge will", "close."])) == "The bridge will\nclose."
-
-
-def test_word_keeps_tables_in_reading_order(tmp_path):
-    document = docx.Document()
-    document.add_heading("Bridge")
-    cells = document.add_table(1, 3).rows[0].cells
-    cells[0].merge(cells[1]).text, cells[2].text = "Cost", "13"
-    document.add_paragraph("It closes.")
-    document.save(tmp_path / "a.docx")
-    assert text_of(tmp_path / "a.docx") == "Bridge\n\nCost\t13\n\nIt closes."
-
-
-def test_scanned_and_locked_pdfs_are_refused_by_name(tmp_path):
-    with pytest.raises(ValueError, match=r"scan\.pdf has no text"):
-        text_of(pdf(tmp_path / "scan.pdf", [""]))
-    with pytest.raises(ValueError, match=r"secret\.pdf is locked"):
-        text_of(pdf(tmp_path / "secret.pdf", ["Text."], password="x"))
-
-
-def test_without_the_extra_the_message_says_what_to_install(tmp_path, monkeypatch):
-    path = pdf(tmp_path / "a.pdf", ["Text."])
-    monkeypatch.setitem(sys.modules, "pypdf", None)
+def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
+    path = FILES / "running-header.pdf"
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(ValueError, match=r"pip install 'gistkit\[documents\]'"):
         text_of(path)
 
@@ -133,13 +92,46 @@ def test_missing_files_and_empty_folders(tmp_path):
         text_of(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("page", "text"),
-    [
-        ("\u2f24桥延\u2ed3，\u2ecb停。 The \ufb01rst", "大桥延长，车停。 The first"),
-        ("The con-\nstruction is long-\nterm, and long.", "The construction is long-term, and long."),
-    ],
-)
-def test_a_pdf_gives_words_not_glyphs(tmp_path, monkeypatch, page, text):
-    monkeypatch.setattr(pypdf.PageObject, "extract_text", lambda self: page)
-    assert text_of(pdf(tmp_path / "a.pdf", [""])) == text
+def test_what_a_folder_loses_is_named_and_the_rest_is_read(tmp_path, caplog):
+    for name, content in {"a.txt": "It shut.", "b.docx": "no zip", "c.txt": " ", "logo.png": "x"}.items():
+        written(tmp_path / name, content)
+    (tmp_path / "gone.txt").symlink_to("nowhere")
+    (document,) = read_files(tmp_path).documents
+    assert (document.name, document.text) == (str(tmp_path / "a.txt"), "It shut.")
+    assert {skipped.part: skipped.reason for skipped in document.skipped} == {
+        "b.docx": "it is not a readable Word file (File is not a zip file)",
+        "c.txt": "it is empty: it holds no text",
+        "gone.txt": "a broken link, a pipe or a device",
+        "logo.png": "not a kind of document that gistkit reads",
+    }
+    assert sorted(caplog.messages) == sorted(map(str, document.skipped))
+
+
+def test_a_file_that_was_asked_for_is_never_skipped(tmp_path):
+    with pytest.raises(ValueError, match=r"b\.docx is not a readable"):
+        read_files([FILES / "ramp.txt", written(tmp_path / "b.docx", "no zip")])
+    with pytest.raises(ValueError, match=r"No document in the folder .* b\.docx"):
+        read_files(tmp_path)
+
+
+def test_files_share_the_limit_of_a_record(tmp_path):
+    paths = [written(tmp_path / f"{number}.txt", "word " * 600_000) for number in (1, 2)]
+    with pytest.raises(ValueError, match=r"files up to .*2\.txt: .* 5,000,000"):
+        read_files([*paths, tmp_path / "never-opened.txt"])
+
+
+def test_a_path_is_a_file_and_a_string_is_text():
+    path, text = FILES / "mail.eml", " ".join(RAMP)
+
+    def texts(value):
+        return [document.text for document in parse_record(with_files_read(value)).documents]
+
+    assert texts(path) == texts({"document": path}) == [text]
+    assert texts({"documents": ["It shut.", path, str(path)]}) == ["It shut.", text, str(path)]
+    assert texts(str(path)) == [str(path)]
+    assert read_files(str(path), query="Cost?").query == "Cost?"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_one_accent_survives(tmp_path, encoding):
+    assert sentences_of(written(tmp_path / "a.txt", " ".join(RAMP).encode(encoding))) == RAMP

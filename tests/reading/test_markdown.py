@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gistkit.reading import read_document
-from gistkit.reading.markdown import markdown_prose
+from gistkit.reading.markdown import read_markdown
 from gistkit.tokenization.sentences import split_sentences
 
 NOTES = """---
@@ -53,7 +53,7 @@ def test_a_text_file_keeps_its_marks(tmp_path):
 
 def test_chinese_emphasis():
     assert (
-        split_sentences(markdown_prose("大桥**封闭**了，见[通知](a.html)。"))[0].text
+        split_sentences(read_markdown("大桥**封闭**了，见[通知](a.html)。").text)[0].text
         == "大桥封闭了，见通知。"
     )
 
@@ -63,5 +63,12 @@ def test_chinese_emphasis():
     st.lists(st.sampled_from([*"#*_`[]()!>-\\ \n\r\t\0\x0ca桥", "```", "<!--", "[a]: b", "1. "])).map("".join)
 )
 def test_every_word_that_is_left_keeps_its_place(text):
-    prose = markdown_prose(text)
+    prose = read_markdown(text).text
     assert all(new == old or new in " \n\u200b\u2029" for new, old in zip(prose, text, strict=True))
+
+
+def test_headings_are_kept_with_their_levels():
+    text = "# The **ramp** #\r\nIt shut.\n\nCosts in C#\n---\n\n```\n# no heading\n```\n#\n"
+    headings = read_markdown(text).headings
+    assert [(one.level, one.text) for one in headings] == [(1, "The ramp"), (2, "Costs in C#")]
+    assert [text[one.start : one.end] for one in headings] == ["The **ramp**", "Costs in C#"]

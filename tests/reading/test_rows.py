@@ -204,7 +204,7 @@ def test_rows_over_the_limit(write, monkeypatch):
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-20], {}, "cut short"),
         ("a.jsonl.xz", "not compressed at all", {}, "damaged"),
         ("a.parquet", "text", {}, "not a readable Parquet"),
-        ("a.xlsx", "PK", {}, "save it as CSV"),
+        ("a.xlsx", "PK", {}, "not a readable workbook"),
     ],
     ids=lambda value: str(value)[:20],
 )

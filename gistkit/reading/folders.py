@@ -1,0 +1,51 @@
+"""The documents under a folder."""
+
+import re
+from pathlib import Path
+
+from gistkit.records import Skipped
+
+from .formats import FORMATS
+from .streams import format_suffix
+
+MARKDOWN = (".md", ".markdown")
+FOLDER_SUFFIXES = (".txt", ".text", *MARKDOWN, ".rst", *FORMATS)
+
+
+def list_folder(name: str) -> tuple[list[str], list[Skipped]]:
+    """The documents, part-2 before part-10, and what else is there. Hidden files are neither."""
+    folder = Path(name)
+    files: list[str] = []
+    skipped: list[Skipped] = []
+    for path in sorted(_visible(folder), key=_natural_order):
+        part = str(path.relative_to(folder))
+        if path.is_dir():
+            skipped.append(
+                Skipped(name, part, "a link to a folder" if path.is_symlink() else "no permission")
+            )
+        elif not path.is_file():
+            skipped.append(Skipped(name, part, "a broken link, a pipe or a device"))
+        elif format_suffix(path) in FOLDER_SUFFIXES:
+            files.append(str(path))
+        else:
+            skipped.append(Skipped(name, part, "not a kind of document that gistkit reads"))
+    if not files:
+        raise ValueError(f"The folder {name} holds no documents ({', '.join(FOLDER_SUFFIXES)}).")
+    return files, skipped
+
+
+def _visible(folder: Path) -> list[Path]:
+    """All that is under the folder, but for the folders that were looked into."""
+    found = []
+    for path in folder.iterdir():
+        if path.name.startswith((".", "~$")):  # Word keeps a "~$" lock file beside an open document.
+            continue
+        try:
+            found += _visible(path) if path.is_dir() and not path.is_symlink() else [path]
+        except PermissionError:
+            found.append(path)
+    return found
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", str(path)))]

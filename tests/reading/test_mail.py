@@ -1,0 +1,99 @@
+import datetime
+from email.message import EmailMessage
+
+import pytest
+from reading.samples import FILES, RAMP, document_of, sentences_of, skipped_in, written
+
+from gistkit.reading import read_files
+
+BODY = " ".join(RAMP)
+
+
+def message(body=BODY, subject="Ramp", day=3, **options):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "office@example.com", subject
+    mail["Date"] = f"{day} Feb 2024 23:30:00 -0500"
+    mail.set_content(body, **options)
+    return mail
+
+
+@pytest.fixture
+def save(tmp_path):
+    return lambda mail: written(tmp_path / "a.eml", bytes(mail))
+
+
+@pytest.mark.parametrize("cte", ["8bit", "quoted-printable", "base64"])
+@pytest.mark.parametrize("charset", ["utf-8", "iso-8859-1"])
+@pytest.mark.parametrize("subtype", ["plain", "html"])
+def test_the_body_is_decoded(save, cte, charset, subtype):
+    assert sentences_of(save(message(cte=cte, charset=charset, subtype=subtype))) == RAMP
+
+
+def test_the_date_and_subject_are_the_document_s(save):
+    document = document_of(save(message(subject="Zürich's ramp")))
+    assert (document.date, document.title, document.kind) == (
+        datetime.date(2024, 2, 3),
+        "Zürich's ramp",
+        "thread",
+    )
+
+
+@pytest.mark.parametrize("header", ["Date: soon", "Content-Type: text/plain; charset=no-such"])
+def test_a_wrong_or_missing_header_loses_no_text(save, header):
+    assert sentences_of(save(f"{header}\n\n{BODY}".encode())) == RAMP
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_message_saved_by_an_editor(save, encoding):
+    assert sentences_of(save((FILES / "mail.eml").read_text().encode(encoding))) == RAMP
+
+
+def test_html_mail_keeps_its_quotations_marked_and_drops_what_is_hidden(save):
+    html = "<style>p{}</style><div style='display: none'>Preview</div>Yes.<br>Ann<blockquote>Shut?<br>Bo</blockquote>"
+    assert document_of(save(message(html, subtype="html"))).text == "Yes.\nAnn\n\n> Shut?\n> Bo"
+
+
+def test_a_plain_form_that_is_only_a_stub_gives_way_to_the_html(save):
+    mail = message("See the HTML form.")
+    mail.add_alternative(f"<p>{BODY}</p>", subtype="html")
+    assert sentences_of(save(mail)) == RAMP
+
+
+def test_flowed_lines_are_joined(save):
+    head = b"Content-Type: text/plain; format=flowed; delsp=yes\n\n"
+    assert (
+        document_of(save(head + b"It sh \nut on  \nMonday.\n-- \nAnn")).text == "It shut on Monday.\n-- \nAnn"
+    )
+
+
+def test_attachments_are_named_and_a_forwarded_message_is_read(save):
+    mail = message("See below.")
+    mail.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="plän.pdf")
+    mail.add_attachment("Notes.", filename="notes.txt")
+    mail.add_attachment(message(subject="First"))
+    documents = read_files(save(mail)).documents
+    assert [(one.title, one.text) for one in documents] == [("Ramp", "See below."), ("First", BODY)]
+    assert skipped_in(save(mail)) == ["the attachment plän.pdf", "the attachment notes.txt"]
+
+
+def test_a_message_of_nothing_but_an_attachment_names_it(save):
+    mail = message("")
+    mail.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="plan.pdf")
+    with pytest.raises(ValueError, match=r"a\.eml is empty.*plan\.pdf"):
+        read_files(save(mail))
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_a_mailbox_gives_a_document_a_message(tmp_path, newline):
+    bare = message("", day=4)
+    bare.add_attachment(b"x", maintype="image", subtype="png", filename="ramp.png")
+    mails = [message("It shut.\n>From May.\n\nFrom June too."), bare, message("It opens.", "Re: Ramp", 5)]
+    box = b"".join(
+        b"From office@example.com Sat Feb  3 10:00:00 2024\n" + bytes(mail) + b"\n" for mail in mails
+    )
+    path = written(tmp_path / "a.mbox", box.replace(b"\n", newline))
+    assert [(one.date.day, one.title, one.text) for one in read_files(path).documents] == [
+        (3, "Ramp", "It shut.\nFrom May.\n\nFrom June too."),
+        (5, "Re: Ramp", "It opens."),
+    ]
+    assert skipped_in(path) == ["the attachment ramp.png of message 2"]
