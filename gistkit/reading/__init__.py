@@ -2,11 +2,13 @@
 
 from .dataset import load_dataset
 from .documents import NamedDocument, list_documents, read_document, read_files, with_files_read
+from .origin import citations, with_origin
 from .rows import Row, read_predictions, read_records, read_references, read_rows
 
 __all__ = [
     "NamedDocument",
     "Row",
+    "citations",
     "list_documents",
     "load_dataset",
     "read_document",
@@ -16,4 +18,5 @@ __all__ = [
     "read_references",
     "read_rows",
     "with_files_read",
+    "with_origin",
 ]

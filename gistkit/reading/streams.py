@@ -18,6 +18,7 @@ COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.ope
 MAX_LINE_CHARACTERS = 13 * MAX_RECORD_CHARACTERS
 TOO_LONG = f"The text is over the limit of {MAX_RECORD_CHARACTERS:,} characters for one record."
 
+_TERMINAL_CODE = re.compile(rb"\x1b(?=[\[\]])|[\a\b\x1a]")  # These do not make a saved log binary.
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -52,7 +53,7 @@ def detect_encoding(data: bytes, name: object) -> str:
     import chardet
 
     encoding = chardet.detect(
-        data.replace(b"\x1b[", b" ["),  # The colours of a saved log do not make it binary.
+        _TERMINAL_CODE.sub(b" ", data),
         max_bytes=len(data) + 1,
         compat_names=False,
         exclude_encodings=("hz", "utf-7"),  # Plain ASCII can pass for these.

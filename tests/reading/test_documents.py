@@ -33,6 +33,7 @@ def test_text_is_kept_as_given(name):
         "=" * 300_000 + "\nThe café closed.",
         "Set charset=cp1251 for the café.",
         "\x1b[31mThe café\x1b[0m closed.",
+        "\x1b]0;title\x07The café closed.\x1a",
         "C++ and +AGE- or ~{ab~}",
     ],
     ids=lambda text: ascii(text[:12]),

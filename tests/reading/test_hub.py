@@ -26,7 +26,9 @@ class Handler(BaseHTTPRequestHandler):
     def serve(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        entries = [{"type": "file", "path": p, "size": len(d), "oid": hub.commit} for p, d in hub.files.items()]
+        entries = [
+            {"type": "file", "path": p, "size": len(d), "oid": hub.commit} for p, d in hub.files.items()
+        ]
         status, data = 200, None
         if found := re.search(r"/resolve/\w+/(.+)", path):
             data = hub.files.get(found[1])

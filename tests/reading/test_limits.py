@@ -6,7 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import xlsxwriter
-from reading.samples import FILES, RAMP, forms_within_forms, paragraph, pdf, sentences_of, word, written, zipped
+from reading.samples import (
+    FILES,
+    RAMP,
+    forms_within_forms,
+    paragraph,
+    sentences_of,
+    word,
+    written,
+    zipped,
+)
 
 from gistkit.reading import isolation, read_files, read_records
 

@@ -1,0 +1,54 @@
+"""What a result says of the files that it was made from: their names, pages and texts, and what was skipped."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from gistkit.records import Record, Result
+
+from .formats.draft import numbered
+
+
+def with_origin(result: Result, record: Record) -> Result:
+    """The result with `files`, `texts`, `skipped` and each source's `page`, if its record came from files."""
+    documents = record.documents
+    if not any(document.name for document in documents):
+        return result
+
+    def paged(source: dict[str, Any]) -> dict[str, Any]:
+        page = documents[source["document"]].page_at(source["start"])
+        return {**source, "page": page} if page else source
+
+    # Offsets into a PDF, say, are of no use without the text that was read.
+    texts = [document.text if document.extracted else None for document in documents]
+    return {
+        **result,
+        "sentences": [{**entry, "sources": [*map(paged, entry["sources"])]} for entry in result["sentences"]],
+        "files": [document.name for document in documents],
+        **({"texts": texts} if any(texts) else {}),
+        "skipped": [asdict(skipped) for document in documents for skipped in document.skipped],
+    }
+
+
+def citations(result: Result, record: Record) -> list[str]:
+    """Lines such as "From report.pdf, page 3: sentences 1-2", for a query or for several documents."""
+    if len(record.documents) == 1 and not record.query:
+        return []
+    sentences: dict[str, list[int]] = defaultdict(list)
+    for number, entry in enumerate(result["sentences"], 1):
+        for source in entry["sources"]:
+            sentences[_place(record, source)].append(number)
+    return [f"From {place}: {numbered('sentence', numbers)}" for place, numbers in sentences.items()]
+
+
+def _place(record: Record, source: dict[str, Any]) -> str:
+    document = record.documents[source["document"]]
+    parts = [document.name or f"document {source['document'] + 1}"]
+    if document.pages:
+        pages = (document.page_at(offset) or 1 for offset in (source["start"], source["end"] - 1))
+        parts.append(numbered("slide" if ".pptx" in parts[0].lower() else "page", pages))
+    if sum(other.name == document.name for other in record.documents) > 1:  # the messages of a mailbox
+        parts += filter(
+            None, [document.title and f'"{document.title}"', document.date and str(document.date)]
+        )
+    return ", ".join(parts)
