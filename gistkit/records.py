@@ -1,6 +1,7 @@
 """What passes between the stages: a Record and a Request go in, and a Result comes out."""
 
 import datetime
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -10,9 +11,10 @@ from typing import Any, Protocol
 from gistkit.tokenization.dates import parse_date
 from gistkit.tokenization.languages import is_chinese, language_code
 from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, split_sentences
-from gistkit.tokenization.words import has_word
+from gistkit.tokenization.words import count_words, has_word
 
 MAX_RECORD_CHARACTERS = 5_000_000
+LONGEST_LABEL = 5  # words
 
 #: One sentence of a summary: its `text`, its `sources`, and the names and numbers that are `unsupported`.
 Entry = dict[str, Any]
@@ -21,10 +23,59 @@ Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Heading:
+    """A heading, at `start:end` of its document's text. Level 1 is the highest."""
+
+    start: int
+    end: int
+    text: str
+    level: int
+
+
+@dataclass(frozen=True)
+class Page:
+    """The text from `start` up to the next Page is on the page or slide `number`, counted from 1."""
+
+    start: int
+    number: int
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was not read, such as `Skipped("a.pdf", "pages 2-3", "pictures, without text")`."""
+
+    file: str
+    part: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Skipped {self.part} in {self.file}: {self.reason}."
+
+
+@dataclass(frozen=True)
 class Document:
+    """A text. The fields after `title` are filled when it is read from a file."""
+
     text: str
     date: datetime.date | None = None
     title: str | None = None
+    name: str | None = None  # The file, as the user named it.
+    kind: str | None = None  # "thread" for mail, and "conversation" for captions with speakers.
+    headings: tuple[Heading, ...] = ()
+    pages: tuple[Page, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    extracted: bool = False  # The text is not the file's own characters, as in a PDF.
+
+    def page_at(self, offset: int) -> int | None:
+        """The number of the page that holds this character, if the document has pages."""
+        index = bisect_right(self.pages, offset, key=lambda page: page.start)
+        return self.pages[index - 1].number if index else None
+
+    def is_label(self, offset: int) -> bool:
+        """Whether this character is in a heading that only names its section. A longer one states a point."""
+        index = bisect_right(self.headings, offset, key=lambda heading: heading.start)
+        heading = self.headings[index - 1] if index else None
+        return heading is not None and offset < heading.end and count_words(heading.text) <= LONGEST_LABEL
 
 
 @dataclass(frozen=True)
@@ -47,12 +98,13 @@ class Record:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        """The sentences of all the documents, in order."""
-        return [
+        """The sentences of all the documents, in order. A short heading is none, unless all are."""
+        found = [
             sentence
             for index, document in enumerate(self.documents)
             for sentence in split_sentences(document.text, index, self.language)
         ]
+        return [one for one in found if not self.documents[one.document].is_label(one.start)] or found
 
 
 @dataclass(frozen=True)
