@@ -16,22 +16,24 @@ def pipeline(
     extractor: str | os.PathLike[str] | None = None,
     processor: Any = None,
     brief: bool = False,
+    checker: str | os.PathLike[str] | None = None,
     **defaults: Any,
 ) -> Any:
     """A transformers Pipeline that summarizes texts or records.
 
     Args:
-        method: "abstractive", "extractive" or "headline". By default the model's, else abstractive.
+        method: "abstractive", "extractive", "headline" or "check". By default the model's, else abstractive.
         model: A starter's name, a folder, a Hub id, or a loaded model.
         precision: "float32", "int8" (CPU), "bfloat16" or "float16" (GPU), for the abstractive model.
         device: By default a GPU, if there is one.
         extractor: The name or folder of what picks sentences. It gives the abstractive model its guidance.
         processor: The processor of a loaded model, if it is not in the folder that the model came from.
         brief: Start sooner and generate a little slower, for only a summary or two.
+        checker: The folder or Hub id of the entailment or chat model that checks summaries.
         defaults: Options for every call, such as `max_words` or `batch_size`.
     """
     method = None if method == "summarization" else method  # the task's name in transformers 4
-    router = Router(method, model, precision, device, extractor, brief, processor)
+    router = Router(method, model, precision, device, extractor, brief, processor, checker=checker)
     return router.usual_pipeline(present=_for_notebooks, **defaults)
 
 

@@ -86,6 +86,7 @@ class Record:
     guidance: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
     language: str | None = None
+    summary: str | None = field(default=None, compare=False)  # as it was given, for the check method
 
     @property
     def text(self) -> str:
@@ -118,6 +119,7 @@ class Request:
         shorten: Shorten picked sentences with the headline model, so that more fit `max_words`.
         newest_first: The documents have no dates, but run from the newest to the oldest.
         scores: List every sentence's score, and its parts, under "scores".
+        check: Whether a checker reads the summary. By default it reads those of the abstractive method.
         truncation: Cut a long text at the model's window, instead of selecting from all of it.
         search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
     """
@@ -131,6 +133,7 @@ class Request:
     shorten: bool = False
     newest_first: bool = False
     scores: bool = False
+    check: bool | None = None
     truncation: bool | str | None = None
     search: Mapping[str, Any] = field(default_factory=dict)
 
@@ -225,6 +228,7 @@ def _from_mapping(row: Mapping[str, Any]) -> Record:
         guidance=_texts("guidance", row.get("guidance")),
         references=_texts("references", row.get("references")) or _texts("summary", row.get("summary")),
         language=_optional_text(row, "language") or None,
+        summary=row["summary"] if isinstance(row.get("summary"), str) else None,
     )
 
 

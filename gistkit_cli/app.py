@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from . import terminal
+from .check import check
 from .evaluate import evaluate
 from .models import convert, push, train
 from .predict import predict
@@ -68,7 +69,7 @@ def _options(
     pass
 
 
-for _verb in (summarize, predict, train, evaluate, convert, push):
+for _verb in (summarize, check, predict, train, evaluate, convert, push):
     app.command()(_ending_cleanly(_verb))
 
 

@@ -22,11 +22,12 @@ class MethodName(StrEnum):
     abstractive = auto()
     extractive = auto()
     headline = auto()
+    check = auto()
 
 
 Method = Annotated[
     MethodName | None,
-    Option(help="Write a summary, pick sentences or shorten one. Default: the model's, else abstractive."),
+    Option(help="Write, pick sentences, shorten one, or check a row's summary. Default: as the model does."),
 ]
 Query = Annotated[str | None, Option(metavar="TEXT", help="A question or topic to summarize for.")]
 Guidance = Annotated[
@@ -45,6 +46,10 @@ NewestFirst = Annotated[
 ]
 Scores = Annotated[bool, Option("--scores", help="Also give every source sentence's score.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="The text's language. Default: detected.")]
+Checker = Annotated[str | None, Option(metavar="ID", help="The entailment or chat model that checks.")]
+Check = Annotated[
+    bool | None, Option("--check/--no-check", help="Check the summary. Default: if it is abstractive.")
+]
 Precision = Annotated[str, Option(metavar="NAME", help="float32, int8, bfloat16 or float16.")]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU, if any.")]
 BatchSize = Annotated[int, Option(min=1, metavar="N", help="How many inputs the model takes at once.")]
@@ -76,6 +81,8 @@ class Summarizer:
     newest_first: NewestFirst = False
     scores: Scores = False
     language: Language = None
+    checker: Checker = None
+    check: Check = None
     precision: Precision = "float32"
     device: Device = None
     batch_size: BatchSize = 8
@@ -111,7 +118,7 @@ class Summarizer:
 
     def settings(self) -> dict[str, Any]:
         """All that decides a result, by its flag. A folder counts as changed when one of its files has."""
-        values = asdict(self) | {"model": _stamped(self.model), "extractor": _stamped(self.extractor)}
+        values = asdict(self) | {n: _stamped(getattr(self, n)) for n in ("model", "extractor", "checker")}
         del values["device"], values["batch_size"]
         return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
 

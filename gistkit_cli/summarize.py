@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from . import options
+from .check import doubts
 from .terminal import reason, show, tell
 
 
@@ -28,6 +29,8 @@ def summarize(
     from gistkit.prediction import check_output, json_line, write_whole
     from gistkit.reading import list_documents
 
+    if summarizer.method == "check":
+        raise ValueError("To check a summary, run `gistkit check SUMMARY FILE...`.")
     scores, summarizer.brief = summarizer.scores, not each
     summarizer.scores |= html is not None and summarizer.method == "extractive"  # The page marks them.
     paths = list_documents(files)
@@ -40,7 +43,7 @@ def summarize(
         if json:
             show(json_line({**({"id": names[0]} if each else {}), **result, **_origin(documents)}))
         else:
-            _show_text(result, names, heading=len(groups) > 1, scores=scores)
+            _show_text(result, record, names, heading=len(groups) > 1, scores=scores)
         if html:
             pairs.append((result, record))
         labels.append(names)
@@ -87,13 +90,14 @@ def _origin(documents: Sequence[Any]) -> dict[str, Any]:
     return {"files": [document.name for document in documents], **({"texts": texts} if any(texts) else {})}
 
 
-def _show_text(result: Mapping[str, Any], names: Sequence[str], *, heading: bool, scores: bool) -> None:
+def _show_text(
+    result: Mapping[str, Any], record: Any, names: Sequence[str], *, heading: bool, scores: bool
+) -> None:
     if heading:
         tell(f"==> {names[0]} <==")
     show(result["summary_text"])
-    for number, sentence in enumerate(result["sentences"], 1):
-        if sentence["unsupported"]:
-            tell(f"Check sentence {number}: its sources do not hold {', '.join(sentence['unsupported'])}.")
+    for doubt in doubts(result, record, names):
+        tell(doubt)
     for entry in result.get("scores", ()) if scores else ():
         where = f"{names[entry['document']]}  " if len(names) > 1 else ""
         tell(f"{entry['score']:8.3f}  {where}{entry['text']}")

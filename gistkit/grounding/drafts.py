@@ -1,6 +1,6 @@
 """Checks on what a model has written, before a reader sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gistkit.records import Record
 from gistkit.tokenization.tfidf import keywords
@@ -12,23 +12,31 @@ SHORT_TEXT_KEYWORDS = 80
 RESTATED = 0.75  # A sentence with this share of its keywords in one earlier sentence says nothing new.
 
 
-def draft_checker(record: Record) -> Callable[[Sequence[str]], list[str]]:
-    """What rids a draft of the sentences that are invented, or that restate an earlier one."""
+def draft_checker(record: Record, *, by_words: bool = True) -> Callable[[Sequence[str]], list[str]]:
+    """What rids a draft of the sentences that restate an earlier one and, `by_words`, of invented ones.
+
+    Words cannot tell a paraphrase from an invention, so they decide only where no checker will.
+    """
     texts = (*(sentence.text for sentence in record.sentences), *record.guidance)
-    known = {word for text in texts for word in _keywords(text)}
+    known = {word for text in texts for word in content_words(text)}
     least = SUPPORT_IN_SHORT_TEXT if len(known) < SHORT_TEXT_KEYWORDS else SUPPORT
 
     def sound_sentences(draft: Sequence[str]) -> list[str]:
-        kept: dict[str, set[str]] = {}
+        kept: list[str] = []
         for text in draft:
-            words = _keywords(text)
-            restated = any(len(words & earlier) >= RESTATED * len(words) for earlier in kept.values())
-            if len(words & known) >= least * len(words) and not restated:
-                kept[text] = words
-        return list(kept)
+            words = content_words(text)
+            if not (by_words and len(words & known) < least * len(words)) and not restates(text, kept):
+                kept.append(text)
+        return kept
 
     return sound_sentences
 
 
-def _keywords(text: str) -> set[str]:
+def restates(text: str, others: Iterable[str]) -> bool:
+    """Whether one of the other sentences holds most of this one."""
+    words = content_words(text)
+    return any(len(words & content_words(other)) >= RESTATED * len(words) for other in others)
+
+
+def content_words(text: str) -> set[str]:
     return set(keywords(terms(text)) or terms(text))

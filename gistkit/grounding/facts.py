@@ -15,7 +15,11 @@ from gistkit.tokenization.words import terms
 CONTEXT = 3  # The terms on each side that make up a fact's place in its sentence.
 CONTRADICTS = 1.5  # A rival that fits a fact's place this well stands in its stead.
 OUTWEIGHS = 2.5  # By this much a rival must fit better than a fact that the sources also hold.
+ROUNDING = Decimal("0.1")
 
+_ROUGHLY = {"about", "around", "roughly", "approximately", "nearly", "almost", "over", "under", "than"}
+_YEAR = regex.compile(r"(?:1\d|20)\d\d")
+_IN_NAME = regex.compile(r"(?<=\p{Lu}-?)\d")  # COVID-19, H1N1
 _WORD = regex.compile(
     r"(?:\p{Lu}\.){2,}"  # U.S.
     r"|(?<![\p{Lu}\p{Ll}\d])(?:\p{Lu}['’](?=\p{Lu}))?[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*"
@@ -74,8 +78,10 @@ class Statement:
         self.text = text
         self.words = {_key(word) for word in _WORD.findall(text)} | set(map(_key, terms(text)))
         numbers = [
-            _fact(text, number.start, number.end, values=number.values, doubtful=number.vague)
-            for number in find_numbers(text)
+            _fact(
+                text, n.start, n.end, values=n.values, doubtful=n.vague or bool(_IN_NAME.match(text, n.start))
+            )
+            for n in find_numbers(text)
         ]
         self.facts = sorted([*numbers, *_find_names(text, usage, numbers)], key=lambda fact: fact.start)
 
@@ -83,7 +89,7 @@ class Statement:
 def is_held(fact: Fact, sources: Sequence[Statement], usage: Usage) -> bool:
     """Whether the sources have the number, the name, or a short form of the name."""
     if fact.values:
-        return any(fact.values & other.values for source in sources for other in source.facts)
+        return any(_is_number(fact, other) for source in sources for other in source.facts)
     present = {word for word in fact.words if any(_has(source, word) for source in sources)}
     if present == set(fact.words) or _has_acronym(fact, sources):
         return True
@@ -115,9 +121,16 @@ def is_displaced(fact: Fact, claim: Statement, sources: Sequence[Statement]) -> 
 
 def _same(fact: Fact, other: Fact) -> bool:
     if fact.values or not other.words:
-        return bool(fact.values & other.values)
+        return _is_number(fact, other)
     short, long = sorted((fact.words, other.words), key=len)
     return set(short) <= set(long) or (short[-1] == long[-1] and len(long) > 2) or short == (_initials(long),)
+
+
+def _is_number(fact: Fact, other: Fact) -> bool:
+    """Whether the fact is the other's number or, as in "nearly 20,000", says that it rounds it."""
+    rounded = fact.before[0] in _ROUGHLY and not _YEAR.fullmatch(fact.text)
+    slack = ROUNDING if rounded and all(value % 10 == 0 for value in fact.values) else 0
+    return any(abs(mine - theirs) <= slack * theirs for mine in fact.values for theirs in other.values)
 
 
 def _fit(fact: Fact, other: Fact) -> float:
@@ -133,7 +146,8 @@ def _fit(fact: Fact, other: Fact) -> float:
 
 def _has(source: Statement, word: str) -> bool:
     """Also by a longer or shorter form of the word: "Syria" and "Syrian", "Democrat" and "Democrats"."""
-    return word in source.words or any(
+    forms = {word, f"{word}s", word.removesuffix("s"), word[:3] if word in CALENDAR else word}
+    return not forms.isdisjoint(source.words) or any(
         long.startswith(short) and len(short) > 3 and long[len(short) :] in ("s", "n", "ns", "an", "i")
         for short, long in (sorted((word, other), key=len) for other in source.words)
     )
@@ -161,6 +175,8 @@ def _find_names(text: str, usage: Usage, numbers: Sequence[Fact]) -> Iterator[Fa
         if not word[0][0].isupper() or (key in _NEVER_NAMES and not acronym):
             continue
         if any(number.start <= word.start() < number.end for number in numbers):
+            continue
+        if len(word[0]) == 1 and text[word.end() : word.end() + 1].isdigit():  # "Q3" is its number
             continue
         ordinary = usage.lower[key] and not acronym and _opens(text, word.start())
         if (shouted or ordinary) and not usage.is_name(key):

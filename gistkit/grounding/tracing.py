@@ -38,20 +38,51 @@ class Tracer:
 
     def trace(self, text: str) -> dict[str, Any]:
         """The sentence's entry in a result: its text, its sources, and the facts that they do not hold."""
-        cleaned = clean_text(text)
-        weights = {feature: _weight(feature) for feature in _features(cleaned)}
-        unsupported: list[str] = []
-        if cleaned in self._by_text:
-            cited = [self._by_text[cleaned]]
-        else:
-            claim = Statement(cleaned, self._usage)
-            cited = self._cover(weights, claim)
-            for fact in claim.facts:
-                if (referent := self._referent(fact, claim, cited)) is not None:
-                    cited.append(referent)
-            unsupported = [fact.text for fact in claim.facts if self._is_unsupported(fact, claim, cited)]
-        sources = [self._source(number, weights) for number in cited]
-        return {"text": text, "sources": sources, "unsupported": list(dict.fromkeys(unsupported))}
+        cited, flagged = self._cite(Statement(clean_text(text), self._usage))
+        return self._entry(text, cited, flagged, {})
+
+    def trace_within(
+        self, text: str, evidence: Sequence[int], akin: Mapping[int, float]
+    ) -> tuple[dict[str, Any], bool]:
+        """`trace`, given the sentences that a checker reads, the nearest first, and those `akin` in meaning.
+
+        Also says whether a fact is unfounded: nowhere in the input, or with another in its place.
+        """
+        claim = Statement(clean_text(text), self._usage)
+        cited, flagged = self._cite(claim)
+        if claim.text in self._by_text:
+            return self._entry(text, cited, flagged, {}), False
+        if cited and cited[0] not in evidence:  # it shares only a stray word
+            cited = cited[1:]
+        cited = [*dict.fromkeys([evidence[0], *cited])]
+        sources = [*map(self._statement, cited)]
+        left, unfounded = [], False
+        for fact in flagged:
+            displaced = is_displaced(fact, claim, sources)
+            holders = [n for n in evidence if is_held(fact, [self._statement(n)], self._usage)]
+            if holders and not displaced:
+                cited.append(holders[0])
+            else:
+                left.append(fact)
+                unfounded |= not fact.doubtful and (displaced or not self._mentions(fact, cited))
+        return self._entry(text, [*dict.fromkeys([*cited, *akin])], left, akin), unfounded
+
+    def _cite(self, claim: Statement) -> tuple[list[int], list[Fact]]:
+        """The sentences that the claim's words come from, and its facts that they do not bear out."""
+        if claim.text in self._by_text:
+            return [self._by_text[claim.text]], []
+        cited = self._cover({feature: _weight(feature) for feature in _features(claim.text)}, claim)
+        for fact in claim.facts:
+            if (referent := self._referent(fact, claim, cited)) is not None:
+                cited.append(referent)
+        return cited, [fact for fact in claim.facts if self._is_unsupported(fact, claim, cited)]
+
+    def _entry(
+        self, text: str, cited: Sequence[int], flagged: Sequence[Fact], akin: Mapping[int, float]
+    ) -> dict[str, Any]:
+        features = _features(clean_text(text))
+        sources = [self._source(number, features, akin.get(number, 0)) for number in cited[:MAX_SOURCES]]
+        return {"text": text, "sources": sources, "unsupported": [*dict.fromkeys(f.text for f in flagged)]}
 
     def _cover(self, weights: Mapping[Feature, float], claim: Statement) -> list[int]:
         """Greedily cite the sentence that covers the most of what is left."""
@@ -77,7 +108,7 @@ class Tracer:
     def _referent(self, fact: Fact, claim: Statement, cited: Sequence[int]) -> int | None:
         """A further sentence that supplies a fact which the sources leave out and do not contradict."""
         sources = [self._statement(number) for number in cited]
-        if not 0 < len(cited) < MAX_SOURCES or fact.doubtful or is_held(fact, sources, self._usage):
+        if not cited or fact.doubtful or is_held(fact, sources, self._usage):
             return None
         if is_displaced(fact, claim, sources):
             return None
@@ -108,10 +139,10 @@ class Tracer:
             return not held and is_displaced(fact, claim, sources)
         return not held or is_displaced(fact, claim, sources)
 
-    def _source(self, number: int, weights: Mapping[Feature, float]) -> dict[str, Any]:
+    def _source(self, number: int, features: set[Feature], nearness: float) -> dict[str, Any]:
         sentence = self.sentences[number]
-        covered = weights.keys() & _features(sentence.text)
-        score = round(len(covered) / len(weights), 4) if weights else 1.0
+        covered = features & _features(sentence.text)
+        score = round(max(nearness, len(covered) / len(features)), 4) if features else 1.0
         return {"document": sentence.document, "start": sentence.start, "end": sentence.end, "score": score}
 
     def _statement(self, number: int) -> Statement:

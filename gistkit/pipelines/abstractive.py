@@ -1,6 +1,7 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gistkit.grounding.drafts import draft_checker
@@ -70,7 +71,11 @@ class AbstractivePipeline(RecordPipeline):
             else:
                 logger.info("The text is longer than the model's window, which its best sentences fill.")
                 order = [0, *rank((selection or self.select(record)).scores)]
-        return Assignment(record, guides, order, draft_checker(record))
+        checked = self._checks(request) and self.checker.can_check(record)
+        return Assignment(record, guides, order, draft_checker(record, by_words=not checked))
+
+    def _checks(self, request: Request) -> bool:
+        return self.checker is not None and request.check is not False
 
     def _is_short(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit, and so its own summary."""
@@ -82,4 +87,7 @@ class AbstractivePipeline(RecordPipeline):
             logger.warning("The model wrote nothing that the text supports, so its first sentence is given.")
             first = record.sentences[0].text
             draft = [truncate_words(first, request.max_words) if request.max_words else first]
-        return self.result([*map(tracer(record).trace, draft[: request.sentences])], guidance)
+        draft, allows = draft[: request.sentences], partial(self.writer.allows, request=request)
+        if self._checks(request):
+            return self.result(self.checker.repaired(record, draft, allows), guidance)
+        return self.result([*map(tracer(record).trace, draft)], guidance)

@@ -10,6 +10,7 @@ import torch
 from torch.utils.data import Dataset
 from transformers import Pipeline
 
+from gistkit.grounding.verdicts import with_verdicts
 from gistkit.modeling.hook import Publishable
 from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
 from gistkit.selection.simple import select_by_tfidf
@@ -23,12 +24,12 @@ Compressor = Callable[[Record, list[int]], list[Entry]]
 class RecordPipeline(Publishable, Pipeline):
     """A pipeline over records. A subclass names its `method` and its `options`, and implements `run`.
 
-    `selector` and `compressor` are second models. `fallback` may give another pipeline for a record.
+    `selector`, `compressor` and `checker` are second models. `fallback` may give another pipeline for a record.
     `present` wraps the results, given their records.
     """
 
     method: str
-    options = frozenset({"query", "guidance", "language", "max_words", "sentences"})
+    options = frozenset({"query", "guidance", "language", "max_words", "sentences", "check"})
     _load_processor = True
     _load_tokenizer = False
     _load_image_processor = False
@@ -44,9 +45,11 @@ class RecordPipeline(Publishable, Pipeline):
         present: Callable[[list[Result], list[Record]], list[Result]] | None = None,
         *,
         fallback: Callable[[Record], Any] | None = None,
+        checker: Any = None,
         **kwargs: Any,
     ) -> None:
         self.selector, self.compressor, self.present, self.fallback = selector, compressor, present, fallback
+        self.checker = checker
         for name in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
             kwargs.pop(name, None)
         super().__init__(model=model, processor=processor, **kwargs)
@@ -105,7 +108,7 @@ class RecordPipeline(Publishable, Pipeline):
     def result(self, entries: Sequence[Entry], guidance: Sequence[str] = ()) -> Result:
         """The result whose sentences are these entries."""
         text = join_sentences(entry["text"] for entry in entries)
-        return {"summary_text": text, "sentences": list(entries), "guidance": list(guidance)}
+        return {"summary_text": text, **with_verdicts(entries), "guidance": list(guidance)}
 
     def preprocess(self, inputs: Any, **reading: Any) -> Record:
         record = Request.of(**reading).read(inputs)
@@ -114,7 +117,11 @@ class RecordPipeline(Publishable, Pipeline):
 
     def _forward(self, records: list[Record], request: Request) -> list[Result]:
         with torch.no_grad():
-            return [*map(self.postprocess, self.run(records, request))]
+            results = self.run(records, request)
+        if self.checker and self.method in ("extractive", "headline") and self.checker.is_asked(request):
+            for record, result in zip(records, results, strict=True):
+                result.update(with_verdicts(self.checker.completed(record, result["sentences"])))
+        return [*map(self.postprocess, results)]
 
     def postprocess(self, result: Result) -> Result:
         return {**result, "method": self.method}

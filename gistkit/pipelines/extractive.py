@@ -4,6 +4,7 @@ import inspect
 from functools import partial
 from typing import Any
 
+from gistkit.grounding.verdicts import judged
 from gistkit.records import Entry, Record, Request, Result, Selection
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words, truncate_words
@@ -66,7 +67,8 @@ def _place(sentence: Sentence) -> dict[str, Any]:
 
 
 def _entry(sentence: Sentence) -> Entry:
-    return {"text": sentence.text, "sources": [{**_place(sentence), "score": 1.0}], "unsupported": []}
+    sources = [{**_place(sentence), "score": 1.0}]
+    return {"text": sentence.text, "sources": sources, "unsupported": [], **judged(1.0)}
 
 
 def _scores(record: Record, selection: Selection) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from transformers import AutoProcessor
 
+from gistkit.grounding.review import Reviewer
 from gistkit.modeling import loading
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.records import Record, Request, Result
@@ -22,13 +23,14 @@ from gistkit.selection.extractors import (
 
 from .abstractive import AbstractivePipeline
 from .base import RecordPipeline, run_in_batches
+from .check import CheckPipeline
 from .extractive import ExtractivePipeline
 from .headline import HeadlinePipeline
 
 logger = logging.getLogger("gistkit")
 
 PIPELINES: dict[str, Any] = {
-    cls.method: cls for cls in (AbstractivePipeline, ExtractivePipeline, HeadlinePipeline)
+    cls.method: cls for cls in (AbstractivePipeline, ExtractivePipeline, HeadlinePipeline, CheckPipeline)
 }
 CHINESE_NOTICE = "The text is Chinese, which the default writer cannot read: using the extractive method."
 
@@ -52,6 +54,7 @@ ROUTES: dict[str | None, list[Route]] = {
     "abstractive": [Route("abstractive", loading.DEFAULT_MODEL)],
     "extractive": [Route("extractive", QUERY_SCORER, needs_query_scorer), Route("extractive", KEY_SENTENCES)],
     "headline": [Route("headline", "headline")],
+    "check": [Route("check", None)],
 }
 
 
@@ -66,6 +69,7 @@ class Router:
     extractor: str | os.PathLike[str] | None = None
     brief: bool = False
     processor: Any = None
+    checker: Any = None
     _loaded: dict[Route, RecordPipeline] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -101,8 +105,16 @@ class Router:
     def _selector(self) -> Any:
         return load_extractor(self.extractor, device=self.device)
 
+    @cached_property
+    def _reviewer(self) -> Reviewer:
+        return Reviewer(self.checker, self.device)
+
     def _make(self, route: Route, **settings: Any) -> RecordPipeline:
-        parts: dict[str, Any] = {"selector": self._selector}
+        if route.method == "check":
+            if self.model is not None:
+                raise ValueError("The check method writes nothing, so it takes a checker and no model.")
+            return CheckPipeline(self._reviewer, **settings)
+        parts: dict[str, Any] = {"selector": self._selector, "checker": self._reviewer}
         model, processor = self._load(route.model)
         method = MODEL_TYPES[model.config.model_type].method
         if route.method not in (None, method):

@@ -1,0 +1,106 @@
+"""Gives a summary's sentences their sources, their support and their verdicts."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gistkit.records import Entry, Record
+from gistkit.tokenization.languages import can_read, language_name
+from gistkit.tokenization.words import join_sentences
+
+from .claims import claim_of
+from .evidence import Evidence, EvidenceFinder
+from .head import Reading
+from .judges import Judge
+from .loading import load_judge
+from .meaning import ENCODER_LANGUAGES, Encoder
+from .tracing import Tracer
+from .verdicts import SUPPORTED, judged
+
+logger = logging.getLogger("gistkit")
+
+Summary = tuple[Record, Sequence[str]]  # a record, and the sentences of a summary of it
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that is known of one sentence before the judge reads it. A `quoted` one is the input's own."""
+
+    entry: Entry
+    claim: str
+    evidence: Evidence
+    unfounded: bool
+    quoted: bool
+    readable: bool
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.evidence.text, self.claim
+
+
+class Checker:
+    """`judge` is a Judge, the folder or Hub id of a model, or None for the default. The first use loads it."""
+
+    def __init__(self, judge: Judge | str | os.PathLike[str] | None = None, device: Any = "cpu") -> None:
+        self._named, self.device = judge, device
+        self.encoder = Encoder(device)
+
+    @property
+    def judge(self) -> Judge:
+        if isinstance(self._loaded, OSError):
+            raise self._loaded
+        return self._loaded
+
+    def check(self, summaries: Sequence[Summary]) -> list[list[Entry]]:
+        """An entry for each sentence of each summary. Raises OSError if the judge cannot be had."""
+        cases = [self.cases(record, texts) for record, texts in summaries]
+        pairs = [*dict.fromkeys(c.pair for some in cases for c in some if c.readable and not c.quoted)]
+        readings = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
+        if None in readings.values():
+            logger.warning("The checker answered neither yes nor no, so a sentence is unchecked.")
+        return [[self._entry(case, readings.get(case.pair)) for case in some] for some in cases]
+
+    def cases(self, record: Record, texts: Sequence[str]) -> list[Case]:
+        languages = self.judge.languages
+        encodes = can_read(ENCODER_LANGUAGES, record.text, record.language)
+        finder = EvidenceFinder(record, self.encoder if encodes else None, self.judge.budget)
+        tracer = Tracer(record.sentences)
+        own = {sentence.text for sentence in record.sentences}
+        # A short sentence does not show its language, but the summary around it does.
+        legible = can_read(languages, join_sentences(texts))
+        cases = []
+        for text in texts:
+            claim = claim_of(text)
+            evidence = finder.find(claim)
+            entry, unfounded = tracer.trace_within(claim, evidence.numbers, evidence.akin)
+            readable = (
+                legible and can_read(languages, claim) and can_read(languages, evidence.text, record.language)
+            )
+            cases.append(Case(entry | {"text": text}, claim, evidence, unfounded, claim in own, readable))
+        if not all(case.readable for case in cases):
+            names = ", ".join(map(language_name, languages or ()))
+            logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
+        return cases
+
+    def _entry(self, case: Case, reading: Reading | None) -> Entry:
+        support = None
+        if case.readable and case.quoted:
+            support = 1.0
+        elif case.readable and reading:
+            support = self.judge.head.support(reading, case.evidence.copied, case.unfounded)
+        entry = case.entry | judged(support)
+        # The judge has then found "Britain" in "the UK", or counted to "two" itself.
+        return entry | {"unsupported": []} if entry["verdict"] == SUPPORTED else entry
+
+    @cached_property
+    def _loaded(self) -> Judge | OSError:
+        """A failure is kept too, so that each batch does not wait for the network again."""
+        if isinstance(self._named, Judge):
+            return self._named
+        try:
+            return load_judge(None if self._named is None else os.fspath(self._named), self.device)
+        except OSError as error:
+            return error

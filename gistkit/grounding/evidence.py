@@ -1,0 +1,141 @@
+"""The few sentences of an input that a checker reads for one claim, found by words and by meaning."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from gistkit.records import Record
+from gistkit.tokenization.tfidf import keywords
+from gistkit.tokenization.words import count_words, join_sentences, terms
+
+FULL = 0.9  # Evidence that fills this share of its budget takes no more scraps.
+# A claim is a near copy when one sentence holds this much of its words, and three leave this little out.
+COPY_HELD, COPY_LEFT = 0.7, 0.1
+# What a sentence gains by standing next to a chosen one. The one before may say who "she" is.
+BEFORE_FIRST, BEFORE, AFTER = 0.15, 0.1, 0.05
+# A further sentence is a source too if it is this near to the claim, and has this share of the first's nearness.
+AKIN, AKIN_SHARE = 0.3, 0.75
+
+_SPEAKER = regex.compile(r"[ \t]*(\p{Lu}[^:.!?\n]{0,30}:)\s")
+
+Encode = Callable[[Sequence[str]], np.ndarray | None]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The words of evidence for a near copy, and for any other claim."""
+
+    copy: int = 70
+    paraphrase: int = 170
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """
+    Args:
+        numbers: The indices of its sentences, the nearest to the claim first.
+        text: Those sentences in reading order.
+        akin: Those of them that say much the same as the claim, each with its nearness, from 0 to 1.
+        copied: The share of the claim's word pairs that one of them holds.
+    """
+
+    numbers: list[int]
+    text: str
+    akin: dict[int, float]
+    copied: float
+
+
+class EvidenceFinder:
+    """An index of one record. It is made in linear time, and each claim costs linear time again."""
+
+    def __init__(self, record: Record, encode: Encode | None = None, budget: Budget | None = None) -> None:
+        self.record, self.sentences = record, record.sentences
+        self._encode, self._budget = encode, budget or Budget()
+        self._keywords = [set(keywords(terms(sentence.text))) for sentence in self.sentences]
+        self._lengths = np.array([count_words(sentence.text) for sentence in self.sentences])
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for number, words in enumerate(self._keywords):
+            for word in words:
+                self._holders[word].append(number)
+
+    def find(self, claim: str) -> Evidence:
+        weights = self._weights(claim)
+        near = self._shares(weights)
+        is_copy = self._is_copy(weights, near)
+        if not is_copy and (cosines := self._cosines(claim)) is not None:
+            near = (near + cosines) / 2
+        numbers = self._choose(weights, near, self._budget.copy if is_copy else self._budget.paraphrase)
+        least = math.inf if is_copy else max(AKIN, AKIN_SHARE * near[numbers[0]])
+        akin = {n: float(near[n].clip(0, 1)) for n in numbers if near[n] >= least}
+        pairs = set(pairwise(terms(claim)))
+        held = max(len(pairs.intersection(pairwise(terms(self.sentences[n].text)))) for n in numbers)
+        return Evidence(numbers, quote(self.record, numbers), akin, held / max(1, len(pairs)))
+
+    def _weights(self, claim: str) -> dict[str, float]:
+        """The claim's keywords, the rarer the heavier. They sum to 1."""
+        rarity = {
+            word: math.log(1 + len(self.sentences) / max(1, len(self._holders.get(word, ()))))
+            for word in sorted(set(keywords(terms(claim))))
+        }
+        total = sum(rarity.values())
+        return {word: value / total for word, value in rarity.items()}
+
+    def _shares(self, weights: Mapping[str, float]) -> np.ndarray:
+        """How much of the weight each sentence holds."""
+        shares = np.zeros(len(self.sentences))
+        for word, weight in weights.items():
+            shares[self._holders.get(word, [])] += weight
+        return shares
+
+    def _without(self, weights: Mapping[str, float], number: int) -> dict[str, float]:
+        return {word: weight for word, weight in weights.items() if word not in self._keywords[number]}
+
+    def _is_copy(self, weights: Mapping[str, float], shares: np.ndarray) -> bool:
+        for _ in range(3):
+            weights = self._without(weights, int(np.argmax(self._shares(weights) + 1e-3 * shares)))
+        return bool(shares.max() >= COPY_HELD and sum(weights.values()) <= COPY_LEFT)
+
+    def _choose(self, weights: Mapping[str, float], near: np.ndarray, budget: int) -> list[int]:
+        """Take, each time, the sentence that is nearest and adds the most of the words not yet found."""
+        chosen: list[int] = []
+        beside = np.zeros(len(near) + 1)  # The spare place takes what falls off either end.
+        free = np.ones(len(near), bool)
+        words = 0
+        while free.any() and words < FULL * budget:
+            number = int(np.where(free, near + self._shares(weights) + beside[:-1], -np.inf).argmax())
+            beside[number - 1] = max(beside[number - 1], BEFORE if chosen else BEFORE_FIRST)
+            beside[number + 1] = max(beside[number + 1], AFTER)
+            chosen.append(number)
+            weights, words = self._without(weights, number), words + self._lengths[number]
+            free[number] = False
+            free &= self._lengths <= budget - words
+        return chosen
+
+    def _cosines(self, claim: str) -> np.ndarray | None:
+        vector = self._encode([claim]) if self._encode else None
+        return None if vector is None or self._vectors is None else self._vectors @ vector[0]
+
+    @cached_property
+    def _vectors(self) -> np.ndarray | None:
+        return self._encode([sentence.text for sentence in self.sentences]) if self._encode else None
+
+
+def quote(record: Record, numbers: Iterable[int]) -> str:
+    """These sentences in reading order. One from the middle of a speaker's turn gets the speaker."""
+    texts, last = [], None
+    for number in sorted(numbers):
+        sentence = record.sentences[number]
+        document = record.documents[sentence.document].text
+        line = document.rfind("\n", 0, sentence.start) + 1
+        speaker = _SPEAKER.match(document, line, sentence.start)
+        before = record.sentences[number - 1]
+        goes_on = last == number - 1 and before.document == sentence.document and before.start >= line
+        texts.append(f"{speaker[1]} {sentence.text}" if speaker and not goes_on else sentence.text)
+        last = number
+    return join_sentences(texts)

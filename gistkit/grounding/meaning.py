@@ -1,0 +1,60 @@
+"""Sentences as vectors, so that a paraphrase lies near its source."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from torch.nn import functional as F
+from transformers import AutoModel, AutoTokenizer
+
+logger = logging.getLogger("gistkit")
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+ENCODER_LANGUAGES = ("en",)
+BATCH = 16
+MOST_TOKENS = 256
+
+
+class Encoder:
+    """Gives texts their unit vectors, or None if the model cannot be had. The first call loads it."""
+
+    def __init__(self, device: Any = "cpu") -> None:
+        self.device = device
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray | None:
+        if self._parts is None:
+            return None
+        tokenizer, model = self._parts
+        vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
+        order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
+        for start in range(0, len(order), BATCH):
+            numbers = order[start : start + BATCH]
+            batch = tokenizer(
+                [texts[n] for n in numbers],
+                padding=True,
+                truncation=True,
+                max_length=MOST_TOKENS,
+                return_tensors="pt",
+            ).to(self.device)
+            with torch.no_grad():
+                states = model(**batch).last_hidden_state * batch["attention_mask"][..., None]
+            vectors[numbers] = F.normalize(states.sum(1), dim=1).cpu().numpy()
+        return vectors
+
+    @cached_property
+    def _parts(self) -> tuple[Any, Any] | None:
+        try:
+            return load_encoder(self.device)
+        except (OSError, SafetensorError):
+            logger.warning(f"{ENCODER} could not be fetched, so evidence is found by words alone.")
+            return None
+
+
+def load_encoder(device: Any) -> tuple[Any, Any]:
+    model = AutoModel.from_pretrained(ENCODER, revision=ENCODER_REVISION, dtype=torch.float32)
+    return AutoTokenizer.from_pretrained(ENCODER, revision=ENCODER_REVISION), model.to(device)

@@ -1,0 +1,59 @@
+"""Puts the input's own words in the place of a sentence that it does not support."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+
+from gistkit.records import Entry, Record
+from gistkit.tokenization.words import count_words, join_sentences, truncate_words
+
+from .drafts import content_words, restates
+from .evidence import quote
+from .verdicts import UNSUPPORTED, judged
+
+logger = logging.getLogger("gistkit")
+
+RELATED = 0.2  # A source with a lower score is about something else, so the sentence was plain invention.
+FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
+
+
+def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], bool]) -> list[Entry]:
+    """Each unsupported sentence gives way to a source that fits and is not said already, or is left out."""
+    faulty = [
+        n for n, e in enumerate(entries) if e["verdict"] == UNSUPPORTED and not _is_told(record, e["text"])
+    ]
+    kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
+    for number in faulty:
+        for other in _quotations(record, entries[number], RELATED):
+            said = [entry["text"] for entry in kept.values()]
+            if not restates(other["text"], said) and allows(join_sentences([*said, other["text"]])):
+                kept[number] = other
+                logger.info("A sentence that the text does not support was replaced by its source.")
+                break
+        else:
+            logger.info("A sentence that the text does not support was left out.")
+    return [kept[number] for number in sorted(kept)] or [
+        _cut(next(_quotations(record, entries[0], 0)), allows)
+    ]
+
+
+def _quotations(record: Record, entry: Entry, least: float) -> Iterator[Entry]:
+    places = [(sentence.document, sentence.start) for sentence in record.sentences]
+    for source in entry["sources"]:
+        if source["score"] >= least:
+            text = quote(record, [places.index((source["document"], source["start"]))])
+            own = {"text": text, "sources": [source | {"score": 1.0}], "unsupported": []}
+            yield own | judged(1.0) | {"repaired": True}
+
+
+def _cut(entry: Entry, allows: Callable[[str], bool]) -> Entry:
+    """As much of the sentence as is allowed. A summary is never empty."""
+    starts = (truncate_words(entry["text"], words) for words in range(count_words(entry["text"]), 0, -1))
+    text = next(filter(allows, starts), truncate_words(entry["text"], 1))
+    return entry if text == entry["text"] else entry | {"text": text, "truncated": True}
+
+
+def _is_told(record: Record, text: str) -> bool:
+    """Whether the sentence follows guidance that is not in the input. It then stays, with its verdict."""
+    guidance = {word for guide in record.guidance for word in content_words(guide)}
+    new = content_words(text) - content_words(record.text) if guidance else set()
+    return bool(new) and len(new & guidance) >= FROM_GUIDANCE * len(new)
