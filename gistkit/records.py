@@ -2,7 +2,7 @@
 
 import datetime
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
@@ -155,9 +155,11 @@ class Request:
         own = {one: getattr(self, one.name) for one in fields(self)[:-1]}
         return {one.name: value for one, value in own.items() if value is not one.default} | dict(self.search)
 
-    def read(self, value: Any) -> Record:
+    def read(self, value: Any, parse: Callable[..., Record] | None = None) -> Record:
         """The record of a text or a row, with this request's query, guidance and language."""
-        return parse_record(value, query=self.query, guidance=self.guidance, language=self.language)
+        return (parse or parse_record)(
+            value, query=self.query, guidance=self.guidance, language=self.language
+        )
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,9 @@ class RecordPipeline(Publishable, Pipeline):
         given = {name: value for name, value in options.items() if value is not None}
         request = Request.of(**self._forward_params | given)
         many = isinstance(inputs, Iterable | Dataset) and not isinstance(inputs, str | bytes | Mapping)
-        records = [request.read(one) for one in (inputs if many else [inputs])]
+        # As remote code, the processor has its own copy of each class, and takes only its own records.
+        parse = getattr(self.processor, "read", None)
+        records = [request.read(one, parse) for one in (inputs if many else [inputs])]
         size = self._batch_size or 8 if batch_size is None else batch_size
         results = run_in_batches(records, request, self._pipeline_for, size, progress)
         return self.present(results, records) if self.present else results

@@ -131,13 +131,13 @@ class GuidedMoEProcessor(RecordProcessor):
 
         text = join_sentences(part.text for part in parts)
         encoded = self._encode(text, self.max_source_length)
-        numbers = {guide: number for number, guide in enumerate(guides, 1)}
+        numbers = {(guide.text, guide.index): number for number, guide in enumerate(guides, 1)}
         marks = [0] * (len(text) + 1)  # for each character, the number of its guide
         position = 0
         for part in parts:
             start = text.index(part.text, position)
             position = start + len(part.text)
-            marks[start + 1 : position + 1] = [numbers.get(part, 0)] * len(part.text)
+            marks[start + 1 : position + 1] = [numbers.get((part.text, part.index), 0)] * len(part.text)
         row = {
             "input_ids": encoded["input_ids"],
             "steering_mask": [marks[end] for _, end in encoded["offset_mapping"]],
