@@ -11,7 +11,7 @@ from typing import Any
 
 from .modeling import hook
 from .modeling.model_types import MODEL_TYPES
-from .moved import MovedModules
+from .moved import MOVED, MovedModules
 
 __version__ = "0.1.0"
 __all__ = ["pipeline", *(name for kind in MODEL_TYPES.values() for name in kind.classes.values())]
@@ -22,6 +22,8 @@ def __getattr__(name: str) -> Any:
         return getattr(
             import_module("gistkit.api" if name == "pipeline" else "gistkit.modeling.registry"), name
         )
+    if name in MOVED:
+        return import_module(f"gistkit.{name}")
     raise AttributeError(f"module 'gistkit' has no attribute {name!r}")
 
 

@@ -22,7 +22,7 @@ from tiny.bases import RECORDS
 from tiny.guided_moe import shaken
 
 from gistkit.modeling.model_types import MODEL_TYPES
-from gistkit.tokenization import sentences
+from gistkit.tokenization import sentences, tfidf
 
 Batch = dict[str, torch.Tensor]
 Check = tuple[str, bool]
@@ -94,7 +94,7 @@ def main() -> None:
     if device.type == "cuda" and not torch.cuda.is_available():
         parser.error("torch finds no GPU")
     transformers.logging.disable_progress_bar()
-    sentences._library_stops = every_stop
+    sentences._library_stops, tfidf._snowball = every_stop, str  # nor need the stemmer be installed
     torch.backends.cudnn.allow_tf32 = False
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else device
     print(f"{name}, torch {torch.__version__}, transformers {transformers.__version__}")

@@ -35,7 +35,7 @@ _WITH_TRANSFORMERS = {
     "tqdm",
     "transformers",
 }
-_PACKAGE_NAMES = {"dateutil": "python-dateutil", "sklearn": "scikit-learn"}
+_PACKAGE_NAMES = {"dateutil": "python-dateutil", "text_to_num": "text2num"}
 _NAME_LINE = re.compile(r'^name = ".*"(?=  # a Hub id or a folder\r?$)', re.MULTILINE)
 _SEAL = re.compile(r"<!-- gistkit (\w+) -->\n")
 #: The titles of the blank cards of transformers and peft, and the comment that the Trainer leaves in a draft.

@@ -5,19 +5,21 @@ from functools import lru_cache
 from itertools import chain, groupby, pairwise
 
 import numpy as np
-import regex
 
 from .lexicon import FUNCTION_WORDS
 from .words import HAN
 
-_SUFFIX = regex.compile(r"(?<=^[a-z]{3,})(?:ie[sd]|ings?|e[sd]|(?<![su])s|[ey])$")
-_STEM_LETTERS = 7
-
 
 @lru_cache(maxsize=1 << 16)
 def stem(term: str) -> str:
-    """A rough English stem, so that "voted" meets "votes". Numbers and other scripts stay whole."""
-    return _SUFFIX.sub("", term)[:_STEM_LETTERS] if term.isascii() and term.isalpha() else term
+    """The English stem, so that "voted" meets "votes". Numbers and other scripts stay whole."""
+    return _snowball(term) if term.isascii() and term.isalpha() and len(term) < 40 else term
+
+
+def _snowball(word: str) -> str:
+    from snowballstemmer import stemmer
+
+    return stemmer("english").stemWord(word)  # a stemmer has state, so threads cannot share one
 
 
 def keywords(words: Sequence[str]) -> list[str]:

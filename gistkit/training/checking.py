@@ -1,24 +1,31 @@
-"""Settings from YAML, checked against dataclasses so that a slip is named at once."""
+"""Settings from YAML, checked so that a slip is named at once."""
 
 import dataclasses
 import difflib
 import re
 from collections.abc import Iterable, Mapping
-from types import NoneType, UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NoReturn, TypeVar, get_args, get_type_hints
 
 import yaml
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
-Section = TypeVar("Section")
+#: A section of a recipe has no keys but its fields.
+CLOSED = ConfigDict(extra="forbid")
 
-_KINDS: dict[Any, str] = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "a text",
-    list: "a list",
-    dict: "a mapping",
+_KINDS = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "string": "a text",
+    "list": "a list",
+    "dict": "a mapping",
+    "dataclass": "a mapping",
 }
+
+T = TypeVar("T")
+#: One item may stand for a list, and null for an empty list or mapping.
+Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [] if v is None else [v])]
+Options = Annotated[dict[str, T], BeforeValidator(lambda value: {} if value is None else value)]
 
 
 class _Loader(yaml.SafeLoader):
@@ -56,42 +63,34 @@ def check_keys(given: Iterable[Any], known: Iterable[str], place: str) -> None:
             raise ValueError(f"The recipe has an unknown key, {place}{key}{hint}")
 
 
-def read_section(cls: type[Section], values: Any, place: str = "") -> Section:
-    """A dataclass from a mapping, with every key and type checked."""
-    fields = dataclasses.fields(cls)  # type: ignore[arg-type]
-    values = read_value(dict, values, place.rstrip(".") or "The recipe")
-    check_keys(values, (field.name for field in fields), place)
-    for field in fields:
-        if field.default is field.default_factory is dataclasses.MISSING and field.name not in values:
-            raise ValueError(f"The recipe has no {place}{field.name}.")
-    hints = get_type_hints(cls)
-    return cls(**{key: read_value(hints[key], value, place + key) for key, value in values.items()})
+def read_value(hint: Any, value: Any, name: str = "") -> Any:
+    """`value` as the annotated type, by pydantic. A dataclass is read from a mapping."""
+    config = None if dataclasses.is_dataclass(hint) else ConfigDict(arbitrary_types_allowed=True)
+    try:
+        checked = TypeAdapter(hint, config=config).validate_python(value)
+    except ValidationError as error:
+        faults = error.errors()
+        if [(fault["type"], fault["loc"]) for fault in faults] == [("list_type", ())]:
+            return read_value(hint, [value], name)
+        _refuse(hint, name, min(faults, key=lambda fault: fault["type"] != "unexpected_keyword_argument"))
+    return value if type(value) is int and type(checked) is float else checked
 
 
-def read_value(hint: Any, value: Any, name: str) -> Any:
-    """`value` as the annotated type. One item may stand for a list; a type unknown here takes anything."""
-    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-    kinds = [get_origin(option) or option for option in options]
-    if value is None and NoneType in kinds:
-        return None
-    for option, kind in zip(options, kinds, strict=True):
-        if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-            return read_section(kind, value, f"{name}.")
-        if kind is list and (isinstance(value, list) or (len(set(kinds) - {NoneType}) == 1)):
-            items = value if isinstance(value, list) else [] if value is None else [value]
-            item_hint = (*get_args(option), Any)[0]
-            return [read_value(item_hint, item, f"{name}.{i}") for i, item in enumerate(items)]
-    if type(value) in kinds or (type(value) is int and float in kinds):
-        return value
-    if type(value) is float and int in kinds and value.is_integer():
-        return int(value)
-    if value is None and dict in kinds:
-        return {}
-    if any(kind not in _KINDS and kind is not NoneType for kind in kinds):
-        return value
-    expected = " or ".join(_KINDS[kind] for kind in kinds if kind is not NoneType)
-    advice = ": put it in quotes" if str in kinds and isinstance(value, int | float) else ""
-    raise ValueError(f"{name} must be {expected}, not {value!r}{advice}.")
+def _refuse(hint: Any, name: str, fault: Any) -> NoReturn:
+    # Below a section, a fault's place is a path of keys. Elsewhere it names the members of a union.
+    path = [*map(str, fault["loc"])] if dataclasses.is_dataclass(hint) else [name]
+    place, kind, value = ".".join(path), fault["type"], fault["input"]
+    if kind == "value_error":
+        raise fault["ctx"]["error"] from None
+    if kind == "missing":
+        raise ValueError(f"The recipe has no {place}.") from None
+    if kind == "unexpected_keyword_argument":
+        for key in path[:-1]:
+            hint = get_args(hint)[0] if key.isdecimal() else get_type_hints(hint)[key]
+        check_keys(path[-1:], get_type_hints(hint), place.removesuffix(path[-1]))
+    expected = _KINDS.get(kind.partition("_")[0]) or fault["msg"].removeprefix("Input should be ")
+    advice = ": put it in quotes" if kind == "string_type" and isinstance(value, int | float) else ""
+    raise ValueError(f"{place} must be {expected}, not {value!r}{advice}.") from None
 
 
 def check_pattern(pattern: str, name: str) -> None:

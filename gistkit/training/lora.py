@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import Linear
 from safetensors.torch import save_file
 
-from .checking import check_keys, check_pattern, check_positive, read_value
+from .checking import Many, check_keys, check_pattern, check_positive, read_value
 from .optimizing import matching
 
 _DEFAULTS = {"r": 16, "lora_alpha": 32, "target_modules": "all-linear"}
@@ -25,7 +25,7 @@ def check_lora(settings: Mapping[str, Any]) -> None:
     for key, hint in {"r": int, "lora_alpha": float, "lora_dropout": float}.items():
         read_value(hint, settings.get(key, 0), f"lora.{key}")
     check_positive(settings, "lora.", "r", "lora_alpha")
-    for pattern in read_value(list[str], settings.get("train"), "lora.train"):
+    for pattern in read_value(Many[str], settings.get("train"), "lora.train"):
         check_pattern(pattern, "lora.train")
 
 
@@ -44,7 +44,7 @@ class Adapter:
                 name: p for name, p in parameters.items() if name not in pretrained or name.endswith(_ROUTER)
             }
         else:
-            self.full = matching(parameters, read_value(list[str], train, "lora.train"), "lora.train")
+            self.full = matching(parameters, read_value(Many[str], train, "lora.train"), "lora.train")
         if options["target_modules"] == "all-linear":  # which, to peft, a fused expert is not
             experts = [name for name in parameters if name.endswith(_EXPERTS) and name not in self.full]
             options.setdefault("target_parameters", experts or None)

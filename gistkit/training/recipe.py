@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
 
+from pydantic import with_config
+
 from gistkit.modeling.model_types import MODEL_TYPES
 
-from .checking import check_pattern, check_positive, parse_yaml, read_section, read_value
+from .checking import CLOSED, Many, Options, check_pattern, check_positive, parse_yaml, read_value
 
 RECIPE_FOLDER = Path(__file__).parents[1] / "recipes"
 
 
+@with_config(CLOSED)
 @dataclass
 class ModelSettings:
     """A new model of a `type`, perhaps from a pretrained `base`; or the model at `path`."""
@@ -21,9 +24,9 @@ class ModelSettings:
     base: str | None = None
     revision: str | None = None
     path: str | None = None
-    config: dict[str, Any] = field(default_factory=dict)
-    processor: dict[str, Any] = field(default_factory=dict)
-    generation: dict[str, Any] = field(default_factory=dict)
+    config: Options[Any] = field(default_factory=dict)
+    processor: Options[Any] = field(default_factory=dict)
+    generation: Options[Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.path is None and self.type not in MODEL_TYPES:
@@ -35,17 +38,18 @@ class ModelSettings:
             raise ValueError("The recipe has both model.path and model.base: set one of them to null.")
 
 
+@with_config(CLOSED)
 @dataclass
 class DataSettings:
     """Sources are files (inside `folder`, if there is one), folders of splits, or Hub data sets."""
 
     folder: str | None = None
-    train: list[str] = field(default_factory=list)
-    validation: list[str] = field(default_factory=list)
+    train: Many[str] = field(default_factory=list)
+    validation: Many[str] = field(default_factory=list)
     subset: str | None = None
     train_split: str = "train"
     validation_split: str = "validation"
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: Options[str] = field(default_factory=dict)
     train_limit: int | None = None
     validation_limit: int | None = None
     hold_out: float | None = None
@@ -77,6 +81,7 @@ class DataSettings:
         return bool(self.validation or self.hold_out)
 
 
+@with_config(CLOSED)
 @dataclass
 class Rate:
     """The learning rate of the parameters in whose names `match` is found."""
@@ -90,19 +95,20 @@ class Rate:
         check_positive(vars(self), "In rates, ", "learning_rate")
 
 
+@with_config(CLOSED)
 @dataclass
 class Recipe:
     model: ModelSettings
     data: DataSettings
     lora: dict[str, Any] | None = None
-    freeze: list[str] = field(default_factory=list)
-    rates: list[Rate] = field(default_factory=list)
+    freeze: Many[str] = field(default_factory=list)
+    rates: Many[Rate] = field(default_factory=list)
     schedule: str | None = None
     cpu_bf16: bool | None = None
     starter: bool = False
     max_minutes: float | None = None
     overwrite: bool = False
-    training: dict[str, Any] = field(default_factory=dict)
+    training: Options[Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_positive(vars(self), "", "max_minutes")
@@ -139,7 +145,7 @@ def load_recipe(recipe: str | os.PathLike[str], overrides: Sequence[str] = ()) -
         raise ValueError(f"{recipe} is not a recipe: it must be a mapping with the keys model and data.")
     for override in overrides:
         _apply(override, values)
-    plan = read_section(Recipe, values)
+    plan = read_value(Recipe, values)
     output = plan.training.get("output_dir") or str(Path("runs", file.stem))
     plan.training["output_dir"] = read_value(str, output, "training.output_dir")
     return plan

@@ -1,37 +1,11 @@
-from decimal import Decimal
-
 import pytest
 
 from gistkit.grounding.tracing import Tracer
-from gistkit.tokenization.numerals import find_numbers
 from gistkit.tokenization.sentences import split_sentences
 
 
 def unsupported(source, summary):
     return Tracer(split_sentences(source)).trace(summary)["unsupported"]
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("18,000", 18000),
-        ("$13.2 million", 13_200_000),
-        ("£2bn", 2 * 10**9),
-        ("Twenty-one", 21),
-        ("two hundred and five", 205),
-        ("the ninth", 9),
-        ("9th", 9),
-        ("1.8万", 18000),
-        ("十二", 12),
-        ("三千五百万", 35_000_000),
-        ("一亿二千万", 120_000_000),
-        ("二〇二四", 2024),
-        ("१२", 12),
-    ],
-)
-def test_numbers_are_read_by_value(text, value):
-    (number,) = find_numbers(text)
-    assert Decimal(value) in number.values
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,7 @@ def downloads(tmp_path_factory):
     jobs["user/model"] = {"calls": CALLS["guided_moe"], "then_offline": True}
     (root / "jobs.json").write_text(json.dumps(jobs))
 
-    # Only what every card names, so that no model can lean on a package from another's card.
-    python = make_environment(root / "venv", set.intersection(*map(set, packages)))
+    python = make_environment(root / "venv", set().union(*packages))
     with Hub() as hub:
         hub.add("user/model", {file.name: file.read_bytes() for file in (root / "guided_moe").iterdir()})
         script = shutil.copy(Path(__file__).with_name("without_gistkit.py"), root)

@@ -20,8 +20,6 @@ from gistkit.tokenization.words import terms
 #: `weights`, a logistic model over `WordUse.features`, and `summary_terms`, a summary's mean length.
 Ranking = Mapping[str, Any]
 
-_FUNCTION_STEMS = frozenset(map(stem, FUNCTION_WORDS))
-
 
 @cache
 def news_ranking() -> Ranking | None:
@@ -46,12 +44,13 @@ class WordUse:
                 for word, count in stems(sentence.text).items():
                     self.counts[word] += count
                     self._earliness[word] += count / (3 + place)
+        self._minor = frozenset(map(stem, FUNCTION_WORDS))
         self._size = math.log(max(self.counts.total(), 1))
 
     def features(self, word: str, times: int) -> tuple[float, ...]:
         """What bears on whether a summary has the stem at least so many times."""
         often, again = math.log(self.counts[word] + 0.5), math.log(times)
-        early, minor = math.log(self._earliness[word] + 0.01), float(word in _FUNCTION_STEMS)
+        early, minor = math.log(self._earliness[word] + 0.01), float(word in self._minor)
         return 1.0, self._size, often, early, again, minor, minor * often, minor * again
 
     def chance(self, word: str, times: int, weights: Sequence[float]) -> float:
