@@ -30,22 +30,20 @@ def check(
     """Check a summary against its sources. Exit with 1 unless every sentence is supported."""
     from gistkit.display import render_page
     from gistkit.prediction import check_output, json_line, write_whole
-    from gistkit.reading import list_documents, read_document
+    from gistkit.reading import list_documents, read_document, read_files
 
     method = options.MethodName.check
     summarizer = options.Summarizer(method=method, checker=checker, language=language, device=device)
     if [summary, *files].count("-") > 1:
         raise ValueError("Standard input can be read only once: give the summary or a source as a file.")
-    paths = list_documents(files)
     if html:
-        check_output(html, [summary, *paths])
+        check_output(html, [summary, *list_documents(files)])
     text = read_document(summary).text
-    documents = [read_document(path) for path in paths]
-    names = [document.name for document in documents]
-    record = summarizer.request.read({"documents": [d.text for d in documents], "summary": text})
+    record = summarizer.request.read({"documents": read_files(files).documents, "summary": text})
     (result,) = summarizer([record])
+    names = result["files"]
     if json:
-        show(json_line({**result, "files": names}))
+        show(json_line(result))
     else:
         show("\n".join([*doubts(result, record, names, unchecked=True), _tally(result)]))
     if html:

@@ -17,7 +17,7 @@ ROWS_ON_PAGE = 50
 @options.summarizing
 def predict(
     data: Annotated[
-        str, Argument(metavar="DATA", help="A JSONL, JSON, CSV, TSV or Parquet file, or a Hub data set.")
+        str, Argument(metavar="DATA", help="A JSONL, JSON, CSV, TSV, Parquet or Excel file, or a Hub set.")
     ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT.jsonl", help="One result a row, in order.")

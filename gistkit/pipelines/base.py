@@ -11,7 +11,7 @@ from torch.utils.data import Dataset
 from transformers import Pipeline
 
 from gistkit.grounding.verdicts import with_verdicts
-from gistkit.modeling.hook import Publishable
+from gistkit.modeling.hook import Offered, Publishable
 from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
 from gistkit.selection.simple import select_by_tfidf
 from gistkit.tokenization.words import join_sentences
@@ -30,6 +30,7 @@ class RecordPipeline(Publishable, Pipeline):
 
     method: str
     options = frozenset({"query", "guidance", "language", "max_words", "sentences", "check"})
+    with_files_read, with_origin = Offered(), Offered()
     _load_processor = True
     _load_tokenizer = False
     _load_image_processor = False
@@ -70,13 +71,14 @@ class RecordPipeline(Publishable, Pipeline):
         progress: Callable[[int], Any] | None = None,
         **options: Any,
     ) -> list[Result]:
-        """Summarize a text or a record, or each of many. `progress` is told how many rows a batch ended."""
+        """Summarize a text, a `Path` or a record, or each of many. `progress` gets each batch's size."""
         given = {name: value for name, value in options.items() if value is not None}
         request = Request.of(**self._forward_params | given)
         many = isinstance(inputs, Iterable | Dataset) and not isinstance(inputs, str | bytes | Mapping)
         # As remote code, the processor has its own copy of each class, and takes only its own records.
         parse = getattr(self.processor, "read", None)
-        records = [request.read(one, parse) for one in (inputs if many else [inputs])]
+        opened = getattr(self, "with_files_read", lambda value: value)  # Reading files needs gistkit.
+        records = [request.read(opened(one), parse) for one in (inputs if many else [inputs])]
         size = self._batch_size or 8 if batch_size is None else batch_size
         results = run_in_batches(records, request, self._pipeline_for, size, progress)
         return self.present(results, records) if self.present else results
@@ -123,7 +125,10 @@ class RecordPipeline(Publishable, Pipeline):
         if self.checker and self.method in ("extractive", "headline") and self.checker.is_asked(request):
             for record, result in zip(records, results, strict=True):
                 result.update(with_verdicts(self.checker.completed(record, result["sentences"])))
-        return [*map(self.postprocess, results)]
+        return [
+            self.with_origin(result, record) if any(one.name for one in record.documents) else result
+            for result, record in zip(map(self.postprocess, results), records, strict=True)
+        ]
 
     def postprocess(self, result: Result) -> Result:
         return {**result, "method": self.method}

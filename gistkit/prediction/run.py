@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +37,8 @@ class Rows:
     limit: int | None = None
 
     def __iter__(self) -> Iterator[Row]:
-        rows = read_rows(
-            self.source, columns=self.columns, split=self.split, name=self.name, dayfirst=self.dayfirst
-        )
-        return islice(rows, self.limit)
+        where: dict[str, Any] = {"split": self.split, "name": self.name, "limit": self.limit}
+        return read_rows(self.source, columns=self.columns, dayfirst=self.dayfirst, **where)
 
     def files(self) -> list[Path]:
         file = find_file(self.source, self.split)
@@ -49,7 +46,7 @@ class Rows:
 
     def settings(self) -> dict[str, Any]:
         return {
-            "the input": content_digest(self.source, self.split, self.name),
+            "the input": content_digest(self.source, self.split, self.name, self.limit),
             "--column": dict(self.columns),
             "--day-first": self.dayfirst,
             "--limit": self.limit,
