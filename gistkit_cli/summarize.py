@@ -1,6 +1,6 @@
 """`gistkit summarize`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from .terminal import reason, show, tell
 def summarize(
     files: Annotated[
         list[str],
-        Argument(metavar="FILE", help="Text, Markdown, HTML, PDF or Word files, folders, or - for stdin."),
+        Argument(metavar="FILE", help="Documents, slides, mail or captions; folders; or - for stdin."),
     ],
     summarizer: options.Summarizer,
     json: Annotated[bool, Option("--json", help="Print the whole result, with its sources.")] = False,
@@ -33,32 +33,30 @@ def summarize(
         raise ValueError("To check a summary, run `gistkit check SUMMARY FILE...`.")
     scores, summarizer.brief = summarizer.scores, not each
     summarizer.scores |= html is not None and summarizer.method == "extractive"  # The page marks them.
-    paths = list_documents(files)
     if html:
-        check_output(html, paths)
-    groups = [[path] for path in paths] if each else [paths]
-    pairs, labels = [], []
-    for documents, record, result in _summaries(groups, summarizer):
-        names = [document.name for document in documents]
+        check_output(html, list_documents(files))
+    groups = [[path] for path in list_documents(files)] if each else [files]
+    pairs, done = [], 0
+    for record, result in _summaries(groups, summarizer):
         if json:
-            show(json_line({**({"id": names[0]} if each else {}), **result, **_origin(documents)}))
+            show(json_line({**({"id": result["files"][0]} if each else {}), **result}))
         else:
-            _show_text(result, record, names, heading=len(groups) > 1, scores=scores)
+            _show_text(result, record, heading=len(groups) > 1, scores=scores)
         if html:
             pairs.append((result, record))
-        labels.append(names)
+        done += 1
     if html and pairs:
-        write_whole(html, render_page(pairs, labels))
-    if len(labels) < len(groups):
-        raise Exit(1 if labels else 2)
+        write_whole(html, render_page(pairs, [result["files"] for result, _ in pairs]))
+    if done < len(groups):
+        raise Exit(1 if done else 2)
 
 
-def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Iterator[tuple[Any, Any, Any]]:
-    """Each group's documents, record and result. Of several groups, a bad one is reported and passed over."""
+def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Iterator[tuple[Any, Any]]:
+    """Each group's record and result. Of several groups, a bad one is reported and passed over."""
     from tqdm import tqdm
 
     from gistkit.prediction import summarize_apart
-    from gistkit.reading import read_document
+    from gistkit.reading import read_files
 
     request, size, alone = summarizer.request, summarizer.batch_size, len(groups) == 1
     with tqdm(total=len(groups), unit="file", leave=False, disable=alone or None) as bar:
@@ -66,38 +64,31 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
             batch = []
             for paths in groups[start : start + size]:
                 try:
-                    documents = [read_document(path) for path in paths]
-                    batch.append((documents, request.read({"documents": [d.text for d in documents]})))
+                    batch.append(request.read(read_files(paths)))
                 except (ValueError, OSError) as error:
                     if alone:
                         raise
                     tell(f"Error: {reason(error)}")
-            results = summarize_apart(summarizer, [record for _, record in batch])
-            for (documents, record), result in zip(batch, results, strict=True):
+            for record, result in zip(batch, summarize_apart(summarizer, batch), strict=True):
                 if not isinstance(result, ValueError):
                     with bar.external_write_mode():
-                        yield documents, record, result
+                        yield record, result
                 elif alone:
                     raise result
                 else:
-                    tell(f"Error: {documents[0].name}: {result}")
+                    tell(f"Error: {record.documents[0].name}: {result}")
             bar.update(len(groups[start : start + size]))
 
 
-def _origin(documents: Sequence[Any]) -> dict[str, Any]:
-    """What `document` indexes. Offsets into a PDF, say, are of no use without the text that was read."""
-    texts = [document.text if document.extracted else None for document in documents]
-    return {"files": [document.name for document in documents], **({"texts": texts} if any(texts) else {})}
+def _show_text(result: dict[str, Any], record: Any, *, heading: bool, scores: bool) -> None:
+    from gistkit.reading import citations
 
-
-def _show_text(
-    result: Mapping[str, Any], record: Any, names: Sequence[str], *, heading: bool, scores: bool
-) -> None:
+    names = result["files"]
     if heading:
         tell(f"==> {names[0]} <==")
     show(result["summary_text"])
-    for doubt in doubts(result, record, names):
-        tell(doubt)
+    for line in (*citations(result, record), *doubts(result, record, names)):
+        tell(line)
     for entry in result.get("scores", ()) if scores else ():
         where = f"{names[entry['document']]}  " if len(names) > 1 else ""
         tell(f"{entry['score']:8.3f}  {where}{entry['text']}")

@@ -85,13 +85,11 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def notices() -> Iterator[None]:
-    """Show the library's notices, without the chatter of the file parsers under it."""
+    """Show the library's notices and warnings, each as one line."""
     logger, handler = logging.getLogger("gistkit"), _Notices()
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
-    for parser in ("pypdf", "trafilatura"):
-        logging.getLogger(parser).setLevel(logging.CRITICAL)
 
     def show_warning(message: Warning | str, *where: Any) -> None:
         logger.warning("%s", message)

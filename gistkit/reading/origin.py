@@ -1,4 +1,4 @@
-"""What a result says of the files that it was made from: their names, pages and texts, and what was skipped."""
+"""What a result says of the files that it came from: their names, pages and texts, and what was skipped."""
 
 from collections import defaultdict
 from dataclasses import asdict
@@ -31,8 +31,8 @@ def with_origin(result: Result, record: Record) -> Result:
 
 
 def citations(result: Result, record: Record) -> list[str]:
-    """Lines such as "From report.pdf, page 3: sentences 1-2", for a query or for several documents."""
-    if len(record.documents) == 1 and not record.query:
+    """Lines such as "From report.pdf, page 3: sentences 1-2", where there is more than one place."""
+    if not (record.query or record.documents[1:] or record.documents[0].pages[1:]):
         return []
     sentences: dict[str, list[int]] = defaultdict(list)
     for number, entry in enumerate(result["sentences"], 1):

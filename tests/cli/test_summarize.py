@@ -5,6 +5,7 @@ from pathlib import Path
 
 import docx
 import pytest
+from reading.samples import PICTURE, line, pdf
 
 from gistkit.tokenization.words import count_words
 
@@ -50,6 +51,28 @@ def test_a_folder_gives_one_summary_whose_sources_name_their_files(gistkit, lead
         "A storm cut the **power** to nine villages overnight.",
         "Crews expect to restore the supply by Friday.",
     ]
+
+
+def test_the_terminal_names_each_sentence_s_file_and_page(gistkit, lead):
+    Path("a.pdf").write_bytes(pdf(line("The ramp shut in May.", 400), line("It opens in June.", 300)))
+    Path("b.txt").write_text("Shops get a rebate.")
+    assert gistkit("summarize", "a.pdf", *lead).err == (
+        "From a.pdf, page 1: sentence 1\nFrom a.pdf, page 2: sentence 2\n"
+    )
+    assert "From b.txt: sentence " in gistkit("summarize", "b.txt", "a.pdf", *lead).err
+    result = json.loads(gistkit("summarize", "a.pdf", *lead, "--json").out)
+    assert [sentence["sources"][0]["page"] for sentence in result["sentences"]] == [1, 2]
+
+
+def test_what_was_skipped_is_in_a_notice_and_in_the_result(gistkit, lead):
+    Path("in").mkdir()
+    Path("in/a.pdf").write_bytes(pdf(line("The ramp shut in May.", 400), PICTURE))
+    Path("in/b.docx").write_text("Not a Word file.")
+    done = gistkit("summarize", "in", *lead, "--json")
+    skipped = json.loads(done.out)["skipped"]
+    assert [(one["file"], one["part"]) for one in skipped] == [(str(Path("in/a.pdf")), "page 2"), ("in", "b.docx")]
+    assert done.code == 0
+    assert all(f"Skipped {one['part']} in {one['file']}: {one['reason']}." in done.err for one in skipped)
 
 
 def test_each_file_gets_a_summary_though_one_is_bad(gistkit, lead):

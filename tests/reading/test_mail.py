@@ -17,6 +17,10 @@ def message(body=BODY, subject="Ramp", day=3, **options):
     return mail
 
 
+def headed(body, subject="Ramp", day="Sat, 03"):
+    return f"From: office@example.com\nDate: {day} Feb 2024 23:30:00 -0500\nSubject: {subject}\n\n{body}"
+
+
 @pytest.fixture
 def save(tmp_path):
     return lambda mail: written(tmp_path / "a.eml", bytes(mail))
@@ -38,6 +42,17 @@ def test_the_date_and_subject_are_the_document_s(save):
     )
 
 
+def test_an_answer_says_who_wrote_it_and_when(save):
+    mail = message("Yes.\n\n> Shut?", "Zürich")
+    mail["In-Reply-To"] = "<1@example.com>"
+    assert document_of(save(mail)).text == headed("Yes.\n\n> Shut?", "Zürich")
+
+
+@pytest.mark.parametrize("sender", ["=?utf-8?q?Zo=C3=AB?= <z@example.com>", "Zoë <z@example.com>", "Zoë <z@"])
+def test_a_sender_s_name_is_decoded(save, sender):
+    assert document_of(save(f"From: {sender}\nSubject: RE: a\n\nYes.".encode())).text.startswith("From: Zoë <")
+
+
 @pytest.mark.parametrize("header", ["Date: soon", "Content-Type: text/plain; charset=no-such"])
 def test_a_wrong_or_missing_header_loses_no_text(save, header):
     assert sentences_of(save(f"{header}\n\n{BODY}".encode())) == RAMP
@@ -49,7 +64,8 @@ def test_a_message_saved_by_an_editor(save, encoding):
 
 
 def test_html_mail_keeps_its_quotations_marked_and_drops_what_is_hidden(save):
-    html = "<style>p{}</style><div style='display: none'>Preview</div>Yes.<br>Ann<blockquote>Shut?<br>Bo</blockquote>"
+    html = "<style>p{}</style><div style='display: none'>Preview</div>"
+    html += "Yes.<br>Ann<blockquote>Shut?<br>Bo</blockquote>"
     assert document_of(save(message(html, subtype="html"))).text == "Yes.\nAnn\n\n> Shut?\n> Bo"
 
 
@@ -72,7 +88,7 @@ def test_attachments_are_named_and_a_forwarded_message_is_read(save):
     mail.add_attachment("Notes.", filename="notes.txt")
     mail.add_attachment(message(subject="First"))
     documents = read_files(save(mail)).documents
-    assert [(one.title, one.text) for one in documents] == [("Ramp", "See below."), ("First", BODY)]
+    assert [one.text for one in documents] == [headed("See below."), headed(BODY, "First")]
     assert skipped_in(save(mail)) == ["the attachment plän.pdf", "the attachment notes.txt"]
 
 
@@ -93,7 +109,7 @@ def test_a_mailbox_gives_a_document_a_message(tmp_path, newline):
     )
     path = written(tmp_path / "a.mbox", box.replace(b"\n", newline))
     assert [(one.date.day, one.title, one.text) for one in read_files(path).documents] == [
-        (3, "Ramp", "It shut.\nFrom May.\n\nFrom June too."),
-        (5, "Re: Ramp", "It opens."),
+        (3, "Ramp", headed("It shut.\nFrom May.\n\nFrom June too.")),
+        (5, "Re: Ramp", headed("It opens.", "Re: Ramp", "Mon, 05")),
     ]
     assert skipped_in(path) == ["the attachment ramp.png of message 2"]

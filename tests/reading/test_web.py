@@ -21,7 +21,7 @@ def save(tmp_path):
     [
         f"<article>{FIRST}{SECOND}</article>",
         f"<div class='article-body'>{FIRST}</div><aside>More</aside><div class='article-body'>{SECOND}</div>",
-        f"<article><div class='entry-content'>{FIRST}</div><section class='rest'>{SECOND}</section></article>",
+        f"<article><div class='entry-content'>{FIRST}</div><section class='b'>{SECOND}</section></article>",
         f"<article>{FIRST}{'<div>' * 1000}{SECOND}</article>",
         f"{FIRST}</body></html>{SECOND}",
     ],

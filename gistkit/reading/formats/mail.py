@@ -1,4 +1,7 @@
-"""Mail: each message's decoded body, with its date and subject. Quotations and signatures stay in it."""
+"""Mail: each message's decoded body, with its date and subject. Quotations and signatures stay in it.
+
+In a thread it matters who wrote what and when, so there each body follows its From, Date and Subject lines.
+"""
 
 import datetime
 import email
@@ -10,6 +13,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from gistkit.records import Document
+from gistkit.tokenization.words import has_word
 
 from ..isolation import UnreadableError
 from ..streams import decode_text
@@ -19,12 +23,14 @@ from .markup import blocks, drop_hidden, parse_html
 # Not every program escapes a body's line that starts with "From ", so a header must follow it.
 _SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_ANSWER = re.compile(r"(?i)(?:re|fwd?|aw|wg|回复|转发)\s*[:：]")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _STUB = 1 / 3  # A plain form this much shorter than the HTML one only says where to read the message.
 
 
 def read_message(data: bytes) -> list[Document]:
-    return list(_documents(_parse(data), "the message"))
+    message = _parse(data)
+    return list(_documents(message, "the message", in_thread=_is_in_thread(message)))
 
 
 def read_mailbox(data: bytes) -> list[Document]:
@@ -50,20 +56,39 @@ def _parse(data: bytes) -> Any:
     return email.message_from_bytes(_unmarked(data), policy=email.policy.default)
 
 
-def _documents(message: Any, place: str) -> Iterator[Document]:
+def _is_in_thread(message: Any) -> bool:
+    """Whether it answers or forwards another message."""
+    forwards = any(part.get_content_type() == "message/rfc822" for part in message.walk())
+    answers = "in-reply-to" in message or "references" in message
+    return forwards or answers or _ANSWER.match(_header(message, "Subject")) is not None
+
+
+def _header(message: Any, name: str) -> str:
+    """On one line, and decoded. A header that is too broken to parse is taken as it stands."""
+    try:
+        value = message[name]
+    except (ValueError, IndexError, AttributeError, OverflowError):
+        value = next(raw for key, raw in message.raw_items() if key.lower() == name.lower())
+    return " ".join(str(value or "").split()).encode(errors="replace").decode()
+
+
+def _documents(message: Any, place: str, *, in_thread: bool = True) -> Iterator[Document]:
     """The message, and then those that it forwards as attachments."""
-    draft, forwarded = Draft(), []
-    for part in _shown_parts(message):
+    draft, forwarded, parts = Draft(), [], _shown_parts(message)
+    bodies = [_body(part) for part in parts if _is_body(part)]
+    if in_thread and any(map(has_word, bodies)):
+        values = {name: _header(message, name) for name in ("From", "Date", "Subject")}
+        draft.add("\n".join(f"{name}: {value}" for name, value in values.items() if value))
+    for body in bodies:
+        draft.add(body)
+    for part in parts:
         kind, name = part.get_content_type(), part.get_filename()
         if kind == "message/rfc822":
             forwarded.append(part.get_payload(0))
-        elif _is_body(part):
-            draft.add(_body(part))
-        elif kind not in _SIGNATURES:
+        elif kind not in _SIGNATURES and not _is_body(part):
             reason = NO_OCR if kind.startswith("image/") else "save it, and give it as a file"
             draft.skip(f"the attachment {name or kind}" + f" of {place}" * (place != "the message"), reason)
-    title = " ".join(str(message["subject"] or "").split()).encode(errors="replace").decode()
-    yield draft.document(date=_date(message), title=title or None, kind="thread")
+    yield draft.document(date=_date(message), title=_header(message, "Subject") or None, kind="thread")
     for inner in forwarded:
         yield from _documents(inner, place)
 
@@ -112,5 +137,5 @@ def _html_text(html: str) -> str:
 
 def _date(message: Any) -> datetime.date | None:
     with suppress(ValueError, TypeError, OverflowError):
-        return parsedate_to_datetime(str(message["date"])).date()
+        return parsedate_to_datetime(_header(message, "Date")).date()
     return None
