@@ -70,7 +70,10 @@ def test_what_was_skipped_is_in_a_notice_and_in_the_result(gistkit, lead):
     Path("in/b.docx").write_text("Not a Word file.")
     done = gistkit("summarize", "in", *lead, "--json")
     skipped = json.loads(done.out)["skipped"]
-    assert [(one["file"], one["part"]) for one in skipped] == [(str(Path("in/a.pdf")), "page 2"), ("in", "b.docx")]
+    assert [(one["file"], one["part"]) for one in skipped] == [
+        (str(Path("in/a.pdf")), "page 2"),
+        ("in", "b.docx"),
+    ]
     assert done.code == 0
     assert all(f"Skipped {one['part']} in {one['file']}: {one['reason']}." in done.err for one in skipped)
 

@@ -50,7 +50,9 @@ def test_an_answer_says_who_wrote_it_and_when(save):
 
 @pytest.mark.parametrize("sender", ["=?utf-8?q?Zo=C3=AB?= <z@example.com>", "Zoë <z@example.com>", "Zoë <z@"])
 def test_a_sender_s_name_is_decoded(save, sender):
-    assert document_of(save(f"From: {sender}\nSubject: RE: a\n\nYes.".encode())).text.startswith("From: Zoë <")
+    assert document_of(save(f"From: {sender}\nSubject: RE: a\n\nYes.".encode())).text.startswith(
+        "From: Zoë <"
+    )
 
 
 @pytest.mark.parametrize("header", ["Date: soon", "Content-Type: text/plain; charset=no-such"])

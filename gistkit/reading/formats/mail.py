@@ -69,7 +69,7 @@ def _header(message: Any, name: str) -> str:
         value = message[name]
     except (ValueError, IndexError, AttributeError, OverflowError):
         value = next(raw for key, raw in message.raw_items() if key.lower() == name.lower())
-    return " ".join(str(value or "").split()).encode(errors="replace").decode()
+    return " ".join(str(value or "").split()).encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _documents(message: Any, place: str, *, in_thread: bool = True) -> Iterator[Document]:
