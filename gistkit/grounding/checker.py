@@ -42,7 +42,7 @@ class Case:
 
 
 class Checker:
-    """`judge` is a Judge, the folder or Hub id of a model, or None for the default. The first use loads it."""
+    """`judge` is a Judge, a model's folder or Hub id, or None for the default. The first use loads it."""
 
     def __init__(self, judge: Judge | str | os.PathLike[str] | None = None, device: Any = "cpu") -> None:
         self._named, self.device = judge, device

@@ -19,7 +19,7 @@ FULL = 0.9  # Evidence that fills this share of its budget takes no more scraps.
 COPY_HELD, COPY_LEFT = 0.7, 0.1
 # What a sentence gains by standing next to a chosen one. The one before may say who "she" is.
 BEFORE_FIRST, BEFORE, AFTER = 0.15, 0.1, 0.05
-# A further sentence is a source too if it is this near to the claim, and has this share of the first's nearness.
+# A further sentence is a source too if it is this near to the claim, and has this share of the first's score.
 AKIN, AKIN_SHARE = 0.3, 0.75
 
 _SPEAKER = regex.compile(r"[ \t]*(\p{Lu}[^:.!?\n]{0,30}:)\s")

@@ -32,17 +32,28 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
         else:
             logger.info("A sentence that the text does not support was left out.")
     return [kept[number] for number in sorted(kept)] or [
-        _cut(next(_quotations(record, entries[0], 0)), allows)
+        _cut(_quotation(record, _nearest(record, entries)), allows)
     ]
 
 
 def _quotations(record: Record, entry: Entry, least: float) -> Iterator[Entry]:
+    return (_quotation(record, _number(record, s)) for s in entry["sources"] if s["score"] >= least)
+
+
+def _nearest(record: Record, entries: Sequence[Entry]) -> int:
+    return next((_number(record, source) for entry in entries for source in entry["sources"]), 0)
+
+
+def _number(record: Record, source: Entry) -> int:
     places = [(sentence.document, sentence.start) for sentence in record.sentences]
-    for source in entry["sources"]:
-        if source["score"] >= least:
-            text = quote(record, [places.index((source["document"], source["start"]))])
-            own = {"text": text, "sources": [source | {"score": 1.0}], "unsupported": []}
-            yield own | judged(1.0) | {"repaired": True}
+    return places.index((source["document"], source["start"]))
+
+
+def _quotation(record: Record, number: int) -> Entry:
+    sentence = record.sentences[number]
+    source = {"document": sentence.document, "start": sentence.start, "end": sentence.end, "score": 1.0}
+    entry = {"text": quote(record, [number]), "sources": [source], "unsupported": []}
+    return entry | judged(1.0) | {"repaired": True}
 
 
 def _cut(entry: Entry, allows: Callable[[str], bool]) -> Entry:

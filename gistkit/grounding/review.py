@@ -37,7 +37,7 @@ class Reviewer(Checker):
             return [*map(Tracer(record.sentences).trace, draft)]
 
     def repaired(self, record: Record, draft: Sequence[str], allows: Callable[[str], bool]) -> list[Entry]:
-        """`review`, without the unsupported sentences. `allows` says whether a summary is within its limits."""
+        """`review`, without the unsupported sentences. `allows` says whether a summary fits its limits."""
         entries = self.review(record, draft)
         if any(entry.get("verdict") == UNSUPPORTED for entry in entries):
             return repair(record, entries, allows)

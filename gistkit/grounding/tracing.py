@@ -82,6 +82,7 @@ class Tracer:
     ) -> dict[str, Any]:
         features = _features(clean_text(text))
         sources = [self._source(number, features, akin.get(number, 0)) for number in cited[:MAX_SOURCES]]
+        sources = [source for source in sources if source["score"]]
         return {"text": text, "sources": sources, "unsupported": [*dict.fromkeys(f.text for f in flagged)]}
 
     def _cover(self, weights: Mapping[Feature, float], claim: Statement) -> list[int]:

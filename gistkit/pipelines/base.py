@@ -24,8 +24,8 @@ Compressor = Callable[[Record, list[int]], list[Entry]]
 class RecordPipeline(Publishable, Pipeline):
     """A pipeline over records. A subclass names its `method` and its `options`, and implements `run`.
 
-    `selector`, `compressor` and `checker` are second models. `fallback` may give another pipeline for a record.
-    `present` wraps the results, given their records.
+    `selector`, `compressor` and `checker` are second models. `fallback` may give another pipeline for a
+    record. `present` wraps the results, given their records.
     """
 
     method: str
