@@ -33,6 +33,15 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class ListItem:
+    """An item whose words begin at `start`, and whose marker, such as "2.", is not in the text."""
+
+    start: int
+    marker: str
+    level: int
+
+
+@dataclass(frozen=True)
 class Page:
     """The text from `start` up to the next Page is on the page or slide `number`, counted from 1."""
 
@@ -65,6 +74,7 @@ class Document:
     pages: tuple[Page, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     extracted: bool = False  # The text is not the file's own characters, as in a PDF.
+    list_items: tuple[ListItem, ...] = ()
 
     def page_at(self, offset: int) -> int | None:
         """The number of the page that holds this character, if the document has pages."""

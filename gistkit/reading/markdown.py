@@ -1,11 +1,12 @@
 """The prose of a Markdown file. Marks are blanked, not removed, so offsets still refer to the file."""
 
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
 
-from gistkit.records import Document, Heading
+from gistkit.records import Document, Heading, ListItem
 
 INVISIBLE = "\u200b"  # Dropped from a sentence, where a space would part "**bold**" from its comma.
 
@@ -14,6 +15,7 @@ _FRONT_MATTER = regex.compile(r"---[ \t]*\r?\n[\w-]+:(?:.*+\n){1,200}?---[ \t]*(
 _QUOTE = regex.compile(r"[ \t>]*+")
 _ITEM = regex.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\[[ xX]\][ \t])?|#{1,6}[ \t]")
 _HEADING_WORDS = regex.compile(r"(?s)[^\s#](?:.*[^\s#])?(?:#(?<!\s#))?")
+_FIRST_MARK = regex.compile(r"\S")
 _TARGET = r"(?:\((?:[^()\n]|\([^()\n]{0,200}+\)){0,2000}+\)|\[[^\[\]\n]{1,200}+\])"
 # In each pattern, the groups named `mark` are blanked. An escaped mark stays.
 _INLINE = [
@@ -58,7 +60,16 @@ def read_markdown(text: str) -> Document:
             if words := _HEADING_WORDS.search(text, starts[first], starts[last]):
                 title = " ".join(words[0].replace(INVISIBLE, "").split())
                 headings.append(Heading(*words.span(), title, int(opening.tag[1])))
-    return Document(text, headings=tuple(headings))
+    return Document(text, headings=tuple(headings), list_items=tuple(_list_items(tokens, text, starts)))
+
+
+def _list_items(tokens: list[Any], text: str, starts: list[int]) -> Iterator[ListItem]:
+    for token in tokens:
+        if token.type == "list_item_open" and (
+            first := _FIRST_MARK.search(text, starts[token.map[0]], starts[token.map[1]])
+        ):
+            marker = token.info + token.markup if token.info else "•"
+            yield ListItem(first.start(), marker, (token.level + 1) // 2)
 
 
 def _prose(lines: list[str]) -> str:
