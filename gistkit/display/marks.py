@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from gistkit.records import Record
+from gistkit.records import Document, Record
 from gistkit.tokenization.sentences import Sentence, clean_text
 
 
@@ -17,11 +17,13 @@ class Stretch:
     """A piece of a document, with what is true of all of it. Summary sentences are numbered from 1."""
 
     text: str
-    between_sentences: bool = True
+    start: int
+    sentence: int | None = None  # The offset of the source sentence that it is part of.
     guidance: bool = False
     cited_by: list[int] = field(default_factory=list)
     copied_by: list[int] = field(default_factory=list)
-    opens: list[int] = field(default_factory=list)  # The summary sentences whose source starts here.
+    opens: list[int] = field(default_factory=list)  # The summary sentences that cite a passage from here.
+    page: int | None = None  # On the first stretch of a page.
     score: Mapping[str, Any] | None = None  # On the last stretch of a scored sentence.
 
 
@@ -37,27 +39,29 @@ def mark_documents(result: Mapping[str, Any], record: Record) -> list[list[Stret
         scores[score["document"]].append(score)
     guidance = {clean_text(text) for text in result.get("guidance") or ()}
     return [
-        _mark_document(document.text, sentences[index], sources[index], scores[index], guidance)
+        _mark_document(document, sentences[index], sources[index], scores[index], guidance)
         for index, document in enumerate(record.documents)
     ]
 
 
 def _mark_document(
-    text: str,
+    document: Document,
     sentences: Sequence[Sentence],
     sources: Sequence[tuple[int, Mapping[str, Any]]],
     scores: Sequence[Mapping[str, Any]],
     guidance: set[str],
 ) -> list[Stretch]:
-    spans = [(s.start, s.end) for s in sentences]
+    text = document.text
+    spans = [(one.start, one.end) for one in (*sentences, *document.headings)]
+    spans += [(one.start, one.start) for one in (*document.pages, *document.list_items)]
     spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]
     cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
     position = {cut: index for index, cut in enumerate(cuts)}
-    stretches = [Stretch(text[start:end]) for start, end in pairwise(cuts)]
+    stretches = [Stretch(text[start:end], start) for start, end in pairwise(cuts)]
 
     for sentence in sentences:
         for stretch in stretches[position[sentence.start] : position[sentence.end]]:
-            stretch.between_sentences = False
+            stretch.sentence = sentence.start
             stretch.guidance = sentence.text in guidance
     for number, source in sources:
         covered = stretches[position[source["start"]] : position[source["end"]]]
@@ -65,6 +69,9 @@ def _mark_document(
             (stretch.copied_by if source.get("copied") else stretch.cited_by).append(number)
         if covered and not source.get("copied"):
             covered[0].opens.append(number)
+    for page in document.pages:
+        if page.start < len(text):
+            stretches[position[page.start]].page = page.number
     for score in scores:
         stretches[position[score["end"]] - 1].score = score
     return stretches

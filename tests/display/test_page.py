@@ -2,36 +2,20 @@ import html
 import json
 import pickle
 import re
-import shutil
-from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pages import SUMMARY, read, summarize, with_markup_everywhere
 
 from gistkit.display import Result, Results, render_page
+from gistkit.display.blocks import blocks_of
+from gistkit.display.cards import card_of
+from gistkit.display.labels import short_names
 from gistkit.display.marks import mark_documents, mark_unsupported
-from gistkit.grounding.tracing import Tracer
-from gistkit.records import parse_record
-
-INPUTS = Path(__file__).parents[1] / "inputs"
-MARKUP = "\"></span><script>alert(1)</script><img src=x onerror='alert(2)'>"
-SUMMARY = ["The Mill Street bridge will close for nine months.", "Repairs are expected to cost $14 million."]
-
-
-def read(name):
-    return (INPUTS / name).read_text(encoding="utf-8")
-
-
-def summarize(value, texts, **extra):
-    record = parse_record(value)
-    sentences = [Tracer(record.sentences).trace(text) for text in texts]
-    return {"summary_text": " ".join(texts), "sentences": sentences, "guidance": [], **extra}, record
-
-
-def with_markup_everywhere():
-    row = {"id": MARKUP, "query": MARKUP, "documents": [{"text": read("markup.txt"), "title": MARKUP}]}
-    score = {"document": 0, "start": 0, "end": 138, "text": "", "score": 0.5, "parts": {MARKUP: 1.0}}
-    pair = summarize(row, [MARKUP], guidance=[MARKUP], method=MARKUP, scores=[score])
-    return render_page([pair], [[MARKUP]])
+from gistkit.reading.markdown import read_markdown
+from gistkit.records import Document, Page, Skipped
+from gistkit.tokenization.sentences import clean_text
 
 
 def test_stretches_carry_every_mark():
@@ -67,7 +51,7 @@ def test_the_page_is_self_contained_and_can_be_saved():
     page = render_page([summarize("It shut\ud800 today.", ["It shut."])], [["a.txt"]])
     assert "a.txt" in page
     assert "It shut\ufffd today.".encode() in page.encode()
-    assert not re.search(r"\bsrc=|\bhref=|url\(|@import", page)
+    assert not re.search(r"\bsrc=|\bhref=\"[^#]|url\(|@import", page)
 
 
 def test_a_result_is_its_plain_dict():
@@ -87,68 +71,88 @@ def test_long_and_plain_lists_in_a_notebook():
     assert Results([dict(result)])._repr_html_() is None
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-def show(browser, content, width=1200):
-    page = browser.new_page(viewport={"width": width, "height": 700}, reduced_motion="reduce")
-    page.set_content(content)
-    return page
-
-
-@pytest.mark.slow
-def test_pointing_and_tabbing_light_the_sources(browser):
-    result, record = summarize(read("clean.txt"), SUMMARY)
-    page = show(browser, render_page([(result, record)] * 2))
-    lit = page.locator(".document .lit")
-    assert lit.count() == 0
-    page.keyboard.press("Tab")
-    assert lit.all_text_contents() == [record.sentences[0].text]
-    page.keyboard.press("Tab")
-    assert lit.all_text_contents() == [record.sentences[2].text]
-    page.locator(".sentence").first.hover()
-    assert lit.all_text_contents() == [record.sentences[0].text]
-    assert page.locator(".sentence .unsupported").all_text_contents() == ["14 million"] * 2
+@pytest.mark.parametrize(
+    ("verdicts", "states", "tally"),
+    [
+        (["supported", "supported"], ["supported", "supported"], "All 2 sentences are supported"),
+        (["unsupported", "supported"], ["doubtful", "supported"], "1 doubtful · 1 supported"),
+        (["unchecked", "supported"], ["unchecked", "supported"], "1 unchecked · 1 supported"),
+        (["unchecked"], ["unchecked"], "Not checked"),
+        # The second sentence's number is not the source's. Results of the release have no verdicts.
+        (None, ["unchecked", "doubtful"], "1 doubtful · 1 unchecked"),
+    ],
+)
+def test_each_sentence_has_one_of_three_states(verdicts, states, tally):
+    pair = summarize(read("clean.txt"), SUMMARY[: len(states)], verdicts)
+    card = card_of(*pair, [None])
+    assert ([sentence["state"] for sentence in card["sentences"]], card["tally"]) == (states, tally)
+    legend = re.search(r"(?s)<dl.*</dl>", render_page([pair]))[0]
+    assert set(re.findall(r'class="state (\w+)"', legend)) == set(states)
+    assert ("unsupported" in legend) == (verdicts is None)
 
 
-@pytest.mark.slow
-def test_a_distant_source_scrolls_into_view(browser):
-    page = show(browser, render_page([summarize("Rain fell.\n\n" * 200 + "It shut.", ["It shut."])]))
-    page.keyboard.press("Tab")
-    assert 0 < page.locator(".document .lit").bounding_box()["y"] < 700
+def test_a_name_has_only_the_folders_that_tell_it_apart():
+    paths = ["/home/ann/2023/q1/notes.txt", "/home/ann/2024/q1/notes.txt", "C:\\Users\\ann\\plan.pdf", "a.md"]
+    assert [*short_names(paths).values()] == ["2023/q1/notes.txt", "2024/q1/notes.txt", "plan.pdf", "a.md"]
 
 
-@pytest.mark.slow
-def test_markup_stays_text_in_a_browser(browser):
-    page = show(browser, with_markup_everywhere())
-    assert page.locator(".document").text_content() == read("markup.txt")
-    assert page.locator(".text").text_content() == MARKUP
-    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+def test_a_passage_names_its_file_and_page_and_no_path_is_shown():
+    skipped = (Skipped("/home/ann/report.pdf", "page 2", "a picture"),)
+    report = Document(
+        "Rain fell. It shut.", name="/home/ann/report.pdf", pages=(Page(0, 1), Page(11, 3)), skipped=skipped
+    )
+    pair = summarize({"documents": [Document("Go home.", name="/home/ann/a.txt"), report]}, ["It shut."])
+    page = render_page([({**pair[0], "model": "/home/ann/my-model"}, pair[1])])
+    assert re.findall(r'class="place"[^>]*>([^<]*)', page) == ["report.pdf, page 3"]
+    assert "<title>a.txt and report.pdf · Summary</title>" in page
+    assert "Not read: page 2 in report.pdf (a picture)." in page
+    assert "/home/ann" not in page
 
 
-@pytest.mark.slow
-def test_chinese_on_a_phone(browser):
-    pair = summarize(read("chinese.txt") + "x" * 200, ["医院表示救护车不受影响。"])
-    page = show(browser, render_page([pair]), width=360)
-    assert page.locator(".document").get_attribute("lang") == "zh"
-    assert page.evaluate("[...document.querySelectorAll('html, section')].every(e => e.scrollWidth <= 360)")
-    assert page.locator(".sources").bounding_box()["y"] > page.locator(".sentence").bounding_box()["y"]
-    assert not page.locator("blockquote").is_visible()
-    page.locator(".sentence").click()
-    assert page.locator("blockquote").is_visible()
+def test_many_results_have_an_index_and_every_link_its_anchor():
+    pairs = [summarize({"id": n, "document": read("clean.txt")}, SUMMARY) for n in range(3)]
+    page = render_page(pairs)
+    anchors = re.findall(r' id="([^"]+)"', page)
+    assert len(anchors) == len(set(anchors))
+    assert {"summary-1", "summary-3", "index"} < set(re.findall(r'href="#([^"]+)"', page)) <= set(anchors)
+    assert "<title>0: The Mill Street bridge will close for nine months. Repairs… and 2 more · " in page
 
 
-@pytest.mark.slow
-def test_a_notebook_keeps_its_own_style(browser):
-    page = show(browser, "<h2>Notes</h2>" + Result(*summarize(read("clean.txt"), SUMMARY))._repr_html_())
-    frame = page.frame_locator("iframe")
-    frame.locator(".sentence").first.click()
-    assert frame.locator(".document .lit").count() == 1
-    assert page.evaluate("getComputedStyle(document.querySelector('h2')).textTransform") == "none"
+def test_each_document_has_its_own_language():
+    german = "Die Brücke wird ab Montag für neun Monate gesperrt, weil die Pfeiler nicht mehr tragen."
+    page = render_page([summarize({"documents": [german, read("nepali.txt")]}, [german])])
+    assert re.findall(r'class="(?:text|document)" lang="(\w*)"', page) == ["de", "de", "ne"]
+    assert '<html lang="de">' in render_page([summarize(german, [german])])
+
+
+def blocks(document):
+    result, record = summarize({"documents": [document]}, [])
+    return blocks_of(document, mark_documents(result, record)[0])
+
+
+def test_markdown_keeps_its_headings_and_lists():
+    text = (
+        "# Plan\nThe bridge\nwill shut.\n\n## Steps\n\n3. **Close** it\n   - at night\n4. Mend it\n\nDone.\n"
+    )
+    found = [
+        (block.kind, block.level, block.marker, clean_text("".join(s.text for s in block.stretches)))
+        for block in blocks(read_markdown(text))
+    ]
+    assert [block for block in found if block[3]] == [
+        ("heading", 1, "", "Plan"),
+        ("paragraph", 1, "", "The bridge will shut."),
+        ("heading", 2, "", "Steps"),
+        ("item", 1, "3.", "Close it"),
+        ("item", 2, "•", "at night"),
+        ("item", 1, "4.", "Mend it"),
+        ("paragraph", 1, "", "Done."),
+    ]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(st.sampled_from(["# ", "- ", "1. ", "\n", "\r\n", "  ", "It shut. ", "**Go**", "雨。", "> "]))
+)
+def test_the_blocks_hold_the_whole_document(pieces):
+    document = read_markdown("".join(pieces) + "\n\nEnd.")
+    assert "".join(stretch.text for block in blocks(document) for stretch in block.stretches) == document.text
