@@ -3,11 +3,10 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
-from torch.utils.data import Dataset
 from transformers import Pipeline
 
 from gistkit.grounding.verdicts import with_verdicts
@@ -15,6 +14,8 @@ from gistkit.modeling.hook import Offered, Publishable
 from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
 from gistkit.selection.simple import select_by_tfidf
 from gistkit.tokenization.words import join_sentences
+
+from .calls import ROW_OPTIONS, Call
 
 logger = logging.getLogger("gistkit")
 
@@ -71,17 +72,42 @@ class RecordPipeline(Publishable, Pipeline):
         progress: Callable[[int], Any] | None = None,
         **options: Any,
     ) -> list[Result]:
-        """Summarize a text, a `Path` or a record, or each of many. `progress` gets each batch's size."""
+        """Summarize a text, a `Path` or a record, or each row of a list, a DataFrame or a data set.
+
+        `progress` gets each batch's size. `columns` names a table's columns, as in `{"document": "body"}`.
+        With `errors="return"`, a row that is refused gets an "error", and the others are summarized.
+        """
+        return self._call(batch_size, progress, options).whole(inputs)
+
+    def stream(
+        self,
+        inputs: Any,
+        *,
+        batch_size: int | None = None,
+        progress: Callable[[int], Any] | None = None,
+        **options: Any,
+    ) -> Iterator[Result]:
+        """The same results one at a time, reading no more than a batch of `inputs` ahead."""
+        return self._call(batch_size, progress, options).stream(inputs)
+
+    def _call(self, size: int | None, progress: Callable[[int], Any] | None, options: dict[str, Any]) -> Call:
         given = {name: value for name, value in options.items() if value is not None}
+        of_rows = self._preprocess_params | {name: given.pop(name) for name in ROW_OPTIONS if name in given}
         request = Request.of(**self._forward_params | given)
-        many = isinstance(inputs, Iterable | Dataset) and not isinstance(inputs, str | bytes | Mapping)
         # As remote code, the processor has its own copy of each class, and takes only its own records.
         parse = getattr(self.processor, "read", None)
         opened = getattr(self, "with_files_read", lambda value: value)  # Reading files needs gistkit.
-        records = [request.read(opened(one), parse) for one in (inputs if many else [inputs])]
-        size = self._batch_size or 8 if batch_size is None else batch_size
-        results = run_in_batches(records, request, self._pipeline_for, size, progress)
-        return self.present(results, records) if self.present else results
+        size = self._batch_size or 8 if size is None else size
+        return Call(
+            request,
+            read=lambda value: request.read(opened(value), parse),
+            pipeline_for=self._pipeline_for,
+            run=lambda records: run_in_batches(records, request, self._pipeline_for, size),
+            present=self.present,
+            size=size,
+            progress=progress,
+            **of_rows,
+        )
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:  # type: ignore[override]
         """Save the model and its processor, with their code. Second models are not saved."""
@@ -137,9 +163,10 @@ class RecordPipeline(Publishable, Pipeline):
         return (self.fallback and self.fallback(record)) or self
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        of_rows = {name: options.pop(name) for name in ROW_OPTIONS if name in options}
         request = Request.of(**options)
         self.check_request(request)
-        return {}, request.given(), {}
+        return of_rows, request.given(), {}
 
 
 def run_in_batches(
