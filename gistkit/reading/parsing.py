@@ -44,6 +44,8 @@ def _guarded(parser: Callable[..., T], arguments: tuple[Any, ...], kind: str) ->
     except RecursionError:
         raise UnreadableError("is nested too deeply") from None
     except Exception as error:  # the parsers raise many types, with no common base, for a broken file
+        if "Resource limit exceeded" in str(error):  # libxml2's, whose advice is for programmers
+            raise UnreadableError("unpacks to over the XML parser's limit for one piece of text") from None
         raise UnreadableError(f"is not a readable {kind} file ({error})") from None
 
 

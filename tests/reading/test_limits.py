@@ -34,6 +34,11 @@ def test_30_mb_of_empty_paragraphs(tmp_path):
         read_files(written(tmp_path / "a.docx", word("<w:p/>" * 5_000_000)))
 
 
+def test_one_endless_piece_of_text(tmp_path):
+    with pytest.raises(ValueError, match=r"a\.docx unpacks to over the XML parser's limit"):
+        read_files(written(tmp_path / "a.docx", word(paragraph("a" * 11_000_000))))
+
+
 def test_too_much_text(tmp_path):
     with pytest.raises(ValueError, match=r"a\.docx is over the limit of 5,000,000 characters"):
         read_files(written(tmp_path / "a.docx", word(paragraph("a" * 1_000_000) * 6)))

@@ -65,6 +65,14 @@ def test_a_message_saved_by_an_editor(save, encoding):
     assert sentences_of(save((FILES / "mail.eml").read_text().encode(encoding))) == RAMP
 
 
+@pytest.mark.parametrize("ending", [b"\r", b"\r\n", b" \t\n"])
+@pytest.mark.parametrize(("name", "start"), [("a.eml", b""), ("a.mbox", b"From a@example.com\n")])
+def test_line_ends_do_not_break_a_quoted_printable_word(tmp_path, ending, name, start):
+    data = (start + (FILES / "mail.eml").read_bytes()).replace(b"\r\n", b"\n")
+    data = data.replace(b"=\n", b"=" + ending) if ending.startswith(b" ") else data.replace(b"\n", ending)
+    assert document_of(written(tmp_path / name, data)).text.endswith(BODY)
+
+
 def test_html_mail_keeps_its_quotations_marked_and_drops_what_is_hidden(save):
     html = "<style>p{}</style><div style='display: none'>Preview</div>"
     html += "Yes.<br>Ann<blockquote>Shut?<br>Bo</blockquote>"

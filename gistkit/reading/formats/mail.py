@@ -3,9 +3,11 @@
 In a thread it matters who wrote what and when, so there each body follows its From, Date and Subject lines.
 """
 
+import copy
 import datetime
 import email
 import email.policy
+import quopri
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,6 +25,7 @@ from .markup import blocks, drop_hidden, parse_html
 # Not every program escapes a body's line that starts with "From ", so a header must follow it.
 _SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_PADDING = re.compile(rb"(?<==)[ \t]+(?=\r?\n)")
 _ANSWER = re.compile(r"(?i)(?:re|fwd?|aw|wg|回复|转发)\s*[:：]")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _STUB = 1 / 3  # A plain form this much shorter than the HTML one only says where to read the message.
@@ -46,10 +49,10 @@ def read_mailbox(data: bytes) -> list[Document]:
 
 
 def _unmarked(data: bytes) -> bytes:
-    """Without the byte-order mark that an editor adds, behind which no header is found."""
+    """Without an editor's byte-order mark, behind which no header is found, or its bare carriage returns."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data.decode("utf-16").encode()
-    return data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return re.sub(rb"\r(?!\n)", b"\n", data.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 def _parse(data: bytes) -> Any:
@@ -114,7 +117,11 @@ def _is_body(part: Any) -> bool:
 
 
 def _body(part: Any) -> str:
-    data = part.get_payload(decode=True) or b""
+    if _header(part, "Content-Transfer-Encoding").lower() == "quoted-printable":
+        # RFC 2045: spaces at a line's end were added on the way. Python would take them for text.
+        data = quopri.decodestring(_PADDING.sub(b"", _undecoded(part)))
+    else:
+        data = part.get_payload(decode=True) or b""
     try:
         text = data.decode(part.get_content_charset("ascii"))
     except (LookupError, UnicodeError):  # The header is missing or wrong, so it is read as a text file is.
@@ -126,6 +133,12 @@ def _body(part: Any) -> str:
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $) ?(.*) \n(?=[^>\n])(?!-- $)", rf"\1{joint}", text)
     return text
+
+
+def _undecoded(part: Any) -> bytes:
+    plain = copy.copy(part)
+    del plain["Content-Transfer-Encoding"]
+    return plain.get_payload(decode=True) or b""
 
 
 def _html_text(html: str) -> str:
