@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from . import options
-from .terminal import show, tell
+from .terminal import quiet_loading, show, tell
 
 _LABELS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
 
@@ -24,6 +24,9 @@ def evaluate(
     compare: Annotated[
         str | None, Option(metavar="OTHER", help="Another system's predictions, for a paired test.")
     ] = None,
+    check: Annotated[bool, Option("--check", help="Also give the share of supported sentences.")] = False,
+    checker: options.Checker = None,
+    device: options.Device = None,
     tokenizer: Annotated[Tokenizer, Option(help="auto chooses by each reference's script.")] = Tokenizer.auto,
     column: options.Columns = None,
     split: options.Split = None,
@@ -48,9 +51,18 @@ def evaluate(
     ours, theirs = read(predictions), read(compare) if compare else None
     texts = [row["references"] for row in targets]
     documents = [row["document"] for row in targets]
+    checks = check or checker is not None
+    if checks and (bare := [row["id"] for row in targets if not row["document"]]):
+        raise ValueError(f"A check needs each row's document, and row {bare[0]} of {references} has none.")
     report = evaluation.evaluate(ours, texts, documents if all(documents) else None, tokenizer=tokenizer)
     if theirs is not None:
         report["comparison"] = evaluation.compare(ours, theirs, texts, tokenizer=tokenizer)
+    if checks:
+        with quiet_loading():
+            report |= evaluation.support(ours, documents, checker=checker, device=device)
+            if theirs is not None:
+                other = evaluation.support(theirs, documents, checker=checker, device=device)
+                report["comparison"]["support"] = other
     if report["empty"]:
         tell(f"{report['empty']:,} of {report['rows']:,} predictions are empty, and score 0.")
     show(json_line(report) if json else "\n".join(_table(report, compare)))
@@ -72,6 +84,22 @@ def _table(report: Mapping[str, Any], other: str | None) -> Iterator[str]:
     for kind in ("repeated", "novel"):
         if f"{kind}_1grams" in report:
             yield f"{kind:12}" + "".join(f"{report[f'{kind}_{n}grams']:7.2f}" for n in range(1, 5))
+    if "checker" in report:
+        yield f"\nSupported: {_support(report)}"
+        if other:
+            yield f"Supported in {other}: {_support(report['comparison']['support'])}"
+        yield f"Checker: {report['checker']}"
     yield f"\nRows: {report['rows']:,}"
     yield f"Mean words: {report['words']:.1f} (references: {report['reference_words']:.1f})"
     yield f"Signature: {report['signature']}"
+
+
+def _support(report: Mapping[str, Any]) -> str:
+    parts = []
+    if report["checked_sentences"]:
+        parts.append(f"{report['supported_sentences']:.1f}% of {report['checked_sentences']:,} sentences")
+    if report["supported_summaries"] is not None:
+        parts.append(f"{report['supported_summaries']:.1f}% of summaries")
+    if report["unchecked_sentences"] or not parts:
+        parts.append(f"sentences unchecked: {report['unchecked_sentences']:,}")
+    return "; ".join(parts)

@@ -1,8 +1,9 @@
-"""ROUGE with intervals, statistics of the text, and paired comparisons."""
+"""ROUGE with intervals, statistics of the text, its support, and paired comparisons."""
 
 from pathlib import Path
 
 from .bootstrap import Difference, interval, paired_difference
+from .faithfulness import support
 from .joining import index_by_id, join_by_id
 from .report import compare, evaluate
 from .rouge import ROUGE_TYPES, score_rows
@@ -21,4 +22,5 @@ __all__ = [
     "join_by_id",
     "paired_difference",
     "score_rows",
+    "support",
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from gistkit.modeling.loading import choose_device
 from gistkit.records import Entry, Record
 from gistkit.tokenization.languages import can_read, language_name
 from gistkit.tokenization.words import join_sentences
@@ -44,9 +45,9 @@ class Case:
 class Checker:
     """`judge` is a Judge, a model's folder or Hub id, or None for the default. The first use loads it."""
 
-    def __init__(self, judge: Judge | str | os.PathLike[str] | None = None, device: Any = "cpu") -> None:
-        self._named, self.device = judge, device
-        self.encoder = Encoder(device)
+    def __init__(self, judge: Judge | str | os.PathLike[str] | None = None, device: Any = None) -> None:
+        self._named, self.device = judge, choose_device(device)
+        self.encoder = Encoder(self.device)
 
     @property
     def judge(self) -> Judge:
@@ -60,7 +61,7 @@ class Checker:
         pairs = [*dict.fromkeys(c.pair for some in cases for c in some if c.readable and not c.quoted)]
         readings = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
         if None in readings.values():
-            logger.warning("The checker answered neither yes nor no, so a sentence is unchecked.")
+            logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
         return [[self._entry(case, readings.get(case.pair)) for case in some] for some in cases]
 
     def cases(self, record: Record, texts: Sequence[str]) -> list[Case]:

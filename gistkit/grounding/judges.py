@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import regex
@@ -9,7 +10,9 @@ import torch
 from torch import Tensor
 
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
+from gistkit.modeling.kernels.packed_products import is_supported
 
+from .deberta import FastDeberta, can_speed_up
 from .evidence import Budget
 from .head import Head, Reading
 
@@ -34,6 +37,7 @@ _ANSWER = regex.compile(r"\W*(?:answer\W+)?(yes|no)\b", regex.IGNORECASE)
 class Judge(ABC):
     """`languages` are those that it reads; None is any."""
 
+    name = ""
     languages: Sequence[str] | None = ("en",)
     head = Head()
     budget = Budget()
@@ -48,15 +52,23 @@ class LocalJudge(Judge):
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model.eval(), tokenizer
+        self.name = model.name_or_path
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
-        order = sorted(set(pairs), key=lambda pair: (len(pair[0]) + len(pair[1]), pair))
+        order = sorted(
+            {pair for pair in pairs if self.fits(pair[1])},
+            key=lambda pair: (len(pair[0]) + len(pair[1]), pair),
+        )
         found: dict[Pair, Reading] = {}
         with torch.no_grad(), onednn_linear(self.model.device):
             for start in range(0, len(order), BATCH):
                 batch = order[start : start + BATCH]
                 found.update(zip(batch, map(Reading._make, self.chances(batch).tolist()), strict=True))
-        return [found[pair] for pair in pairs]
+        return [found.get(pair) for pair in pairs]
+
+    def fits(self, claim: str) -> bool:
+        """Whether the claim would be read whole. One that is cut could pass on its first half."""
+        return True
 
     @abstractmethod
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
@@ -72,18 +84,24 @@ class Classifier(LocalJudge):
         window = getattr(model.config, "max_position_embeddings", MOST_TOKENS)
         self._window = min(MOST_TOKENS, window, tokenizer.model_max_length)
 
+    def fits(self, claim: str) -> bool:
+        return len(self.tokenizer.tokenize(claim, split_special_tokens=True)) < self._window // 2 - 2
+
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
         evidence, claims = map(list, zip(*pairs, strict=True))
-        batch = self.tokenizer(
-            evidence,
-            claims,
-            padding=True,
-            truncation=True,
-            max_length=self._window,
-            split_special_tokens=True,  # "</s>" in a text is text
-            return_tensors="pt",
-        )
-        return self.model(**batch.to(self.model.device)).logits.float().softmax(-1).cpu() @ self._columns
+        # With `split_special_tokens`, a "</s>" in a text is text.
+        options = {"truncation": True, "max_length": self._window, "split_special_tokens": True}
+        if self._fast:
+            logits = torch.stack([*map(self._fast, self.tokenizer(evidence, claims, **options)["input_ids"])])
+        else:
+            batch = self.tokenizer(evidence, claims, padding=True, return_tensors="pt", **options)
+            logits = self.model(**batch.to(self.model.device)).logits
+        return logits.float().softmax(-1).cpu() @ self._columns
+
+    @cached_property
+    def _fast(self) -> FastDeberta | None:
+        precision = "bfloat16" if is_supported("bfloat16") else "float32"
+        return FastDeberta(self.model, self._window, precision) if can_speed_up(self.model) else None
 
 
 class AskedModel(LocalJudge):
@@ -125,7 +143,7 @@ class ServedModel(Judge):
     budget = Budget(copy=200, paraphrase=600)
 
     def __init__(self, endpoint: Any) -> None:
-        self.endpoint = endpoint
+        self.endpoint, self.name = endpoint, endpoint.model
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
         replies = self.endpoint.complete([conversation(*pair) for pair in pairs], REPLY_TOKENS)

@@ -26,14 +26,14 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
         for other in _quotations(record, entries[number], RELATED):
             said = [entry["text"] for entry in kept.values()]
             if not restates(other["text"], said) and allows(join_sentences([*said, other["text"]])):
-                kept[number] = other
+                kept[number] = other | {"replaces": entries[number]["text"]}
                 logger.info("A sentence that the text does not support was replaced by its source.")
                 break
         else:
             logger.info("A sentence that the text does not support was left out.")
-    return [kept[number] for number in sorted(kept)] or [
-        _cut(_quotation(record, _nearest(record, entries)), allows)
-    ]
+    if kept:
+        return [kept[number] for number in sorted(kept)]
+    return [_cut(_quotation(record, _nearest(record, entries)), allows) | {"replaces": entries[0]["text"]}]
 
 
 def _quotations(record: Record, entry: Entry, least: float) -> Iterator[Entry]:

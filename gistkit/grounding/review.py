@@ -9,7 +9,7 @@ from gistkit.tokenization.languages import can_read
 from .checker import Checker
 from .repair import repair
 from .tracing import Tracer
-from .verdicts import UNCHECKED, UNSUPPORTED
+from .verdicts import UNCHECKED, UNSUPPORTED, judged
 
 logger = logging.getLogger("gistkit")
 
@@ -34,12 +34,12 @@ class Reviewer(Checker):
             return self.check([(record, draft)])[0]
         except OSError as error:
             logger.warning(f"The summary is unchecked. {error}")
-            return [*map(Tracer(record.sentences).trace, draft)]
+            return [entry | judged(None) for entry in map(Tracer(record.sentences).trace, draft)]
 
     def repaired(self, record: Record, draft: Sequence[str], allows: Callable[[str], bool]) -> list[Entry]:
         """`review`, without the unsupported sentences. `allows` says whether a summary fits its limits."""
         entries = self.review(record, draft)
-        if any(entry.get("verdict") == UNSUPPORTED for entry in entries):
+        if any(entry["verdict"] == UNSUPPORTED for entry in entries):
             return repair(record, entries, allows)
         return entries
 

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from tiny.judges import Doubting
 
 REFERENCES = (
     "\ufeffClippings;;\r\n;;\r\nID;Article;Highlights\r\n"
@@ -66,3 +67,25 @@ def test_one_file_may_hold_both_sides_under_its_own_names(gistkit):
     names = ("--column", "summary=gold", "--column", "summary_text=outputs.ours")
     done = gistkit("evaluate", "both.jsonl", "--references", "both.jsonl", *names, "--json")
     assert json.loads(done.out)["rouge1"] == 50
+
+
+def test_a_check_gives_the_share_of_supported_sentences(evaluate, monkeypatch):
+    monkeypatch.setattr("gistkit.grounding.loading.load_default", lambda device: Doubting("burned"))
+    save("ours.jsonl", _007="A bridge shut. It is old. It burned.", _8="It rained.")
+    save("theirs.jsonl", _007="Die alte Brücke ist seit gestern für den Verkehr gesperrt.", _8="")
+    report = json.loads(evaluate("--check", "--compare", "theirs.jsonl", "--json").out)
+    assert (report["supported_sentences"], report["supported_summaries"]) == (75, 50)
+    theirs = report["comparison"]["support"]
+    assert (theirs["supported_sentences"], theirs["unchecked_sentences"]) == (None, 1)
+    table = evaluate("--check", "--compare", "theirs.jsonl").out
+    assert "Supported: 75.0% of 4 sentences; 50.0% of summaries\n" in table
+    assert "Supported in theirs.jsonl: sentences unchecked: 1\n" in table
+    assert "supported_sentences" not in json.loads(evaluate("--json").out)
+
+
+def test_a_check_needs_the_documents(gistkit):
+    save("ours.jsonl", _8="rain")
+    Path("refs.jsonl").write_text('{"id": "8", "summary": "Rain."}\n')
+    done = gistkit("evaluate", "ours.jsonl", "--references", "refs.jsonl", "--check")
+    assert done.code == 2
+    assert "row 8 of refs.jsonl has none" in done.err

@@ -92,7 +92,7 @@ def test_without_gistkit_the_results_are_gistkits(downloads, kind):
     root, answers = downloads
     assert answers[kind]["modules"] == ["transformers_modules"] * 2
     assert answers[kind].get("writer") == (MODELS[kind][0].__name__ if MODEL_TYPES[kind].writes else None)
-    summarize = gistkit.pipeline(model=str(root / kind))
+    summarize = gistkit.pipeline(model=str(root / kind), check=False)  # the checker is a second model
     assert_same(answers[kind]["results"], [summarize(inputs, **options) for inputs, options in CALLS[kind]])
 
 

@@ -1,7 +1,12 @@
-"""Judges that need no weights."""
+"""Judges that need no download."""
+
+import torch
+from transformers import AutoTokenizer, DebertaV2Config, DebertaV2ForSequenceClassification
 
 from gistkit.grounding.head import Head, Reading
 from gistkit.grounding.judges import Judge
+
+from .bases import base_folder
 
 YES, NO = Reading(0.98, 0.01, 0.01), Reading(0.02, 0.01, 0.97)
 
@@ -9,6 +14,7 @@ YES, NO = Reading(0.98, 0.01, 0.01), Reading(0.02, 0.01, 0.97)
 class Trusting(Judge):
     """Passes every claim, whatever its names and numbers, so that no summary is repaired."""
 
+    name = "trusting"
     languages = None
     head = Head(unfounded=0)
 
@@ -25,3 +31,20 @@ class Doubting(Judge):
     def read(self, pairs):
         self.pairs += pairs
         return [NO if any(word in claim for word in self.words) else YES for _, claim in pairs]
+
+
+def save_tiny_deberta(folder, labels=("entailment", "neutral", "contradiction"), favours=None):
+    """A two-layer DeBERTa-v3 classifier. It all but surely gives the label that it `favours`."""
+    tokenizer = AutoTokenizer.from_pretrained(base_folder("bert"))
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    sizes |= {"vocab_size": len(tokenizer), "max_position_embeddings": 128, "position_buckets": 16}
+    v3 = {"relative_attention": True, "share_att_key": True, "pos_att_type": ["p2c", "c2p"]}
+    v3 |= {"norm_rel_ebd": "layer_norm", "position_biased_input": False}
+    config = DebertaV2Config(**sizes, **v3, initializer_range=0.3, id2label=dict(enumerate(labels)))
+    torch.manual_seed(0)
+    model = DebertaV2ForSequenceClassification(config).eval()
+    if favours:
+        model.classifier.bias.data[labels.index(favours)] = 20
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,37 @@
+import pytest
+import torch
+from tiny.judges import save_tiny_deberta
+from transformers import AutoModelForSequenceClassification
+
+from gistkit.grounding.deberta import FastDeberta, can_speed_up
+from gistkit.modeling.kernels.packed_products import is_supported
+
+pytestmark = pytest.mark.skipif(not is_supported("float32"), reason="no oneDNN")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return AutoModelForSequenceClassification.from_pretrained(
+        save_tiny_deberta(tmp_path_factory.mktemp("nli"))
+    )
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.3)])
+@pytest.mark.parametrize("length", [1, 2, 7, 40, 128])  # Distances past 8 share buckets.
+def test_the_logits_are_those_of_transformers(model, precision, tolerance, length):
+    if not is_supported(precision):
+        pytest.skip(f"no {precision}")
+    ids = torch.randint(
+        5, model.config.vocab_size, (length,), generator=torch.Generator().manual_seed(length)
+    )
+    assert can_speed_up(model)
+    logits = FastDeberta(model, 128, precision)(ids.tolist())
+    torch.testing.assert_close(logits, model(ids[None]).logits[0], atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("share_att_key", False), ("pos_att_type", ["c2p"]), ("type_vocab_size", 2)]
+)
+def test_another_variant_is_left_to_transformers(model, monkeypatch, name, value):
+    monkeypatch.setattr(model.config, name, value)
+    assert not can_speed_up(model)

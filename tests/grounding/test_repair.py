@@ -1,0 +1,69 @@
+import logging
+
+import pytest
+from tiny.bases import RECORDS
+from tiny.judges import Doubting
+
+from gistkit.grounding.review import Reviewer
+from gistkit.records import parse_record
+from gistkit.tokenization.words import count_words
+
+BRIDGE = RECORDS[0]["document"]
+SOUND, WRONG = "The old bridge was closed on Monday.", "Engineers found no cracks in two piers."
+
+
+def repaired(draft, document=BRIDGE, words=100, judge=None, **row):
+    record = parse_record({"document": document, **row})
+    reviewer = Reviewer(judge or Doubting(" no ", "Wolves"))
+    return reviewer.repaired(record, draft, lambda text: count_words(text) <= words)
+
+
+def texts(entries):
+    return [entry["text"] for entry in entries]
+
+
+def test_an_unsupported_sentence_gives_way_to_its_source():
+    first, second = repaired([WRONG, SOUND])
+    assert texts([first, second]) == ["Engineers found cracks in two piers.", SOUND]
+    [source] = first["sources"]
+    assert BRIDGE[source["start"] : source["end"]] == first["text"]
+    assert (first["verdict"], first["replaces"], "replaces" in second) == ("supported", WRONG, False)
+
+
+def test_an_invention_is_left_out():
+    assert texts(repaired([SOUND, "Wolves ate a piano."])) == [SOUND]
+
+
+def test_a_source_that_is_said_already_is_not_said_twice():
+    assert texts(repaired(["Engineers found cracks in piers.", WRONG])) == [
+        "Engineers found cracks in piers."
+    ]
+
+
+@pytest.mark.parametrize("words", range(1, 15))
+def test_a_repair_keeps_to_the_limit_and_is_never_empty(words):
+    draft = ["Buses use no road."] if words < 11 else [SOUND, "Buses use no road."]
+    assert 0 < count_words(" ".join(texts(repaired(draft, words=words)))) <= words
+
+
+def test_a_sentence_that_follows_outside_guidance_stays_with_its_verdict():
+    entries = repaired([SOUND, "Wolves ate a piano."], guidance=["Wolves ate the piano."])
+    assert [entry["verdict"] for entry in entries] == ["supported", "unsupported"]
+
+
+def test_without_its_checker_a_summary_comes_unchecked_with_a_notice(monkeypatch, caplog):
+    tries = []
+
+    def offline(device):
+        tries.append(device)
+        raise OSError("no network")
+
+    monkeypatch.setattr("gistkit.grounding.loading.load_default", offline)
+    reviewer, record = Reviewer(), parse_record(BRIDGE)
+    with caplog.at_level(logging.WARNING, "gistkit"):
+        for _ in range(2):
+            [entry] = reviewer.repaired(record, ["Repairs will cost 9 million pounds."], lambda text: True)
+    assert (entry["verdict"], entry["support"], entry["unsupported"]) == ("unchecked", None, ["9 million"])
+    assert "The summary is unchecked" in caplog.text
+    assert "no network" in caplog.text
+    assert len(tries) == 1
