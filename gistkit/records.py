@@ -1,6 +1,7 @@
 """What passes between the stages: a Record and a Request go in, and a Result comes out."""
 
 import datetime
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -97,6 +98,7 @@ class Record:
     references: tuple[str, ...] = ()
     language: str | None = None
     summary: str | None = field(default=None, compare=False)  # as it was given, for the check method
+    index: str | None = field(default=None, compare=False)  # A request's; a row can never name one.
 
     @property
     def text(self) -> str:
@@ -131,6 +133,7 @@ class Request:
         scores: List every sentence's score, and its parts, under "scores".
         check: Whether a checker reads the summary. By default it reads those of the abstractive method.
         truncation: Cut a long text at the model's window, instead of selecting from all of it.
+        index: A folder that keeps the query scorer's encodings of the documents, for later questions.
         search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
     """
 
@@ -145,10 +148,15 @@ class Request:
     scores: bool = False
     check: bool | None = None
     truncation: bool | str | None = None
+    index: str | os.PathLike[str] | None = None
     search: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_counts(max_words=self.max_words, sentences=self.sentences)
+        if self.index is not None and not (
+            isinstance(self.index, str | os.PathLike) and str(self.index).strip()
+        ):
+            raise ValueError(f"index must be the name of a folder, not {self.index!r}.")
         if self.guidance_strength is not None and not 0 <= self.guidance_strength < float("inf"):
             raise ValueError(f"guidance_strength must be a number from 0 up, not {self.guidance_strength!r}.")
 
@@ -167,9 +175,10 @@ class Request:
 
     def read(self, value: Any, parse: Callable[..., Record] | None = None) -> Record:
         """The record of a text or a row, with this request's query, guidance and language."""
-        return (parse or parse_record)(
+        record = (parse or parse_record)(
             value, query=self.query, guidance=self.guidance, language=self.language
         )
+        return record if self.index is None else replace(record, index=os.fspath(self.index))
 
 
 @dataclass(frozen=True)
@@ -177,12 +186,14 @@ class Selection:
     """`chosen` indexes `record.sentences`, the best first. `scores` and each of `parts` cover them all.
 
     `chosen` is never empty: if no sentence fits the word budget, it holds the best one, which
-    `summary_text` and the pipeline cut to fit.
+    `summary_text` and the pipeline cut to fit. `answered` is whether the documents answer the record's
+    query, and None if there is none or the selector cannot tell.
     """
 
     chosen: list[int]
     scores: list[float]
     parts: dict[str, list[float]] = field(default_factory=dict)
+    answered: bool | None = None
 
 
 class Selector(Protocol):

@@ -50,6 +50,9 @@ Checker = Annotated[str | None, Option(metavar="ID", help="The entailment or cha
 Check = Annotated[
     bool | None, Option("--check/--no-check", help="Check the summary. Default: if it is abstractive.")
 ]
+Index = Annotated[
+    str | None, Option(metavar="FOLDER", help="Keep the documents' encodings here, for further questions.")
+]
 Precision = Annotated[str, Option(metavar="NAME", help="float32, int8, bfloat16 or float16.")]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU, if any.")]
 BatchSize = Annotated[int, Option(min=1, metavar="N", help="How many inputs the model takes at once.")]
@@ -83,6 +86,7 @@ class Summarizer:
     language: Language = None
     checker: Checker = None
     check: Check = None
+    index: Index = None
     precision: Precision = "float32"
     device: Device = None
     batch_size: BatchSize = 8
@@ -119,7 +123,7 @@ class Summarizer:
     def settings(self) -> dict[str, Any]:
         """All that decides a result, by its flag. A folder counts as changed when one of its files has."""
         values = asdict(self) | {n: _stamped(getattr(self, n)) for n in ("model", "extractor", "checker")}
-        del values["device"], values["batch_size"]
+        del values["device"], values["batch_size"], values["index"]
         return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
 
     def _values_for(self, cls: Any) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class RecordPipeline(Publishable, Pipeline):
     """
 
     method: str
-    options = frozenset({"query", "guidance", "language", "max_words", "sentences", "check"})
+    options = frozenset({"query", "guidance", "language", "max_words", "sentences", "check", "index"})
     with_files_read, with_origin = Offered(), Offered()
     _load_processor = True
     _load_tokenizer = False
@@ -139,6 +139,15 @@ class RecordPipeline(Publishable, Pipeline):
         """The result whose sentences are these entries."""
         text = join_sentences(entry["text"] for entry in entries)
         return {"summary_text": text, **with_verdicts(entries), "guidance": list(guidance)}
+
+    def answered(self, record: Record, selection: Selection) -> Result:
+        """What a result says about its query, if it has one. A query without an answer also gets a notice."""
+        if not record.query:
+            return {}
+        answered = getattr(selection, "answered", None)  # The remote code of release 0.1.0 has none.
+        if answered is False:
+            logger.warning("The documents do not seem to answer the query. What comes nearest is given.")
+        return {"answered": answered}
 
     def preprocess(self, inputs: Any, **reading: Any) -> Record:
         record = Request.of(**reading).read(inputs)

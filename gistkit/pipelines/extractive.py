@@ -51,6 +51,7 @@ class ExtractivePipeline(RecordPipeline):
             if shorten and self.compressor and (max_words or len(record.sentences) > 1):
                 entries = shortened(self.compressor, record, entries, max_words)
             result = self.result([self._cut(entries[index], max_words) for index in sorted(entries)])
+            result |= self.answered(record, selection)
             results.append({**result, "scores": _scores(record, selection)} if request.scores else result)
         return results
 

@@ -1,6 +1,6 @@
 """TF-IDF over one record's sentences, in any script, in time and memory linear in the text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -22,7 +22,7 @@ def _snowball(word: str) -> str:
     return stemmer("english").stemWord(word)  # a stemmer has state, so threads cannot share one
 
 
-def keywords(words: Sequence[str]) -> list[str]:
+def keywords(words: Sequence[str], stem: Callable[[str], str] = stem) -> list[str]:
     """From `terms(text)`: the stems of the content words, and the pairs of adjacent Han characters."""
     found: list[str] = []
     for han, group in groupby(words, _is_han):
