@@ -101,6 +101,12 @@ class Router:
         self._loaded[usual] = self._make(usual, fallback=self.pipeline_for, **settings)
         return self._loaded[usual]
 
+    def beside(self, method: str) -> "Router":
+        """The router of a method's own models, which shares this one's device and checker."""
+        other = Router(method, device=self.device)
+        other._reviewer = self._reviewer
+        return other
+
     @cached_property
     def _selector(self) -> Any:
         return load_extractor(self.extractor, device=self.device)

@@ -1,7 +1,7 @@
 """Files and data sets in, documents and records out."""
 
 from .dataset import load_dataset
-from .documents import NamedDocument, list_documents, read_document, read_files, with_files_read
+from .documents import NamedDocument, list_documents, read_document, read_files, read_stream, with_files_read
 from .origin import citations, with_origin
 from .rows import Row, read_predictions, read_records, read_references, read_rows
 
@@ -17,6 +17,7 @@ __all__ = [
     "read_records",
     "read_references",
     "read_rows",
+    "read_stream",
     "with_files_read",
     "with_origin",
 ]

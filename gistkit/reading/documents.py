@@ -66,6 +66,11 @@ def read_files(
     return parse_record(Record(tuple(documents)), query=query, guidance=guidance, language=language)
 
 
+def read_stream(stream: IO[bytes], name: str) -> list[Document]:
+    """The documents of an open file, such as an upload. `name` gives its format, and is never opened."""
+    return _from_stream(stream, name, _readable(Path(name).suffix.lower(), name), 0)
+
+
 def with_files_read(value: Any) -> Any:
     """A pipeline's input, with each `Path` that it is or holds replaced by its documents."""
     if isinstance(value, os.PathLike):
@@ -145,13 +150,17 @@ def _read_file(name: str) -> list[Document]:
     path = Path(name)
     if not name or not path.exists():
         raise FileNotFoundError(f"The file {name or repr(name)} does not exist.")
-    suffix = format_suffix(path)
+    suffix = _readable(format_suffix(path), name)
+    with open_bytes(path) as stream:
+        return _from_stream(stream, os.fspath(name), suffix, path.stat().st_size)
+
+
+def _readable(suffix: str, name: str) -> str:
     if (mimetypes.types_map.get(suffix) or "").startswith("image/"):
         raise ValueError(f"{name} is a picture, not text: run it through OCR first.")
     if suffix in _ADVICE:
         raise ValueError(f"{name} {_ADVICE[suffix]}.")
-    with open_bytes(path) as stream:
-        return _from_stream(stream, os.fspath(name), suffix, path.stat().st_size)
+    return suffix
 
 
 def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[Document]:
