@@ -1,0 +1,49 @@
+"""The socket, and uvicorn on it."""
+
+import ipaddress
+import logging
+import signal
+import socket
+from dataclasses import replace
+
+import uvicorn
+
+from .app import create_app
+from .guard import LOOPBACK_HOSTS, Rules
+from .service import Service
+
+logger = logging.getLogger("gistkit")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port, which is best done before the models load. Callers wait until the server runs."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise OSError(f"Cannot listen on {host}, port {port}: {cause}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for its own sockets
+    return listener
+
+
+def run(service: Service, listener: socket.socket, rules: Rules) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then finish what was accepted.
+
+    On loopback the server answers to its own names and `rules.hosts`. Elsewhere, without those, to any name.
+    """
+    address, port = listener.getsockname()[:2]
+    own, local = f"[{address}]" if ":" in address else address, ipaddress.ip_address(address).is_loopback
+    if local or rules.hosts:
+        rules = replace(rules, hosts=(*LOOPBACK_HOSTS, own, *map(str.lower, rules.hosts or ())))
+    if not local and not rules.key:
+        logger.warning("The server has no key, so anyone who can reach this machine can use it.")
+    service.warm()
+    server = uvicorn.Server(uvicorn.Config(create_app(service, rules), log_level="warning", ws="none"))
+    # When it has finished, uvicorn raises the signal again, which would make a clean end look like a kill.
+    before = signal.signal(signal.SIGTERM, server.handle_exit)
+    logger.info(f"Serving on http://{own}:{port}")
+    try:
+        server.run([listener])
+    finally:
+        signal.signal(signal.SIGTERM, before)
