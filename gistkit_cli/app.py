@@ -13,6 +13,7 @@ from .check import check
 from .evaluate import evaluate
 from .models import convert, push, train
 from .predict import predict
+from .serve import serve
 from .summarize import summarize
 
 REFUSED = 2
@@ -69,7 +70,7 @@ def _options(
     pass
 
 
-for _verb in (summarize, check, predict, train, evaluate, convert, push):
+for _verb in (summarize, check, predict, serve, train, evaluate, convert, push):
     app.command()(_ending_cleanly(_verb))
 
 
