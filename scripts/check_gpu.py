@@ -1,4 +1,4 @@
-"""Check on a GPU that every model generates as it does on the CPU, and trains a step in bfloat16.
+"""Check on a GPU that every model generates as it does on the CPU, and trains in bfloat16.
 
 It runs offline on tiny models, and needs only torch, transformers, accelerate and peft.
 """
@@ -7,6 +7,7 @@ import argparse
 import copy
 import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.guided_moe import shaken
 
+from gistkit.modeling.kernels import graph_replay
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.tokenization import sentences, tfidf
 
@@ -47,8 +49,10 @@ def check_model(model_type: str, device: torch.device) -> Iterator[Check]:
         same = torch.equal(model.eval().generate(**batch, **search), there.generate(**moved, **search).cpu())
         yield f"generates as on the CPU {search or ''}", same
     if model_type == "guided_moe":
+        if device.type == "cuda":  # A capture that fails is passed over, so the same tokens do not show it.
+            yield "a decoder step was captured as a graph", graph_replay.can_capture(there.device)
         yield from check_bfloat16_decoding(there, moved)
-    yield from check_training(there, moved)
+    yield from check_training(there, processor)
 
 
 def check_bfloat16_decoding(model: Any, batch: Batch) -> Iterator[Check]:
@@ -73,18 +77,26 @@ def check_bfloat16_decoding(model: Any, batch: Batch) -> Iterator[Check]:
         yield "no decoder layer synchronizes with the host", not waited
 
 
-def check_training(model: Any, batch: Batch) -> Iterator[Check]:
-    def loss() -> torch.Tensor:
-        torch.manual_seed(0)  # the same dropout and the same pairs each time
-        with torch.autocast(model.device.type, torch.bfloat16):
-            return model(**batch).loss
-
-    optimizer = torch.optim.Adam(model.train().parameters(), 1e-3)
-    before = loss()
-    before.backward()
-    optimizer.step()
-    after = loss()
-    yield f"a step in bfloat16 lowers the loss ({before:.3f} to {after:.3f})", bool(after < before)
+def check_training(model: Any, processor: Any) -> Iterator[Check]:
+    rows = [processor.encode_record(row) for row in RECORDS]
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = transformers.Seq2SeqTrainingArguments(
+            folder,
+            max_steps=5,
+            learning_rate=1e-3,
+            bf16=True,
+            use_cpu=model.device.type == "cpu",
+            remove_unused_columns=False,
+            save_strategy="no",
+            report_to="none",
+            disable_tqdm=True,
+        )
+        trainer = transformers.Seq2SeqTrainer(model, arguments, processor.collate, rows, rows)
+        trainer.remove_callback(transformers.PrinterCallback)
+        before = trainer.evaluate()["eval_loss"]
+        trainer.train()
+        after = trainer.evaluate()["eval_loss"]
+    yield f"Seq2SeqTrainer lowers the loss in bfloat16 ({before:.3f} to {after:.3f})", after < before
 
 
 def main() -> None:

@@ -4,17 +4,29 @@ import os
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.utils import find_adapter_config_file, is_peft_available
 
 from .hook import Publishable
 from .model_types import MODEL_TYPES
+from .placement import input_device, one_device
 from .remote_code import point_at_code, write_code
 
 FORMAT_VERSION = 1
 IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
 
 _WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
+
+
+class Whence(dict[str, Any]):
+    """The revision, token and cache that a model was loaded with. The token is never pickled or shown."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Whence, ({name: value for name, value in self.items() if name != "token"},)
+
+    def __repr__(self) -> str:
+        return repr(self.__reduce__()[1][0])
 
 
 class GistConfig(PreTrainedConfig):
@@ -47,11 +59,19 @@ class GistConfig(PreTrainedConfig):
 
 
 class GistPreTrainedModel(Publishable, PreTrainedModel):
-    """The base class of all gistkit models."""
+    """The base class of all gistkit models. `whence` finds the processor that lay beside its weights."""
+
+    whence = Whence()
+    #: Whether accelerate may spread it. It cannot serve weights that are read outside their module's call.
+    divisible = True
 
     def __init__(self, config: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(config, *args, **kwargs)
         self.add_model_tags(["gistkit", "summarization"])  # for the cards that transformers and peft write
+
+    @property
+    def device(self) -> torch.device:
+        return input_device(self)
 
     @classmethod
     def can_generate(cls) -> bool:
@@ -72,4 +92,8 @@ class GistPreTrainedModel(Publishable, PreTrainedModel):
         where = {name: kwargs[name] for name in _WHERE if name in kwargs}
         if not is_peft_available() and find_adapter_config_file(source, **where):
             raise ImportError(f"{source} holds a LoRA adapter, which needs peft: pip install peft.")
-        return super().from_pretrained(source, *args, use_safetensors=use_safetensors, **kwargs)
+        if not cls.divisible and kwargs.get("device_map") is not None:
+            kwargs["device_map"] = one_device(kwargs["device_map"])
+        loaded = super().from_pretrained(source, *args, use_safetensors=use_safetensors, **kwargs)
+        (loaded[0] if isinstance(loaded, tuple) else loaded).whence = Whence(where)
+        return loaded

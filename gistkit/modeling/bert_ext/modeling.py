@@ -134,12 +134,12 @@ class BertExtScorer(GistPreTrainedModel):
         """
         logits = self(input_ids, sentence_ids, sentence_features).logits
         free = logits > torch.finfo(logits.dtype).min
-        scores = logits.double().sigmoid()  # from 0 to 1, so that a penalty of 2 outweighs any score
         blocked = torch.zeros_like(free)
         rows = torch.arange(len(logits), device=logits.device)
         chosen = []
         for _ in range(sentences or self.config.summary_sentences):
-            best = (scores - 2 * blocked).masked_fill(~free, -torch.inf).argmax(1)
+            fresh = free & ~blocked
+            best = logits.masked_fill(~fresh.where(fresh.any(1, keepdim=True), free), -torch.inf).argmax(1)
             chosen.append(best.where(free.any(1), IGNORED))
             free[rows, best] = False
             for row, trigrams in enumerate(() if trigram_ids is None else trigram_ids):

@@ -7,7 +7,6 @@ from transformers.activations import ACT2FN
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
-from gistkit.modeling.kernels.packed_products import Linear
 
 from .configuration import GuidedMoEConfig
 from .experts import Experts
@@ -26,7 +25,7 @@ class Attention(nn.Module):
         super().__init__()
         self.heads, self.dropout = config.num_attention_heads, config.attention_dropout
         self.q_proj, self.k_proj, self.v_proj, self.out_proj = (
-            Linear(config.hidden_size, config.hidden_size) for _ in range(4)
+            nn.Linear(config.hidden_size, config.hidden_size) for _ in range(4)
         )
 
     def forward(
@@ -62,7 +61,7 @@ class Attention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, config: GuidedMoEConfig, inner: int) -> None:
         super().__init__()
-        self.fc1, self.fc2 = Linear(config.hidden_size, inner), Linear(inner, config.hidden_size)
+        self.fc1, self.fc2 = nn.Linear(config.hidden_size, inner), nn.Linear(inner, config.hidden_size)
         self.activation = ACT2FN[config.activation_function]
         self.dropout = nn.Dropout(config.activation_dropout)
 

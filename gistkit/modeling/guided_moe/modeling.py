@@ -14,7 +14,8 @@ from transformers.utils import ModelOutput
 
 from gistkit.modeling.base import IGNORED, GistPreTrainedModel
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
-from gistkit.modeling.kernels.packed_products import PRECISIONS, Linear, Packable, is_supported
+from gistkit.modeling.kernels.packed_products import PRECISIONS, Packable, is_supported, set_packable
+from gistkit.modeling.placement import is_placed
 
 from .configuration import GuidedMoEConfig
 from .experts import Experts, balance
@@ -52,7 +53,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         super().__init__(config)
         self.encoder = GuidedEncoder(config)
         self.decoder = GuidedDecoder(config)
-        self.lm_head = Linear(config.hidden_size, config.vocab_size)
+        self.lm_head = nn.Linear(config.hidden_size, config.vocab_size)
         self._expert_counts: Tensor | None = None
         self.post_init()
 
@@ -167,7 +168,8 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         if precision not in ("float32", None) and not is_supported(str(precision)):
             logger.warning("This CPU has no fast %s arithmetic, so the model runs in float32.", precision)
             precision = "float32"
-        usable = precision if precision and is_supported(precision) else None
+        usable = precision if precision and is_supported(precision) and not is_placed(self) else None
+        set_packable(self, usable is not None)
         modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
         for module in modules.values():
             module.precision, module.brief, module._products = usable, brief, None

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from transformers.utils import ModelOutput
 
 from gistkit.modeling.kernels.decoding_cache import DecodingCache, Memory, hide
-from gistkit.modeling.kernels.graph_replay import capture
+from gistkit.modeling.kernels.graph_replay import can_capture, capture
 
 from .configuration import GuidedMoEConfig
 from .layers import DecoderLayer, EncoderLayer, norm
@@ -138,12 +138,14 @@ class GuidedDecoder(Stack):
             return self._layers(self.embed(last.reshape(-1, 1), cache.position), encoded, cache, *biases)[0]
 
         if cache.steps == 2 and self._can_capture(ids):
-            cache.replay = capture(run, *arguments)
+            cache.replay = capture(run, *arguments, weights=self.parameters())
+        if cache.replay and not cache.replay.is_current():
+            cache.replay = None
         return (cache.replay or run)(*arguments)
 
     def _can_capture(self, ids: Tensor) -> bool:
         """Hooks, as on offloaded or sharded weights, and autocast's cache of casts cannot be replayed."""
-        if not ids.is_cuda or self.training or torch.is_autocast_enabled("cuda"):
+        if not can_capture(ids.device) or self.training or torch.is_autocast_enabled("cuda"):
             return False
         return not any(
             hasattr(m, "_hf_hook") or m._forward_hooks or m._forward_pre_hooks for m in self.modules()

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .graph_replay import Replay
+
 Project = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 
@@ -41,7 +43,7 @@ class DecodingCache:
     def __init__(self, max_steps: int, fixed: bool, stop_ids: Tensor | None = None) -> None:
         self.max_steps, self.fixed, self.stop_ids = max_steps, fixed, stop_ids
         self.steps = self.prompt_length = 0
-        self.replay: Callable[..., Tensor] | None = None
+        self.replay: Replay | None = None
         self._own: dict[object, tuple[Tensor, Tensor]] = {}
         self._sources: dict[object, list[tuple[Tensor, Tensor]]] = {}
 
@@ -65,9 +67,9 @@ class DecodingCache:
             make = key.new_zeros if self.fixed else key.new_empty  # untouched pages cost no memory
             self._own[owner] = (make(shape), make(shape))
         keys, values = self._own[owner]
-        bias = self.ancestry[:, None]
+        bias = self.ancestry[:, None].to(query.device)  # A device map may spread the layers over devices.
         if self.fixed:
-            slots = self.position * self.beams + self._beam_numbers
+            slots = (self.position * self.beams + self._beam_numbers).to(query.device)
             keys.index_copy_(2, slots, key)
             values.index_copy_(2, slots, value)
         else:

@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
-from .packed_products import is_supported
+from .packed_products import cpu_has, is_supported
 
 
 class _OneDNNLinear(TorchFunctionMode):
@@ -30,5 +30,5 @@ class _OneDNNLinear(TorchFunctionMode):
 def onednn_linear(device: torch.device) -> AbstractContextManager[Any]:
     """A context for inference on the CPU. Anywhere else it does nothing."""
     plain = device.type == "cpu" and not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    faster = is_supported("float32") and torch.cpu._is_avx512_supported()  # with only AVX2 it is slower
+    faster = is_supported("float32") and cpu_has("avx512")  # with only AVX2 it is slower
     return _OneDNNLinear() if plain and faster else nullcontext()

@@ -8,6 +8,7 @@ import platform
 import threading
 import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
@@ -18,23 +19,19 @@ PRECISIONS = ("float32", "bfloat16", "int8")
 TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
 
 Product = Callable[[Tensor], Tensor]
+Packer = Callable[[Tensor, Tensor], Product]
 
 _silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
 
 
+def cpu_has(feature: str) -> bool:
+    """Whether the CPU has these instructions, such as "avx512". torch's way to ask is private, and may go."""
+    return bool(getattr(torch.cpu, f"_is_{feature}_supported", bool)())
+
+
 def is_supported(precision: str) -> bool:
     """Whether this build of torch has a fast kernel for the precision on this CPU."""
-    if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
-        return False
-    if precision == "int8":
-        return torch.cpu._is_vnni_supported() or _has_fbgemm()
-    return precision == "float32" or torch.cpu._is_avx512_bf16_supported()
-
-
-def _has_fbgemm() -> bool:
-    """torch means to remove the quantized tensors that FBGEMM packs from."""
-    engine = torch.backends.quantized.engine in ("x86", "fbgemm") and torch.cpu._is_avx2_supported()
-    return engine and hasattr(torch, "_make_per_channel_quantized_tensor")
+    return _packer(precision) is not None
 
 
 def pack(weight: Tensor, bias: Tensor, precision: str, brief: bool = False) -> Product:
@@ -42,18 +39,41 @@ def pack(weight: Tensor, bias: Tensor, precision: str, brief: bool = False) -> P
 
     `brief` is for a product that is little used, and so does not repay a slow packing.
     """
-    if precision == "int8":
-        pack_int8 = _pack_vnni if torch.cpu._is_vnni_supported() else _pack_avx2
-        return pack_int8(weight.float(), bias.float().clone())
+    packer = _packer(precision)
+    if packer is None:
+        raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
     if precision == "float32" and not brief and _gains_from_halves(weight):
-        halves = torch.ops.quantized.linear_prepack_fp16(weight.float(), bias.float().clone())
-        return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
-    dtype = getattr(torch, precision)
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight.to(dtype), TYPICAL_ROWS)
-    bias = bias.to(dtype, copy=True)
-    if dtype == torch.float32:
-        return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
-    return lambda x: torch.ops.mkldnn._linear_pointwise(x.to(dtype), packed, bias, "none", [], "").float()
+        packer = _pack_halves
+    return packer(weight.float(), bias.float().clone())
+
+
+def _packer(precision: str) -> Packer | None:
+    """The fastest way to this precision that both the CPU and this build of torch have."""
+    if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
+        return None
+    ways: dict[str, list[tuple[Packer, bool]]] = {
+        "float32": [(_pack_float32, True)],
+        "bfloat16": [(_pack_bfloat16, cpu_has("avx512_bf16"))],
+        "int8": [(_pack_vnni, cpu_has("vnni")), (_pack_avx2, _has_fbgemm())],
+    }
+    return next((packer for packer, fast in ways[precision] if fast and _works(packer)), None)
+
+
+@cache
+def _works(packer: Packer) -> bool:
+    """The operators are private, so any build may lack or change them. Each is tried on a known product."""
+    with torch.no_grad(), torch.autocast("cpu", enabled=False):
+        weight = torch.eye(32, dtype=torch.float32, device="cpu").flip(0)
+        try:
+            return torch.allclose(
+                packer(weight, weight[0])(2 * weight), 2 * weight.flip(0) + weight[0], atol=0.05
+            )
+        except (AttributeError, RuntimeError, TypeError):
+            return False
+
+
+def _has_fbgemm() -> bool:
+    return torch.backends.quantized.engine in ("x86", "fbgemm") and cpu_has("avx2")
 
 
 def _gains_from_halves(weight: Tensor) -> bool:
@@ -61,9 +81,24 @@ def _gains_from_halves(weight: Tensor) -> bool:
 
     That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512.
     """
-    if torch.cpu._is_avx512_supported() or not _has_fbgemm():
+    if cpu_has("avx512") or not _has_fbgemm() or not _works(_pack_halves):
         return False
     return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in weight.split(64))
+
+
+def _pack_halves(weight: Tensor, bias: Tensor) -> Product:
+    halves = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+    return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
+
+
+def _pack_float32(weight: Tensor, bias: Tensor) -> Product:
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, TYPICAL_ROWS)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+
+
+def _pack_bfloat16(weight: Tensor, bias: Tensor) -> Product:
+    packed, bias = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), TYPICAL_ROWS), bias.bfloat16()
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x.bfloat16(), packed, bias, "none", [], "").float()
 
 
 def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:
@@ -163,3 +198,14 @@ class Linear(Packable, nn.Linear):
         if products := self.products(input):
             return products[0][0](input)
         return F.linear(input, self.weight, self.bias)
+
+
+def set_packable(model: nn.Module, packable: bool) -> None:
+    """Make the model's linear layers packable, or plain again.
+
+    They are plain until then, since quantizers such as bitsandbytes pass over a subclass.
+    """
+    old, new = (nn.Linear, Linear) if packable else (Linear, nn.Linear)
+    for module in model.modules():
+        if type(module) is old and module._parameters.get("bias") is not None:
+            module.__class__ = new
