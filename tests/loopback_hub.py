@@ -8,6 +8,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+from huggingface_hub import ModelCard
+
 TOKEN = "hf_loopback"
 USER = "user"
 REPO = r"([^/]+/[^/]+)"
@@ -167,6 +169,7 @@ class Handler(BaseHTTPRequestHandler):
                 files[value["path"]] = self.server.blobs[value["oid"]]
             elif key == "deletedFile":
                 del files[value["path"]]
+        check_card(files.get("README.md", b""))
         sha = digest(found.resolve(branch).encode() + self.body)
         found.commits[sha], found.branches[branch] = files, sha
         return {"commitUrl": f"{self.server.url}/{name}/commit/{sha}", "commitOid": sha}
@@ -179,6 +182,16 @@ class Handler(BaseHTTPRequestHandler):
         data = found.files(revision)[path]
         self.extra["ETag"] = f'"{digest(data)}"'
         return data
+
+
+def check_card(card):
+    """The Hub takes only ISO 639 codes as languages, and two special values."""
+    listed = (
+        ModelCard(card.decode(), ignore_metadata_errors=True).data.language if card[:3] == b"---" else None
+    )
+    for code in [listed] if isinstance(listed, str) else listed or ():
+        if not re.fullmatch("[a-z]{2,3}|code|multilingual", str(code)):
+            raise Refusal(400, f"Invalid metadata in README.md: the language {code} is not valid")
 
 
 def digest(data):

@@ -129,11 +129,11 @@ def test_packing_from_the_file_equals_packing_from_memory(folders):
 
 
 def test_the_default_model_is_converted_once_and_a_failure_leaves_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "cached_assets_path", lambda *names: tmp_path)
+    monkeypatch.setattr(loading.constants, "HF_ASSETS_CACHE", str(tmp_path))
     monkeypatch.setattr(loading, "DEFAULT_BASE", "/no/such/checkpoint")
     with pytest.raises(OSError, match="could not be downloaded"):
         loading.default_folder()
-    assert not any(path.is_dir() for path in tmp_path.iterdir())
+    assert not any(path.is_dir() for path in tmp_path.glob("*/*/*/*"))
 
     monkeypatch.setattr(loading, "DEFAULT_BASE", base_folder("bart"))
     first = loading.load("guided-bart")[0]

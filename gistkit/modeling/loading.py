@@ -8,11 +8,13 @@ from typing import Any
 
 import torch
 from filelock import FileLock
-from huggingface_hub import cached_assets_path
+from huggingface_hub import constants, snapshot_download
 from safetensors import SafetensorError, safe_open
 from transformers import AutoModel, AutoProcessor, PreTrainedConfig
 from transformers.utils import find_adapter_config_file
 
+from .damage import naming_damage
+from .placement import input_device, is_placed
 from .registry import MODELS, build
 from .unpacking import load_starter, starter_folder
 
@@ -26,37 +28,85 @@ DEFAULT_SEARCH = {"rank_beams": True, "unaided_min_length": 40}
 CONVERSION = "0.1.0"  # The release that last changed how the default model is converted.
 STARTERS = (DEFAULT_MODEL, "key-sentences", "query-scorer", "headline")
 PRECISIONS = ("float32", "int8", "bfloat16", "float16")
+_CHECKPOINT_FILES = ["*.json", "*.txt", "*.safetensors"]
 
 
-def load(name_or_folder: str | os.PathLike[str], device: Any = None) -> tuple[Any, Any]:
-    """The model, in evaluation mode, and its processor. `device` None is a GPU, if there is one."""
-    place = choose_device(device)
+class ReadOnlyCacheError(OSError):
+    """The default model is not in the cache, and cannot be put there."""
+
+
+def load(
+    name_or_folder: str | os.PathLike[str],
+    device: Any = None,
+    *,
+    revision: str | None = None,
+    token: str | bool | None = None,
+) -> tuple[Any, Any]:
+    """The model, in evaluation mode, and its processor. `device` None is a GPU, if there is one.
+
+    `revision` and `token` are for a Hub id.
+    """
+    device = choose_device(device)
     source = os.fspath(name_or_folder)
+    if revision and (source in STARTERS or Path(source).is_dir()):
+        raise ValueError(f"{source} is not on the Hub, so it has no revision {revision!r}.")
     if source == DEFAULT_MODEL:
-        model, processor = _load_saved(str(default_folder()))
+        model, processor = _load_default()
         model.config.update(DEFAULT_SEARCH)
     elif starter_folder(name_or_folder):
         model, processor = load_starter(name_or_folder)
     elif Path(source).is_dir() or (source.count("/") == 1 and source[0] not in "./~"):
-        model, processor = _load_saved(source)
+        with naming_damage(source, revision):
+            model, processor = _load_saved(source, revision, token)
     else:
         raise OSError(
             f"Unknown model {source!r}: give a model folder, a Hub id such as owner/name, "
             f"or one of {', '.join(STARTERS)}."
         )
-    return model.to(place).eval(), processor
+    return place(model, device), processor
+
+
+def place(model: Any, device: torch.device) -> Any:
+    """The model on the device, in evaluation mode. One that accelerate or a quantizer placed stays put."""
+    if not is_placed(model):
+        return model.to(device).eval()
+    if device != input_device(model):
+        raise ValueError(f"A model with a device map or a quantizer cannot move to {device}: give no device.")
+    return model.eval()
+
+
+def processor_of(model: Any, token: str | bool | None = None) -> Any:
+    """The processor that lay beside a loaded model's weights, at the same revision."""
+    if starter_folder(model.name_or_path):
+        return load_starter(model.name_or_path)[1]
+    where = whence(model, token)
+    with naming_damage(model.name_or_path, where.get("revision")):
+        return AutoProcessor.from_pretrained(model.name_or_path, trust_remote_code=False, **where)
+
+
+def whence(model: Any, token: str | bool | None = None) -> dict[str, Any]:
+    """The arguments of `from_pretrained` that reach a model's source. `token` serves if it had none."""
+    return {"token": token} | {name: v for name, v in getattr(model, "whence", {}).items() if v is not None}
 
 
 def default_folder() -> Path:
-    """The default model's folder in the Hugging Face cache. The first call converts it."""
-    folder = cached_assets_path("gistkit", DEFAULT_MODEL, CONVERSION) / DEFAULT_REVISION
-    with FileLock(f"{folder}.lock"):
+    """The default model's folder in the Hugging Face cache. The first call converts it; the rest read."""
+    folder = Path(constants.HF_ASSETS_CACHE, "gistkit", DEFAULT_MODEL, CONVERSION, DEFAULT_REVISION)
+    folder = folder.expanduser().resolve()
+    if folder.is_dir():  # It appears whole, by a rename.
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{folder}.lock").acquire()
+    except OSError as error:
+        raise ReadOnlyCacheError(
+            f"{DEFAULT_MODEL} cannot be stored in {folder.parent} ({error.strerror or error}): "
+            "set HF_ASSETS_CACHE to a folder that can be written."
+        ) from error
+    with lock:
         if not folder.is_dir():
             logger.warning(f"Preparing {DEFAULT_MODEL} from {DEFAULT_BASE} (1.6 GB). This happens once.")
-            try:
-                parts = build("guided_moe", DEFAULT_BASE, DEFAULT_REVISION)
-            except OSError as error:
-                raise OSError(f"{DEFAULT_BASE} could not be downloaded: {_one_line(error)}") from error
+            parts = _convert_default()
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 for part in parts:
                     part.save_pretrained(Path(scratch, "model"))
@@ -64,17 +114,40 @@ def default_folder() -> Path:
     return folder
 
 
-def _load_saved(source: str) -> tuple[Any, Any]:
+def _convert_default() -> tuple[Any, Any]:
+    with naming_damage(DEFAULT_BASE, DEFAULT_REVISION):
+        try:
+            return build("guided_moe", DEFAULT_BASE, DEFAULT_REVISION)
+        except OSError as error:
+            raise OSError(f"{DEFAULT_BASE} could not be downloaded: {_one_line(error)}") from error
+
+
+def _load_default() -> tuple[Any, Any]:
     try:
-        if not find_adapter_config_file(source):
-            kind = PreTrainedConfig.get_config_dict(source)[0].get("model_type")
+        folder = default_folder()
+    except ReadOnlyCacheError as error:
+        logger.warning(f"{error} Until then, it is converted at every start.")
+        return _convert_default()
+    with naming_damage(folder, cure="delete its folder, which is then made again"):
+        return _load_saved(str(folder))
+
+
+def _load_saved(source: str, revision: str | None = None, token: str | bool | None = None) -> tuple[Any, Any]:
+    where = {
+        name: value for name, value in {"revision": revision, "token": token}.items() if value is not None
+    }
+    try:
+        if not find_adapter_config_file(source, **where):
+            kind = PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type")
             if kind == "bart":
-                return build("guided_moe", source)
+                if token and not Path(source).is_dir():  # A builder takes no token, so it gets the files.
+                    source = snapshot_download(source, allow_patterns=_CHECKPOINT_FILES, **where)
+                return build("guided_moe", source, revision)
             if kind not in MODELS:
                 found = f"is a {kind} model" if kind else "has no config.json of a model"
                 raise ValueError(f"{source} {found}. Give a gistkit model, or a BART checkpoint.")
-        model = AutoModel.from_pretrained(source, trust_remote_code=False)
-        return model, AutoProcessor.from_pretrained(source, trust_remote_code=False)
+        model = AutoModel.from_pretrained(source, trust_remote_code=False, **where)
+        return model, AutoProcessor.from_pretrained(source, trust_remote_code=False, **where)
     except (OSError, SafetensorError) as error:
         raise OSError(f"The model {source} could not be loaded: {_one_line(error)}") from error
 
@@ -84,19 +157,26 @@ def choose_device(device: Any = None, precision: str = "float32") -> torch.devic
     if precision not in PRECISIONS:
         raise ValueError(f"Unknown precision {precision!r}: choose one of {', '.join(PRECISIONS)}.")
     if device is None:
-        device = "cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"
+        # NVIDIA's and AMD's are "cuda" to torch, Apple's "mps" and Intel's "xpu".
+        usable = torch.accelerator.is_available() and precision != "int8"
+        device = torch.accelerator.current_accelerator() if usable else "cpu"
     try:
-        place = torch.empty(0, device="cpu" if device == -1 else device).device
+        found = torch.empty(0, device="cpu" if device == -1 else device).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"The device {device!r} cannot be used: {_one_line(error)[:200]}") from None
-    if precision == ("float16" if place.type == "cpu" else "int8"):
-        raise ValueError(f"The precision {precision} does not run on {place.type}: use bfloat16 or float32.")
-    return place
+    if precision == ("float16" if found.type == "cpu" else "int8"):
+        raise ValueError(f"The precision {precision} does not run on {found.type}: use bfloat16 or float32.")
+    return found
 
 
 def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: bool = False) -> None:
     """Make the model generate at this precision. `as_saved` says that it is unchanged since it was loaded."""
-    if not hasattr(model, "tune"):
+    if is_placed(model):
+        if precision != "float32":
+            raise ValueError(
+                f"A model with a device map or a quantizer keeps its dtype: load it in {precision}."
+            )
+    elif not hasattr(model, "tune"):
         if precision != "float32":
             logger.warning(f"Only the abstractive model runs in {precision}; this one stays in float32.")
     elif model.device.type != "cpu":

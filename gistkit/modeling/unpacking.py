@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,13 +42,27 @@ def load_starter(
     if folder is None:
         raise OSError(f"{name_or_folder} is not a starter's folder, nor one of {', '.join(starter_names())}.")
 
+    from .damage import naming_damage
+
+    with naming_damage(folder, cure="install gistkit again" if folder.parent == _BUNDLED else ""):
+        manifest = json.loads((folder / MANIFEST_FILE).read_text())
+        with naming_damage(manifest["base"], manifest["revision"]) if manifest["base"] else nullcontext():
+            return _unpack(os.fspath(name_or_folder), folder, manifest, config, processor)
+
+
+def _unpack(
+    name: str,
+    folder: Path,
+    manifest: Mapping[str, Any],
+    config: Mapping[str, Any] | None,
+    processor: Mapping[str, Any] | None,
+) -> tuple[Any, Any]:
     from transformers import AutoConfig, AutoTokenizer, GenerationConfig
 
     from .registry import MODELS
 
-    manifest = json.loads((folder / MANIFEST_FILE).read_text())
     settings = AutoConfig.from_pretrained(folder, trust_remote_code=False, **config or {})
-    settings.name_or_path = os.fspath(name_or_folder)
+    settings.name_or_path = name
     base = locate_base(manifest["base"], manifest["revision"]) if manifest["base"] else None
     weights = _weights(folder, manifest, base_weights(base) if base else {})
     generation = (folder / "generation_config.json").is_file()
@@ -63,7 +78,7 @@ def load_starter(
     )
     for kind in ("missing", "unexpected", "mismatched"):
         if keys := report[f"{kind}_keys"]:
-            raise OSError(f"The starter {name_or_folder} does not fit its config: {min(keys)} is {kind}.")
+            raise OSError(f"The starter {name} does not fit its config: {min(keys)} is {kind}.")
 
     if base is None or manifest["own_tokenizer"]:
         return model, processor_class.from_pretrained(folder, trust_remote_code=False, **processor or {})
@@ -102,13 +117,9 @@ def base_weights(location: Mapping[str, Any]) -> dict[str, "torch.Tensor"]:
 def _weights(
     folder: Path, manifest: Mapping[str, Any], base: Mapping[str, "torch.Tensor"]
 ) -> dict[str, "torch.Tensor"]:
-    from safetensors import SafetensorError
     from safetensors.torch import load_file
 
-    try:
-        stored = load_file(folder / WEIGHTS_FILE)
-    except SafetensorError as error:
-        raise OSError(f"{folder / WEIGHTS_FILE} is damaged: {error}.") from error
+    stored = load_file(folder / WEIGHTS_FILE)
     weights = {name: value.float() if value.is_floating_point() else value for name, value in stored.items()}
     used = set()
     for name, source in manifest["from_base"].items():

@@ -19,6 +19,7 @@ from transformers.dynamic_module_utils import get_imports
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import write_code
 from gistkit.starters import starter_folder
+from gistkit.tokenization.languages import language_code
 
 from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable, starter_run
 
@@ -37,6 +38,7 @@ _WITH_TRANSFORMERS = {
 }
 _PACKAGE_NAMES = {"dateutil": "python-dateutil", "text_to_num": "text2num"}
 _NAME_LINE = re.compile(r'^name = ".*"(?=  # a Hub id or a folder\r?$)', re.MULTILINE)
+_HUB_LANGUAGE = re.compile("[a-z]{2,3}|code|multilingual")
 _SEAL = re.compile(r"<!-- gistkit (\w+) -->\n")
 #: The titles of the blank cards of transformers and peft, and the comment that the Trainer leaves in a draft.
 _BLANK = "# Model Card for Model ID"
@@ -101,6 +103,21 @@ def with_tags(card: str, tags: Sequence[str]) -> str:
     return _sealed(str(parsed)) if replaceable(card) else str(parsed)
 
 
+def with_hub_languages(card: str) -> str:
+    """A generated card, with only such language codes as the Hub takes. Release 0.1.0 wrote others."""
+    parsed: Any = ModelCard(card, ignore_metadata_errors=True)
+    if not replaceable(card) or parsed.data.language == (codes := _hub_languages(parsed.data.language)):
+        return card
+    parsed.data.language = codes
+    return _sealed(str(parsed))
+
+
+def _hub_languages(languages: str | Sequence[str] | None) -> list[str] | None:
+    """The Hub refuses a card with anything but bare ISO 639 codes in lower case: no "zh-CN" or "English"."""
+    codes = map(language_code, [languages] if isinstance(languages, str) else languages or ())
+    return [code for code in dict.fromkeys(codes) if _HUB_LANGUAGE.fullmatch(code)] or None
+
+
 @cache
 def required_packages(model_type: str) -> tuple[str, ...]:
     """What a model's code imports, beyond the standard library and what transformers brings."""
@@ -131,11 +148,12 @@ def make_card(
     tags = [tag for tag in data.tags or () if not tag.startswith("base_model:")]  # peft's, which name a path
     data.tags = list(dict.fromkeys(["gistkit", "summarization", model_type, *tags]))
     data.library_name, data.pipeline_tag = "peft" if adapter else "transformers", "summarization"
-    data.language = data.language or (list(languages) if languages else None)
+    data.language = _hub_languages(data.language or languages)
     data.license = data.license or run.get("license")
     data.model_name, data.eval_results = title, _results(scores) or data.eval_results or None
 
-    language = "en" if not languages or "en" in languages else languages[0]
+    codes = _hub_languages(languages) or ["en"]
+    language = "en" if "en" in codes else codes[0]
     sample = NOTES["samples"].get(language)
     card = ModelCard.from_template(
         data,

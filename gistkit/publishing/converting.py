@@ -9,6 +9,7 @@ from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from transformers import PreTrainedConfig
 
+from gistkit.modeling.damage import naming_damage
 from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_MODEL, DEFAULT_REVISION, STARTERS, load
 from gistkit.modeling.registry import build
 from gistkit.starters import starter_folder
@@ -62,11 +63,12 @@ def _from_checkpoint(base: str, revision: str | None, experts: int | None) -> tu
     local = Path(base).is_dir()
     if local and not Path(base, "config.json").is_file():
         raise OSError(f"{base} has no config.json, so it is not a checkpoint.")
-    try:
-        model, processor = build("guided_moe", base, revision, config)
-    except (OSError, SafetensorError) as error:
-        hint = "" if local else f" The starters are {', '.join(STARTERS)}."
-        raise OSError(f"{base} could not be loaded: {' '.join(str(error).split())}{hint}") from error
+    with naming_damage(base, revision):
+        try:
+            model, processor = build("guided_moe", base, revision, config)
+        except OSError as error:
+            hint = "" if local else f" The starters are {', '.join(STARTERS)}."
+            raise OSError(f"{base} could not be loaded: {' '.join(str(error).split())}{hint}") from error
     if not local and isinstance(file := try_to_load_from_cache(base, "config.json", revision=revision), str):
         revision = Path(file).parent.name
     kind = PreTrainedConfig.get_config_dict(base, revision=revision)[0]["model_type"]

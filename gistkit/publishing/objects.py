@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import CommitInfo
-from transformers import AutoProcessor, ProcessorMixin
+from transformers import ProcessorMixin
 from transformers.utils import cached_file
 
-from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
-from gistkit.starters import load_starter, starter_folder
+from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION, processor_of, whence
+from gistkit.starters import starter_folder
 
 from .cards import CARD_FILE, read_card, with_tags
 from .pushing import Repository
@@ -60,21 +60,24 @@ def push_object(
         if model is not thing:
             thing.processor.save_pretrained(folder)
         elif PROCESSOR_FILE not in repository.files and not (folder / ADAPTER_FILE).is_file():
-            _save_processor(model.name_or_path, folder, repository.name)
+            _save_processor(model, folder, repository.name, token)
         _keep_history(Path(model.name_or_path), folder)
         is_default = Path(model.name_or_path).name == DEFAULT_REVISION  # its folder in the cache
-        upload = stage(folder, repository.name, scratch, DEFAULT_BASE if is_default else model.name_or_path)
+        base = DEFAULT_BASE if is_default else model.name_or_path
+        upload = stage(folder, repository.name, scratch, base, token)
         card = read_card(upload.files[CARD_FILE])
         asked = [*(model.model_tags or ()), *([tags] if isinstance(tags, str) else tags or ())]
         upload.write(CARD_FILE, with_tags(card, asked))
         return repository.commit(upload, WEIGHT_FILES, **commit)
 
 
-def _save_processor(source: str, folder: Path, repo: str) -> None:
-    if source and starter_folder(source):
-        load_starter(source)[1].save_pretrained(folder)
-    elif source and cached_file(source, PROCESSOR_FILE, _raise_exceptions_for_missing_entries=False):
-        AutoProcessor.from_pretrained(source, trust_remote_code=False).save_pretrained(folder)
+def _save_processor(model: Any, folder: Path, repo: str, token: bool | str | None) -> None:
+    source, where = model.name_or_path, whence(model, token)
+    if source and (
+        starter_folder(source)
+        or cached_file(source, PROCESSOR_FILE, _raise_exceptions_for_missing_entries=False, **where)
+    ):
+        processor_of(model, token).save_pretrained(folder)
     else:
         logger.warning(
             f"The model was not loaded with a processor: call processor.push_to_hub({repo!r}) too."

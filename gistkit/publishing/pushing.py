@@ -49,7 +49,7 @@ def push(
     with tempfile.TemporaryDirectory() as scratch:
         if is_starter:
             source = convert(folder, Path(scratch, "starter", repository.name.partition("/")[2]))
-        upload = stage(source, repository.name, Path(scratch))
+        upload = stage(source, repository.name, Path(scratch), token=token)
         if PROCESSOR_FILE not in upload.files:
             raise ValueError(f"{folder} has no processor: save it there with processor.save_pretrained.")
         repository.open(private)

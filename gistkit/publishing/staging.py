@@ -14,7 +14,7 @@ from gistkit.modeling.loading import STARTERS, load
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import code_files
 
-from .cards import CARD_FILE, is_draft, make_card, read_card, renamed, replaceable
+from .cards import CARD_FILE, is_draft, make_card, read_card, renamed, replaceable, with_hub_languages
 from .runs import RUN_FILE, is_hub_id, read_json, shareable
 
 logger = logging.getLogger("gistkit")
@@ -79,16 +79,19 @@ class Upload:
             self.write("config.json", config | {"beam_ranking": news_ranking()})  # 0.1.0 kept it in the code
 
 
-def stage(folder: Path, repo: str, scratch: Path, base: str | None = None) -> Upload:
+def stage(
+    folder: Path, repo: str, scratch: Path, base: str | None = None, token: str | bool | None = None
+) -> Upload:
     """Check a model's or an adapter's folder, and gather its upload. The folder is only read.
 
-    `base` is the model that these weights were trained from, where no run records it.
+    `base` is the model that these weights were trained from, where no run records it. `token` reaches
+    an adapter's private base.
     """
     upload = Upload(scratch)
     upload.take(folder)
     if adapter := upload.read(ADAPTER_FILE):
         base = adapter.get("base_model_name_or_path")
-        model_type = _complete_adapter(upload, folder, adapter, repo)
+        model_type = _complete_adapter(upload, folder, adapter, repo, token)
     else:
         model_type = _model_type(upload.read("config.json"), folder)
     _check_weights(upload, folder)
@@ -101,6 +104,7 @@ def stage(folder: Path, repo: str, scratch: Path, base: str | None = None) -> Up
         run = read_json(folder / RUN_FILE) or {"base_model": base}
         languages = upload.read(PROCESSOR_FILE).get("languages")
         card = make_card(repo, model_type, languages, run, adapter=bool(adapter), draft=card)
+    card = with_hub_languages(card)
     upload.card_is_generated = replaceable(card)
     upload.write(CARD_FILE, renamed(card, repo))
     known = {name.partition("/")[0] for name in upload.files}
@@ -122,7 +126,9 @@ def _model_type(config: dict[str, Any], source: str | Path) -> str:
     return kind
 
 
-def _complete_adapter(upload: Upload, folder: Path, adapter: dict[str, Any], repo: str) -> str:
+def _complete_adapter(
+    upload: Upload, folder: Path, adapter: dict[str, Any], repo: str, token: str | bool | None
+) -> str:
     """Add the base's processor, and the base itself if others could not download it. Gives the model type."""
     base = adapter.get("base_model_name_or_path") or ""
     if (folder / "trained.safetensors").is_file() or (not base and (folder.parent / RUN_FILE).is_file()):
@@ -131,9 +137,9 @@ def _complete_adapter(upload: Upload, folder: Path, adapter: dict[str, Any], rep
         )
     saved = upload.scratch / "base"
     if is_hub_id(base):
-        revision = adapter.get("revision")
-        model_type = _model_type(PreTrainedConfig.get_config_dict(base, revision=revision)[0], base)
-        AutoProcessor.from_pretrained(base, revision=revision, trust_remote_code=False).save_pretrained(saved)
+        where = {"revision": adapter.get("revision"), "token": token}
+        model_type = _model_type(PreTrainedConfig.get_config_dict(base, **where)[0], base)
+        AutoProcessor.from_pretrained(base, trust_remote_code=False, **where).save_pretrained(saved)
     elif base in STARTERS or (base and Path(base).is_dir()):
         logger.warning(f"The adapter's base, {base}, is not on the Hub, so it is uploaded too.")
         model, processor = load(base, "cpu")

@@ -87,7 +87,13 @@ def test_the_snippet_is_in_a_language_that_the_model_reads(languages, text):
 
 
 def test_packages_go_by_the_names_that_pip_knows():
-    assert required_packages("hier_gru") == ("py3langid", "python-dateutil", "sentencex", "torch")
+    assert required_packages("hier_gru") == (
+        "py3langid",
+        "python-dateutil",
+        "sentencex",
+        "snowballstemmer",
+        "torch",
+    )
 
 
 def test_an_edit_is_seen_and_kept(save):
