@@ -41,7 +41,16 @@ def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArgument
         logger.warning("This GPU has no bfloat16: training in float16.")
         values |= {"bf16": False, "fp16": True}
     _check_together(recipe, given, values)
-    return Seq2SeqTrainingArguments(**values)
+    arguments = Seq2SeqTrainingArguments(**values)
+    if arguments.n_gpu > 1:
+        # The Trainer would take DataParallel, whose copies of a model lose what they count and cache, and
+        # it would multiply the recipe's batch size.
+        logger.warning(
+            "Training on one of %d GPUs. For all, run `accelerate launch --multi_gpu -m gistkit_cli train`.",
+            arguments.n_gpu,
+        )
+        arguments._n_gpu = 1
+    return arguments
 
 
 def _checked(training: dict[str, Any]) -> dict[str, Any]:
@@ -65,6 +74,7 @@ def _defaults(recipe: Recipe, given: dict[str, Any]) -> dict[str, Any]:
     saving = given.get("save_strategy", rhythm if evaluation == "no" else evaluation)
     defaults: dict[str, Any] = {
         "eval_strategy": evaluation,
+        "eval_on_start": recipe.data.validates,
         "save_strategy": saving,
         "save_total_limit": 2,
         "logging_steps": 50,
@@ -91,6 +101,8 @@ def _metrics(recipe: Recipe, given: dict[str, Any]) -> list[str]:
 def _check_together(recipe: Recipe, given: dict[str, Any], values: dict[str, Any]) -> None:
     if values["eval_strategy"] != "no" and not recipe.data.validates:
         raise ValueError("training.eval_strategy needs data.validation or data.hold_out.")
+    if values["eval_on_start"] and not recipe.data.validates:
+        raise ValueError("training.eval_on_start needs data.validation or data.hold_out.")
     best, metrics = values.get("metric_for_best_model"), _metrics(recipe, given)
     if best is not None and best.removeprefix("eval_") not in metrics:
         raise ValueError(f"training.metric_for_best_model is {best!r}; choose one of {', '.join(metrics)}.")

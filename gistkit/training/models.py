@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from transformers import (
     GenerationConfig,
 )
 
+from gistkit.modeling.damage import naming_damage
 from gistkit.modeling.loading import DEFAULT_MODEL, DEFAULT_SEARCH, default_folder
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.registry import build
@@ -26,7 +28,7 @@ from .recipe import ModelSettings, Recipe
 def check_model(recipe: Recipe) -> ModelSettings:
     """The model's settings, with its type known and its keys checked. No weights are read."""
     settings = recipe.model
-    model_type = settings.type if settings.path is None else _type_at(settings.path)
+    model_type = settings.type if settings.path is None else _type_at(settings.path, settings.revision)
     config_class = CONFIG_MAPPING[model_type]
     fields = {field.name: field.type for field in dataclasses.fields(config_class)}
     check_keys(settings.config, fields, "model.config.")
@@ -49,12 +51,14 @@ def check_model(recipe: Recipe) -> ModelSettings:
     return dataclasses.replace(settings, type=model_type, config=config)
 
 
-def _type_at(path: str) -> str:
+def _type_at(path: str, revision: str | None) -> str:
     if path == DEFAULT_MODEL:
         return "guided_moe"
     if not starter_folder(path) and not Path(path).is_dir() and (path.count("/") != 1 or path[0] in "./"):
         raise FileNotFoundError(f"model.path is {path}, which is no folder, starter or Hub id.")
-    model_type = AutoConfig.from_pretrained(starter_folder(path) or path, trust_remote_code=False).model_type
+    model_type = AutoConfig.from_pretrained(
+        starter_folder(path) or path, revision=revision, trust_remote_code=False
+    ).model_type
     if model_type not in MODEL_TYPES:
         raise ValueError(f"{path} is a {model_type} model, not one of gistkit's: give it as model.base.")
     return model_type
@@ -63,14 +67,21 @@ def _type_at(path: str) -> str:
 def make_model(settings: ModelSettings, records: Any) -> tuple[Any, Any]:
     """The model in float32, and its processor."""
     if settings.path is None:
-        model, processor = build(
-            str(settings.type), settings.base, settings.revision, settings.config, settings.processor, records
-        )
+        with naming_damage(settings.base, settings.revision) if settings.base else nullcontext():
+            model, processor = build(
+                str(settings.type),
+                settings.base,
+                settings.revision,
+                settings.config,
+                settings.processor,
+                records,
+            )
     elif starter_folder(settings.path):
         model, processor = load_starter(settings.path, config=settings.config, processor=settings.processor)
     else:
         path = str(default_folder()) if settings.path == DEFAULT_MODEL else settings.path
-        model, processor = _load(path, settings)
+        with naming_damage(path, settings.revision):
+            model, processor = _load(path, settings)
     if settings.generation:
         model.generation_config.update(**settings.generation)
     return model.float(), processor

@@ -14,6 +14,7 @@ from gistkit.publishing.runs import shareable
 
 from .folders import recipe_values, step_of
 from .recipe import ModelSettings, Recipe
+from .scoring import metric_names
 from .trainer import RecipeTrainer
 
 
@@ -44,6 +45,7 @@ def make_report(
             "train_rows": len(trainer.train_dataset),
             "validation_rows": 0 if validation is None else len(trainer.eval_dataset),
         },
+        "before_training": _logged(state.log_history, 0),
         "validation": validation,
         "steps": state.global_step,
         "planned_steps": state.max_steps,
@@ -59,6 +61,29 @@ def make_report(
         "recipe": recipe_values(recipe),
         "log": state.log_history,
     }
+
+
+def _logged(log: list[dict[str, Any]], step: int) -> dict[str, float] | None:
+    """The validation scores at a step, by the names that `metric_for_best_model` takes."""
+    names = ["loss", *metric_names(oracle=False), *metric_names(oracle=True)]
+    entries = (entry for entry in log if entry["step"] == step)
+    found = ({name: entry[f"eval_{name}"] for name in names if f"eval_{name}" in entry} for entry in entries)
+    return next(filter(None, found), None)
+
+
+def gain(report: dict[str, Any], metric: str | None) -> str:
+    """What training changed, for the user: the score that chose the weights, and the loss."""
+    if report["validation"] is None:
+        return "The model was not scored. To see what training gains, set data.validation or data.hold_out."
+    before, after = report["before_training"] or {}, report["validation"]
+    chosen = (metric or "rougeLsum").removeprefix("eval_")
+    changes = []
+    for name in dict.fromkeys([chosen, "loss"]):
+        if (value := after.get(name.removeprefix("oracle_"))) is not None:
+            digits = 3 if name == "loss" else 2
+            start = f"{before[name]:.{digits}f} before training and " if name in before else ""
+            changes.append(f"{name} {start}{value:.{digits}f} after")
+    return f"On {report['data']['validation_rows']:,} validation rows: {'; '.join(changes)}."
 
 
 def for_sharing(report: dict[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from .lora import Adapter, check_lora
 from .models import check_model, make_model
 from .optimizing import freeze
 from .recipe import Recipe
-from .report import for_sharing, make_report
+from .report import for_sharing, gain, make_report
 from .scoring import RougeMetrics
 from .trainer import RecipeTrainer, TimeLimit
 
@@ -85,11 +85,13 @@ def run(recipe: Recipe) -> Path:
     resumed = arguments.resume_from_checkpoint or folders.last_checkpoint()
     if resumed:
         logger.warning("Resuming from %s.", resumed)
+        arguments.eval_on_start = False  # The checkpoint's log holds the scores from before training.
     with refusing_full_disk(folders.checkpoints):
         trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
 
     report = make_report(recipe, settings, trainer, started)
     if arguments.should_save:
+        logger.info(gain(report, arguments.metric_for_best_model))
         model.config, model._keys_to_ignore_on_save = config, unsaved
         if arguments.generation_config is None:
             model.generation_config = generation

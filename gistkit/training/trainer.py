@@ -86,7 +86,9 @@ class RecipeTrainer(Seq2SeqTrainer):
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         self._pop_expert_load()  # training's tokens are not counted with validation's
-        metrics = super().evaluate(*args, **kwargs)
+        # Scoring the untrained model must not change the weights that a seed leads to.
+        with torch.random.fork_rng(devices=[], enabled=self.state.global_step == 0):
+            metrics = super().evaluate(*args, **kwargs)
         rouge = self.compute_metrics.report if isinstance(self.compute_metrics, RougeMetrics) else None
         self.reports[self.state.global_step] = {
             "loss": metrics.get("eval_loss"),

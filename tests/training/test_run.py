@@ -9,11 +9,11 @@ from peft import PeftModel
 from safetensors.torch import load_file
 from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
-from transformers import AutoModel, AutoProcessor
+from transformers import AutoModel, AutoProcessor, Seq2SeqTrainingArguments
 
 from gistkit.evaluation import evaluate
 from gistkit.modeling.model_types import MODEL_TYPES
-from gistkit.training import run, train
+from gistkit.training import arguments, run, train
 from gistkit.training.scoring import RougeMetrics
 
 
@@ -56,7 +56,7 @@ def test_training_drops_the_search_that_was_chosen_for_the_old_weights(recipe, t
 
 
 def test_the_best_checkpoint_is_kept_not_the_last(recipe, monkeypatch, tmp_path):
-    scores = iter([10.0, 30.0, 20.0])
+    scores = iter([5.0, 10.0, 30.0, 20.0])
     monkeypatch.setattr(RougeMetrics, "__call__", lambda self, output: {"rougeLsum": next(scores)})
     folder = train(recipe(data={"hold_out": 0.25}, training={"max_steps": 3, "eval_steps": 1}))
     assert (report_of(folder)["kept_step"], report_of(folder)["steps"]) == (2, 3)
@@ -78,7 +78,7 @@ def test_smoothing_goes_to_the_model_and_expert_load_to_the_log(recipe):
     folder = train(recipe(data={"hold_out": 0.25}, training=training))
     assert AutoModel.from_pretrained(folder).config.label_smoothing == 0.2
     report = report_of(folder)
-    for prefix, count in (("", 2), ("eval_", 1)):
+    for prefix, count in (("", 2), ("eval_", 2)):
         entries = [entry for entry in report["log"] if f"{prefix}loss" in entry]
         assert len(entries) == count
         for entry in entries:
@@ -165,3 +165,42 @@ def test_the_finished_model_is_pushed_once_and_the_token_is_not_saved(recipe, mo
     assert pushes == [(folder, "me/model", {"private": True, "revision": None, "token": "hf_mine"})]
     files = [file for top in tmp_path.glob("out*") for file in top.rglob("*") if file.is_file()]
     assert not [file for file in files if b"hf_mine" in file.read_bytes()]
+
+
+def test_the_model_is_scored_before_it_trains_and_a_resumed_run_remembers(recipe, saved, write_rows, caplog):
+    caplog.set_level("INFO", "gistkit")
+    data = {"validation": write_rows("validation.jsonl", RECORDS)}
+    path = recipe({"path": saved("guided_moe")}, data, {"max_steps": 2, "per_device_eval_batch_size": 4})
+    first = report_of(train(path))
+    model, processor = tiny_model("guided_moe")
+    loss = model(**processor.collate([processor.encode_record(row) for row in RECORDS])).loss
+    before, after = first["before_training"], first["validation"]
+    assert before["loss"] == pytest.approx(loss.item(), rel=1e-4)
+    assert (
+        f"rougeLsum {before['rougeLsum']:.2f} before training and {after['rougeLsum']:.2f} after"
+        in caplog.text
+    )
+    assert f"loss {before['loss']:.3f} before training and {after['loss']:.3f} after" in caplog.text
+
+    longer = report_of(train(path, ["training.max_steps=3"]))
+    assert longer["before_training"] == before
+    assert [entry["step"] for entry in longer["log"] if "eval_loss" in entry][:3] == [0, 2, 3]
+
+
+def test_scoring_first_changes_no_weight(recipe, write_rows, tmp_path):
+    path = recipe(data={"validation": write_rows("validation.jsonl", RECORDS)}, training={"max_steps": 2})
+    unscored = train(path, ["training.eval_on_start=false", f"training.output_dir={tmp_path / 'other'}"])
+    assert report_of(unscored)["before_training"] is None
+    assert not changed(weights_of(unscored), weights_of(train(path)))
+
+
+def test_two_gpus_without_a_launcher_train_on_one(recipe, monkeypatch, caplog):
+    def with_two_gpus(**values):
+        made = Seq2SeqTrainingArguments(**values)
+        made._n_gpu = 2  # as it counts them
+        return made
+
+    monkeypatch.setattr(arguments, "_checked", dict)
+    monkeypatch.setattr(arguments, "Seq2SeqTrainingArguments", with_two_gpus)
+    assert report_of(train(recipe()))["epochs"] == 2  # four steps of two rows, not of four
+    assert "accelerate launch" in caplog.text
