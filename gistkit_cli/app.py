@@ -1,6 +1,7 @@
 """The verbs, and how a command ends."""
 
 import os
+import signal
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
@@ -17,7 +18,6 @@ from .serve import serve
 from .summarize import summarize
 
 REFUSED = 2
-INTERRUPTED = 130
 
 app = typer.Typer(
     help="Summarization that you can steer and check.",
@@ -41,7 +41,7 @@ def _ending_cleanly(verb: Callable[..., None]) -> Callable[..., None]:
             raise  # typer ends quietly, as `| head` expects
         except KeyboardInterrupt as error:
             terminal.tell(_with_notes("Interrupted.", error))
-            raise typer.Exit(INTERRUPTED) from None
+            raise typer.Exit(128 + signal.SIGINT) from None
         except (ValueError, OSError, MemoryError) as error:
             terminal.tell(_with_notes(f"Error: {terminal.reason(error)}", error))
             raise typer.Exit(REFUSED) from None

@@ -39,14 +39,14 @@ def summarize(
     pairs, done = [], 0
     for record, result in _summaries(groups, summarizer):
         if json:
-            show(json_line({**({"id": result["files"][0]} if each else {}), **result}))
+            show(json_line({**({"id": record.documents[0].name} if each else {}), **result}))
         else:
             _show_text(result, record, heading=len(groups) > 1, scores=scores)
         if html:
             pairs.append((result, record))
         done += 1
     if html and pairs:
-        write_whole(html, render_page(pairs, [result["files"] for result, _ in pairs]))
+        write_whole(html, render_page(pairs, [_names(record) for _, record in pairs]))
     if done < len(groups):
         raise Exit(1 if done else 2)
 
@@ -80,10 +80,14 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
             bar.update(len(groups[start : start + size]))
 
 
+def _names(record: Any) -> list[str]:
+    return [document.name for document in record.documents]
+
+
 def _show_text(result: dict[str, Any], record: Any, *, heading: bool, scores: bool) -> None:
     from gistkit.reading import citations
 
-    names = result["files"]
+    names = _names(record)
     if heading:
         tell(f"==> {names[0]} <==")
     show(result["summary_text"])

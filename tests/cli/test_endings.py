@@ -109,3 +109,22 @@ def test_help_lists_the_verbs_without_loading_torch(command):
     assert all(
         verb in done.stdout for verb in ("summarize", "predict", "train", "evaluate", "convert", "push")
     )
+
+
+@pytest.mark.parametrize("module", ["typer", "gistkit_cli.summarize", "gistkit", "gistkit.reading"])
+def test_ctrl_c_during_an_import(module):
+    program = f"""
+import signal, sys
+
+class Interrupter:
+    def find_spec(name, *others):
+        if name == {module!r}:
+            signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupter)
+from gistkit_cli import main
+main(["summarize", "a.txt"])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
