@@ -17,6 +17,8 @@ def pipeline(
     processor: Any = None,
     brief: bool = False,
     checker: str | os.PathLike[str] | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
     **defaults: Any,
 ) -> Any:
     """A transformers Pipeline that summarizes texts or records.
@@ -30,10 +32,22 @@ def pipeline(
         processor: The processor of a loaded model, if it is not in the folder that the model came from.
         brief: Start sooner and generate a little slower, for only a summary or two.
         checker: The folder or Hub id of the entailment or chat model that checks summaries.
+        revision, token: The branch, tag or commit of a model on the Hub, and the token for a private one.
         defaults: Options for every call, such as `max_words` or `batch_size`.
     """
     method = None if method == "summarization" else method  # the task's name in transformers 4
-    router = Router(method, model, precision, device, extractor, brief, processor, checker=checker)
+    router = Router(
+        method,
+        model,
+        precision,
+        device,
+        extractor,
+        brief,
+        processor,
+        checker=checker,
+        revision=revision,
+        token=token,
+    )
     return router.usual_pipeline(present=_for_notebooks, **defaults)
 
 

@@ -11,6 +11,7 @@ from transformers import Pipeline
 
 from gistkit.grounding.verdicts import with_verdicts
 from gistkit.modeling.hook import Offered, Publishable
+from gistkit.modeling.placement import input_device, is_placed, without_device_map
 from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
 from gistkit.selection.simple import select_by_tfidf
 from gistkit.tokenization.words import join_sentences
@@ -54,7 +55,10 @@ class RecordPipeline(Publishable, Pipeline):
         self.checker = checker
         for name in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
             kwargs.pop(name, None)
-        super().__init__(model=model, processor=processor, **kwargs)
+        if is_placed(model):
+            kwargs["device"] = input_device(model)
+        with without_device_map(model):
+            super().__init__(model=model, processor=processor, **kwargs)
 
     def run(self, records: list[Record], request: Request) -> list[Result]:
         """One result for each record of one batch."""

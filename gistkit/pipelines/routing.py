@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any
 
-from transformers import AutoProcessor
-
 from gistkit.grounding.review import Reviewer
 from gistkit.modeling import loading
 from gistkit.modeling.model_types import MODEL_TYPES
@@ -70,6 +68,8 @@ class Router:
     brief: bool = False
     processor: Any = None
     checker: Any = None
+    revision: str | None = None
+    token: str | bool | None = field(default=None, repr=False)
     _loaded: dict[Route, RecordPipeline] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -140,17 +140,15 @@ class Router:
 
     def _load(self, model: Any) -> tuple[Any, Any]:
         if _is_name(model):
-            return loading.load(model, self.device)
+            where: dict[str, Any] = {"revision": self.revision, "token": self.token}
+            return loading.load(model, self.device, **{k: v for k, v in where.items() if v is not None})
         if model.config.model_type not in MODEL_TYPES:
             raise ValueError(
                 f"A {model.config.model_type} model is not gistkit's: give its name, or convert it."
             )
         if not (self.processor or model.name_or_path):
             raise ValueError("This model was not loaded from a folder, so give its processor too.")
-        processor = self.processor or AutoProcessor.from_pretrained(
-            model.name_or_path, trust_remote_code=False
-        )
-        return model.to(self.device).eval(), processor
+        return loading.place(model, self.device), self.processor or loading.processor_of(model, self.token)
 
 
 def _is_name(model: Any) -> bool:

@@ -49,7 +49,7 @@ def summarize_apart(summarize: Summarize, records: Sequence[Any]) -> list[Mappin
     except RuntimeError as error:
         from torch import OutOfMemoryError
 
-        if not isinstance(error, OutOfMemoryError):
+        if not (isinstance(error, OutOfMemoryError) or "MPS backend out of memory" in str(error)):
             raise
         if len(records) == 1:  # No fault of the row's, so a resumed run tries it again.
             raise MemoryError from error

@@ -44,6 +44,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
     config: SeqCopyConfig
     config_class = SeqCopyConfig
     base_model_prefix = "seq_copy"
+    divisible = False
     accepts_loss_kwargs = True
 
     def __init__(self, config: SeqCopyConfig) -> None:
