@@ -1,5 +1,6 @@
 """The scripts of examples/, on tiny models."""
 
+import json
 import runpy
 import sys
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 import pytest
 import torch
 from datasets import config as datasets_config
+from tiny.bases import RECORDS
 from transformers import AutoModel
 
 import gistkit
 from gistkit.tokenization.words import count_words
+from gistkit_cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -66,3 +69,42 @@ def test_publish(example, save, hub):
     assert hub.repositories["user/model"].private
     assert lines[0].startswith(f"{hub.url}/user/model/commit/")
     assert "\n".join(lines[1:]) == gistkit.pipeline(model=str(folder))(found["text"])[0]["summary_text"]
+
+
+@pytest.fixture
+def local_ray(tmp_path, monkeypatch):
+    """Ray on loopback alone. Without a cluster's file in the home folder, it asks which cloud it is in."""
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    import ray
+
+    # Two processors for the workers, and one to read and write.
+    ray.init("local", num_cpus=3, num_gpus=0, include_dashboard=False, object_store_memory=200 << 20)
+    yield
+    ray.shutdown()
+
+
+@pytest.mark.slow
+def test_ray_data(example, save, local_ray, tmp_path):
+    texts = [*(f"Ship {n} sailed. {RECORDS[n % len(RECORDS)]['document']}" for n in range(31)), None]
+    rows = [
+        {"id": f"r{n}", "text": text, "question": "Who?" if n % 3 else None} for n, text in enumerate(texts)
+    ]
+    data, model = tmp_path / "rows.jsonl", save("hier_gru")
+    data.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    example("ray_data.py", data, tmp_path / "out", model)
+    with pytest.raises(SystemExit):
+        main(["predict", str(data), "--model", str(model), "--output", str(tmp_path / "predicted.jsonl")])
+
+    def read(*files):
+        return {
+            row.pop("id"): row for file in files for row in map(json.loads, file.read_text().splitlines())
+        }
+
+    expected = read(tmp_path / "predicted.jsonl")
+    results = {name: json.loads(row["result"]) for name, row in read(*(tmp_path / "out").iterdir()).items()}
+    assert "error" in results.pop("r31").keys() & expected.pop("r31").keys()
+    assert results == expected
+    assert len(results) == 31
