@@ -4,8 +4,8 @@ import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
 
-from gistkit.modeling.seq_copy.clauses import DOUBTFUL
-from gistkit.modeling.seq_copy.cuts import allowed_cuts
+from gistkit.modeling.seq_copy.guards.clauses import DOUBTFUL
+from gistkit.modeling.seq_copy.guards.cuts import allowed_cuts
 from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
 from gistkit.pipelines.headline import HeadlinePipeline
 from gistkit.records import parse_record

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer, GenerationConfig
 
+from gistkit.modeling.encoders.building import change_settings, fill_weights
 from gistkit.records import parse_record
 
 from .configuration import SeqCopyConfig
@@ -25,19 +26,25 @@ def build(
     records: Iterable[Mapping[str, Any]] | None,
 ) -> tuple[SeqCopySummarizer, SeqCopyProcessor]:
     """`vocab_size` is a limit: the model gets the size of the vocabulary that is learnt."""
-    if base is not None:
-        raise ValueError("seq_copy has no base model. For pretrained embeddings, set config.embeddings_from.")
-    if records is None:
-        raise ValueError("seq_copy learns its vocabulary from the training records, and none were given.")
     if unknown := sorted(name for name in config if not hasattr(SeqCopyConfig, name)):
         raise ValueError(f"seq_copy has no setting {unknown[0]}.")
     generation = config.pop("initial_generation", None) or {}
+    own = {"in_order": config.get("in_order", False), "budgeted": bool(config.get("max_budget"))}
+    processor = own | processor
+    if base is not None:
+        model, tokenizer = _from_encoder(base, revision, config)
+        model.generation_config = generation_config(model.config, tokenizer, generation)
+        return model, SeqCopyProcessor(tokenizer, **{"word_pieces": True, **processor})
+    if records is None:
+        raise ValueError("seq_copy learns its vocabulary from the training records, and none were given.")
+    if config.get("encoder_config") is not None:
+        raise ValueError("config.encoder_config changes a pretrained encoder: name one as the base.")
     settings = SeqCopyConfig(**config)
 
     tokenizer = train_tokenizer(_texts(records), settings.vocab_size, settings.min_frequency)
     settings.vocab_size = len(tokenizer)
     model = SeqCopySummarizer(settings)
-    model.generation_config = generation_config(tokenizer, generation)
+    model.generation_config = generation_config(settings, tokenizer, generation)
     if settings.embeddings_from:
         table, marks = model.embeddings.weight.data, len(tokenizer.all_special_ids)
         words = tokenizer.convert_ids_to_tokens(list(range(marks, len(tokenizer))))
@@ -46,13 +53,36 @@ def build(
     return model, SeqCopyProcessor(tokenizer, **processor)
 
 
-def generation_config(tokenizer: Any, options: Mapping[str, Any]) -> GenerationConfig:
+def _from_encoder(base: str, revision: str | None, config: dict[str, Any]) -> tuple[SeqCopySummarizer, Any]:
+    """A model around a pretrained encoder, and that encoder's tokenizer."""
+    for name in ("embeddings_from", "word_dropout"):
+        if config.get(name):
+            raise ValueError(f"config.{name} is for a model without a base: drop one of the two.")
+    tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
+    marks = {
+        "pad_token_id": tokenizer.pad_token_id,
+        "unk_token_id": tokenizer.unk_token_id,
+        "bos_token_id": tokenizer.cls_token_id,
+        "eos_token_id": tokenizer.sep_token_id,
+    }
+    if None in marks.values():
+        raise ValueError(f"{base} is not BERT-like: its tokenizer lacks [CLS], [SEP], [UNK] or [PAD].")
+    encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32")
+    change_settings(encoder.config, config.get("encoder_config") or {}, base)
+    wanted = 0 if config.get("in_order") else config.get("target_vocab_size") or len(tokenizer)
+    sizes = {"vocab_size": len(tokenizer), "target_vocab_size": max(wanted, max(marks.values()) + 1)}
+    model = SeqCopySummarizer(SeqCopyConfig(**config | marks | sizes | {"encoder_config": encoder.config}))
+    fill_weights(model.encoder, encoder, base)
+    return model, tokenizer
+
+
+def generation_config(config: SeqCopyConfig, tokenizer: Any, options: Mapping[str, Any]) -> GenerationConfig:
     """The model's default search."""
     settings = {**GENERATION, **options}
     if (words := settings.pop("generated_words", None)) is not None:
         settings["generated_token_ids"] = tokenizer.convert_tokens_to_ids(list(words))
     SpanSettings.resolve(GenerationConfig(), settings)  # refuses a wrong option before training, not after
-    marks = {name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")}
+    marks = {name: getattr(config, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")}
     return GenerationConfig(**settings, **marks)
 
 

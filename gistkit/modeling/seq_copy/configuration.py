@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from transformers import AutoConfig, PreTrainedConfig
+
 from gistkit.modeling.base import GistConfig
 
 
@@ -26,6 +28,10 @@ class SeqCopyConfig(GistConfig):
         read_copied: With a copied token, the decoder also reads the encoder's state at its position.
         end_reads_start: The transducer reads the chosen start's state, not the start pointer's context.
         keep_head: Also learn each source token's chance of being in the summary, for `keep_reward`.
+        keep_loss_weight: The weight of that task in the loss.
+        encoder_config: A pretrained BERT-like encoder, whose word vectors the BiGRU reads.
+        in_order: Spans keep the source's order, and the pointers weigh each word that they pass over.
+        max_budget: The largest word budget that the model tells from none; 0 if it reads no budget.
 
     Four more are read only when a new model is built:
         min_frequency: How often a word must occur to enter the vocabulary.
@@ -34,6 +40,7 @@ class SeqCopyConfig(GistConfig):
     """
 
     model_type = "seq_copy"
+    sub_configs = {"encoder_config": AutoConfig}
 
     vocab_size: int = 50_000
     target_vocab_size: int | None = None
@@ -54,7 +61,11 @@ class SeqCopyConfig(GistConfig):
     read_copied: bool = False
     end_reads_start: bool = False
     keep_head: bool = False
+    keep_loss_weight: float = 1.0
     tie_word_embeddings: bool = False
+    encoder_config: Any = None  # a config, or its settings as a dict
+    in_order: bool = False
+    max_budget: int = 0
 
     min_frequency: int = 1
     embeddings_from: str | None = None
@@ -70,14 +81,25 @@ class SeqCopyConfig(GistConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         if self.max_span_length < 0:
             raise ValueError(f"max_span_length must be 0 (no copying) or more, not {self.max_span_length}.")
-        if self.read_copied and not self.max_span_length:
-            raise ValueError("read_copied needs a model that copies: set max_span_length above 0.")
+        for name in ("read_copied", "in_order"):
+            if getattr(self, name) and not self.max_span_length:
+                raise ValueError(f"{name} needs a model that copies: set max_span_length above 0.")
+        if self.max_budget < 0:
+            raise ValueError(f"max_budget must be 0 (no budget is read) or more, not {self.max_budget}.")
+        if self.encoder_config is not None and not isinstance(self.encoder_config, PreTrainedConfig):
+            self.encoder_config = AutoConfig.for_model(**{"model_type": "bert", **self.encoder_config})
         super().__post_init__(**kwargs)
 
     @property
     def output_size(self) -> int:
         """How many words can be generated."""
         return min(self.target_vocab_size or self.vocab_size, self.vocab_size)
+
+    @property
+    def input_size(self) -> int:
+        """The width of what the BiGRU reads for each word."""
+        own = self.embedding_size if self.encoder_config is None else self.encoder_config.hidden_size
+        return own + self.shape_size
 
     @property
     def memory_size(self) -> int:

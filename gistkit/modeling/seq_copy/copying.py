@@ -25,6 +25,7 @@ class Passage:
     ids: list[int]
     offsets: list[tuple[int, int]]
     words: list[str]  # in lower case
+    pieces: Sequence[Sequence[int]] = ()  # of each word, for a pretrained encoder
 
     def attached(self, position: int) -> bool:
         """Whether a token follows the one before it without a space."""

@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from .configuration import SeqCopyConfig
 
 MASKED = -1e9  # A float32 logit whose probability is 0, and that leaves an empty row free of NaN.
+REJOINED = 10.0  # In order, a span that begins where the last one ended loses this: they are one span.
 
 
 class Source(NamedTuple):
@@ -22,6 +23,7 @@ class Source(NamedTuple):
     mask: Tensor  # (B, S), True on tokens
     states: Tensor  # (B, S, H)
     keys: Tensor  # (B, S, A), for the decoder's attention
+    keep_logits: Tensor  # (B, S), or (B, 0) without a keep head
 
     def take(self, rows: Tensor | slice) -> "Source":
         return Source(*(part[rows] for part in self))
@@ -45,7 +47,7 @@ class SelectiveEncoder(nn.Module):
         super().__init__()
         size = 2 * config.encoder_size
         self.gru = nn.GRU(
-            config.embedding_size + config.shape_size,
+            config.input_size,
             config.encoder_size,
             num_layers=config.encoder_layers,
             dropout=config.embedding_dropout if config.encoder_layers > 1 else 0.0,
@@ -53,18 +55,31 @@ class SelectiveEncoder(nn.Module):
             bidirectional=True,
         )
         self.gate = nn.Linear(2 * size, size) if config.selective_gate else None
+        self.budget = nn.Linear(config.max_budget, size) if config.max_budget else None
         self.dropout = nn.Dropout(config.embedding_dropout)
 
     def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The states h' (B, S, H), and the backward GRU's state on the first word (B, H / 2)."""
+        """The states h (B, S, H), and the sentence s (B, H): each direction's last state."""
         packed = pack_padded_sequence(words, mask.sum(-1).cpu(), batch_first=True, enforce_sorted=False)
         with torch.autocast(words.device.type, enabled=False):  # cuDNN would fall to float16
-            packed, last = self.gru(packed)
+            packed, last = self.gru(packed.to(self.gru.weight_ih_l0.dtype))
         states, _ = pad_packed_sequence(packed, batch_first=True, total_length=mask.shape[1])
+        return states, torch.cat([last[-2], last[-1]], -1)
+
+    def select(self, states: Tensor, sentence: Tensor, budgets: Tensor) -> tuple[Tensor, Tensor]:
+        """The gated states h' (B, S, H), and the half of s that starts the decoder (B, H / 2).
+
+        A budget (B), or 0 for none, is added to s, so it bears on both. It is coded by the sizes that it
+        rules out, so that near budgets share what they learn.
+        """
+        if self.budget is not None:
+            sizes = torch.arange(1, self.budget.in_features + 1, device=budgets.device)
+            ruled_out = (budgets[:, None] > 0) & (budgets[:, None] <= sizes)
+            sentence = sentence + self.budget(ruled_out.to(sentence.dtype))
         if self.gate is not None:
-            sentence = torch.cat([last[-2], last[-1]], -1)[:, None].expand_as(states)
-            states = states * torch.sigmoid(self.gate(torch.cat([states, sentence], -1)))
-        return self.dropout(states), last[-1]
+            both = torch.cat([states, sentence[:, None].expand_as(states)], -1)
+            states = states * torch.sigmoid(self.gate(both))
+        return self.dropout(states), sentence.chunk(2, -1)[1]
 
 
 class AttentionDecoder(nn.Module):
@@ -104,11 +119,28 @@ class SpanCopier(nn.Module):
             self.transducer_input = nn.Linear(states, 3 * size)
             self.transducer_hidden = nn.Linear(size, 3 * size)
             self.end_key = nn.Linear(states, size, bias=False)
+        # What it costs to skip a word, to copy it, and to end the summary before it.
+        self.passing = nn.Linear(states, 3) if config.in_order else None
 
-    def starts(self, memory: Tensor, source: Source) -> Tensor:
+    def copies(self, memory: Tensor, source: Source, cursor: Tensor) -> Tensor:
+        """The logit of p_c (B, T). `cursor` (B, T) is the position after the last copied span."""
+        logits = self.gate(memory)[..., 0].float()
+        if self.passing is None:
+            return logits
+        before = self._costs_before(source, 2)
+        logits = logits + before[:, -1:] - before.gather(1, cursor)
+        return logits.masked_fill(cursor >= source.mask.sum(-1, keepdim=True), MASKED)
+
+    def starts(self, memory: Tensor, source: Source, cursor: Tensor) -> Tensor:
         """log p_start: (B, T, S)."""
-        logits = torch.tanh(self.start_query(memory)) @ self.start_key(source.states).mT
-        return logits.float().masked_fill(~source.mask[:, None], MASKED).log_softmax(-1)
+        logits = (torch.tanh(self.start_query(memory)) @ self.start_key(source.states).mT).float()
+        possible = source.mask[:, None]
+        if self.passing is not None:
+            gap = torch.arange(possible.shape[-1], device=cursor.device) - cursor[..., None]
+            rejoined = (gap == 0) & (cursor[..., None] > 0) & (self.max_span_length > 1)
+            logits = logits - self._costs_before(source, 0)[:, None, :-1] - REJOINED * rejoined
+            possible = possible & (gap >= 0)
+        return logits.masked_fill(~possible, MASKED).log_softmax(-1)
 
     def ends(self, memory: Tensor, source: Source, start_scores: Tensor, starts: Tensor) -> Tensor:
         """log p_end (B, T, N, S) of the spans that begin at `starts` (B, T or 1, N)."""
@@ -122,7 +154,10 @@ class SpanCopier(nn.Module):
             read = (start_scores.exp().to(memory.dtype) @ source.states)[:, :, None]
         query = self.transduce(read, torch.tanh(self.transducer_start(memory))[:, :, None])  # (B, T, N, P)
         logits = torch.einsum("btnp,bsp->btns", query, self.end_key(source.states))
-        return torch.where(possible, logits.float(), MASKED).log_softmax(-1)
+        logits = logits.float()
+        if self.passing is not None:
+            logits = logits - self._costs_before(source, 1)[:, None, None, 1:]
+        return torch.where(possible, logits, MASKED).log_softmax(-1)
 
     def transduce(self, read: Tensor, state: Tensor) -> Tensor:
         """One GRU step, spelt out because `nn.GRUCell` cannot broadcast a state over all the starts."""
@@ -130,6 +165,18 @@ class SpanCopier(nn.Module):
         reset_h, update_h, new_h = self.transducer_hidden(state).chunk(3, -1)
         reset, update = torch.sigmoid(reset_x + reset_h), torch.sigmoid(update_x + update_h)
         return (1 - update) * torch.tanh(new_x + reset * new_h) + update * state
+
+    def _costs_before(self, source: Source, kind: int) -> Tensor:
+        """One kind of `passing` cost, summed over the words before each position: (B, S + 1)."""
+        assert self.passing is not None
+        costs = nn.functional.softplus(4 * self.passing(source.states)[..., kind].float() - 2)
+        return nn.functional.pad((costs * source.mask).cumsum(-1), (1, 0))
+
+
+def pool_pieces(states: Tensor, piece_words: Tensor, width: int) -> Tensor:
+    """Each word's mean (B, S, ...) over its pieces' states. `piece_words` counts the words from 1."""
+    owned = piece_words[:, None] == torch.arange(1, width + 1, device=states.device)[:, None]
+    return (owned / owned.sum(-1, keepdim=True).clamp(min=1)).to(states.dtype) @ states
 
 
 def split_spans(positions: Tensor, begins: Tensor | None, limit: int) -> tuple[Tensor, Tensor]:

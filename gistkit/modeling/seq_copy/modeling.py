@@ -1,6 +1,6 @@
 """SeqCopySummarizer: selective encoding (Zhou et al., 2017) and sequential copying (Zhou et al., 2018).
 
-Shapes are named as in `layers_seq_copy`, with V for the words that can be generated and W for span lengths.
+Shapes are named as in `layers`, with V for the words that can be generated and W for span lengths.
 An id of `vocab_size` or more names a word that only its own source holds. It is read as the unknown word.
 """
 
@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import GenerationConfig, GenerationMixin
+from transformers import AutoModel, GenerationConfig, GenerationMixin
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
@@ -24,6 +24,7 @@ from .layers import (
     Source,
     SpanCopier,
     kept_shares,
+    pool_pieces,
     split_spans,
 )
 from .span_rules import SpanRules, SpanSettings, cut_penalties
@@ -49,7 +50,15 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
 
     def __init__(self, config: SeqCopyConfig) -> None:
         super().__init__(config)
-        self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
+        pretrained = config.encoder_config is not None
+        self.encoder = None
+        if pretrained:  # On one sentence, fused attention gains nothing, and is slow to train on a CPU.
+            self.encoder = AutoModel.from_config(config.encoder_config, attn_implementation="eager")
+            self.encoder.pooler = None
+        # Beside a pretrained encoder, only the decoder reads this table.
+        self.embeddings = nn.Embedding(
+            config.output_size if pretrained else config.vocab_size, config.embedding_size
+        )
         self.shapes = nn.Embedding(config.num_shapes, config.shape_size) if config.shape_size else None
         self.embedding_dropout = nn.Dropout(config.embedding_dropout)
         self.selective_encoder = SelectiveEncoder(config)
@@ -89,61 +98,77 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         cut_ends: Tensor | None = None,
         cut_doubts: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
+        piece_ids: Tensor | None = None,
+        piece_words: Tensor | None = None,
+        budgets: Tensor | None = None,
         **unused: Any,  # peft passes every argument of a Transformer
     ) -> SeqCopyOutput:
         """Score the actions that write `labels` (B, T), which are padded with -100.
 
         `copy_positions` (B, T) gives each copied token's place in the source, and -1 for a generated one.
-        Adjacent places form one span, unless `action_begins` (B, T) divides them.
+        Adjacent places form one span, unless `action_begins` (B, T) divides them. `budgets` (B) are in words,
+        with 0 for none. With a further axis after B, these hold several summaries of each source, which is
+        then read once; the keep head learns from the first.
         """
         if labels is None:
             raise ValueError("SeqCopySummarizer needs labels to score. To write a summary, call generate().")
         if copy_positions is None or self.copier is None:
             copy_positions = torch.full_like(labels, -1)
-        counted, tokens = labels != IGNORED, labels.clamp(min=0)
+        shape = labels.shape
+        labels, positions = (part.reshape(len(part), -1, shape[-1]) for part in (labels, copy_positions))
+        real = (labels != IGNORED).any(-1)  # (B, summaries)
+        real[:, 0] = True
+        budgets = None if budgets is None else budgets.view_as(real)[real]
+        begins = None if action_begins is None else action_begins.view_as(labels)[real]
 
-        source, state = self.encode(input_ids, attention_mask, shape_ids)
-        states = self.read(source, state, tokens[:, :-1], copy_positions[:, :-1])
-        memory = torch.cat(states, -1)  # m_t: (B, T, M)
-
-        words = torch.where(tokens < self.config.output_size, tokens, self.config.unk_token_id)
-        scores = self._word_scores(memory).gather(-1, words[..., None])[..., 0]  # (B, T)
-        if self.copier is not None:
-            begins, ends = split_spans(copy_positions, action_begins, self.config.max_span_length)
-            starts, ends = copy_positions.clamp(min=0)[..., None], ends.clamp(min=0)[..., None]
-            memory = self.embedding_dropout(memory)
-            gate = self.copier.gate(memory)[..., 0].float()
-            start_scores = self.copier.starts(memory, source)  # (B, T, S)
-            end_scores = self.copier.ends(memory, source, start_scores, starts)[:, :, 0]  # (B, T, S)
-            span = (start_scores.gather(-1, starts) + end_scores.gather(-1, ends))[..., 0]
-            copied = torch.where(begins, nn.functional.logsigmoid(gate) + span, 0.0)
-            scores = torch.where(copy_positions >= 0, copied, nn.functional.logsigmoid(-gate) + scores)
-        scores = torch.where(counted, scores, 0.0)
-        items = counted.sum() if num_items_in_batch is None else num_items_in_batch
+        rows = real.nonzero()[:, 0]
+        inputs = (input_ids, attention_mask, shape_ids, piece_ids, piece_words)
+        source, state = self.encode(*inputs, budgets, rows)
+        found = self._score_targets(source, state, labels[real], positions[real], begins)
+        scores = found.new_zeros(labels.shape).index_put((real,), found)
         loss = -scores.sum()
         if self.keep_head is not None:
-            logits, kept = self.keep_head(source.states)[..., 0].float(), kept_shares(input_ids, labels)
-            loss = loss + nn.functional.binary_cross_entropy_with_logits(
-                logits, kept, weight=source.mask, reduction="sum"
+            first = source.take(real.nonzero()[:, 1] == 0)
+            if self.config.in_order:
+                places = torch.arange(input_ids.shape[1], device=rows.device)
+                kept = (places[:, None] == positions[:, :1]).any(-1).float()
+            else:
+                kept = kept_shares(input_ids, labels[:, 0])
+            loss = loss + self.config.keep_loss_weight * nn.functional.binary_cross_entropy_with_logits(
+                first.keep_logits, kept, weight=first.mask, reduction="sum"
             )
-        return SeqCopyOutput(loss=loss / items, action_log_probs=scores)
+        items = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
+        return SeqCopyOutput(loss=loss / items, action_log_probs=scores.view(shape))
 
     def encode(
-        self, input_ids: Tensor, attention_mask: Tensor | None = None, shape_ids: Tensor | None = None
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        shape_ids: Tensor | None = None,
+        piece_ids: Tensor | None = None,
+        piece_words: Tensor | None = None,
+        budgets: Tensor | None = None,
+        rows: Tensor | slice = slice(None),
     ) -> tuple[Source, DecoderState]:
-        """The encoded source, and the decoder's state (B, ...) before its first action."""
+        """The encoded source, and the decoder's state (B, ...) before its first action.
+
+        `rows` may repeat a source, to give it several `budgets`.
+        """
         mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
-        ids = input_ids
-        if self.training and self.config.word_dropout:
-            dropped = torch.rand(ids.shape, device=ids.device) < self.config.word_dropout
-            ids = ids.masked_fill(dropped, self.config.unk_token_id)
-        words = self._embed(ids)
+        words = self._read_words(input_ids, piece_ids, piece_words)
         if self.shapes is not None:
             if shape_ids is None:
                 raise ValueError("This model reads shape_ids too: encode the text with its processor.")
             words = torch.cat([words, self.shapes(shape_ids)], -1)
-        states, backward = self.selective_encoder(words, mask)
-        source = Source(input_ids, mask, states, self.decoder.key(states))
+        plain, sentence = (part[rows] for part in self.selective_encoder(words, mask))
+        input_ids, mask = input_ids[rows], mask[rows]
+        budgets = torch.zeros_like(input_ids[:, 0]) if budgets is None else budgets
+        states, backward = self.selective_encoder.select(plain, sentence, budgets)
+        if self.keep_head is None:
+            keep = states[:, :0, 0]
+        else:  # What matters in a sentence does not depend on the budget.
+            keep = self.keep_head(plain if self.config.max_budget else states)[..., 0].float()
+        source = Source(input_ids, mask, states, self.decoder.key(states), keep)
 
         bos = torch.full_like(input_ids[:, :1], self.config.bos_token_id)
         word, fed = self.decoder_inputs(source, bos, torch.full_like(bos, -1))
@@ -168,22 +193,24 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         hidden, context = (torch.stack(part, 1) for part in zip(*steps, strict=True))
         return DecoderState(torch.cat([state.word[:, None], words], 1), hidden, context)
 
-    def score_actions(self, source: Source, memory: Tensor) -> Tensor:
+    def score_actions(self, source: Source, memory: Tensor, cursor: Tensor | None = None) -> Tensor:
         """The log-probability of every action from each m_t (B, T, M): (B, T, V + S * W).
 
-        The words come first, then the spans, by start and then by length.
+        The words come first, then the spans, by start and then by length. `cursor` (B, T), the position
+        after the last copied span, matters to a model that copies in order.
         """
         words = self._word_scores(memory)
         if self.copier is None:
             return words
+        cursor = source.ids.new_zeros(memory.shape[:2]) if cursor is None else cursor
         size = source.mask.shape[1]
         starts = torch.arange(size, device=memory.device)
         ends = starts[:, None] + starts[: self.config.max_span_length]  # (S, W)
-        start_scores = self.copier.starts(memory, source)
+        start_scores = self.copier.starts(memory, source, cursor)
         end_scores = self.copier.ends(memory, source, start_scores, starts.expand(len(memory), 1, size))
         end_scores = end_scores[:, :, starts[:, None], ends.clamp(max=size - 1)]  # (B, T, S, W)
         spans = (start_scores[..., None] + end_scores).masked_fill(ends >= size, MASKED).flatten(2)
-        gate = self.copier.gate(memory).float()
+        gate = self.copier.copies(memory, source, cursor)[..., None]
         return torch.cat(
             [nn.functional.logsigmoid(-gate) + words, nn.functional.logsigmoid(gate) + spans], -1
         )
@@ -199,6 +226,8 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         cut_ends: Tensor | None = None,
         cut_doubts: Tensor | None = None,
         generation_config: GenerationConfig | None = None,
+        piece_ids: Tensor | None = None,
+        piece_words: Tensor | None = None,
         **options: Any,
     ) -> Tensor | SpanSearchOutput:
         """Search for summaries. Returns their ids (B, T), each ended by `eos_token_id` and padded.
@@ -208,16 +237,52 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         runs of source tokens that may be left out. Spans then keep their order, and skip only such runs.
         """
         settings = SpanSettings.resolve(generation_config or self.generation_config, options)
-        source, state = self.encode(input_ids, attention_mask, shape_ids)
+        budgets = torch.full_like(input_ids[:, 0], min(settings.max_words or 0, self.config.max_budget + 1))
+        source, state = self.encode(input_ids, attention_mask, shape_ids, piece_ids, piece_words, budgets)
         cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts, settings.cut_penalty)
         cuts = cuts if self.copier else None
-        keep = self.keep_head(source.states)[..., 0].float().sigmoid() if self.keep_head else None
+        keep = source.keep_logits.sigmoid() if self.keep_head else None
         rules = SpanRules.build(self.config, settings, source, word_begins, cuts, keep)
         found = search_spans(self, source, state, rules)
         return found if settings.return_dict_in_generate else found.sequences
 
+    def _score_targets(
+        self, source: Source, state: DecoderState, labels: Tensor, positions: Tensor, begins: Tensor | None
+    ) -> Tensor:
+        """Each action's log-probability on its first token (B, T), and 0 elsewhere."""
+        tokens = labels.clamp(min=0)
+        memory = torch.cat(self.read(source, state, tokens[:, :-1], positions[:, :-1]), -1)  # m_t: (B, T, M)
+        words = torch.where(tokens < self.config.output_size, tokens, self.config.unk_token_id)
+        scores = self._word_scores(memory).gather(-1, words[..., None])[..., 0]  # (B, T)
+        if self.copier is not None:
+            begins, ends = split_spans(positions, begins, self.config.max_span_length)
+            starts, ends = positions.clamp(min=0)[..., None], ends.clamp(min=0)[..., None]
+            cursor = nn.functional.pad(positions[:, :-1] + 1, (1, 0)).cummax(-1).values
+            if self.config.in_order and ((positions >= 0) & (positions < cursor)).any():
+                raise ValueError("This model copies in order, so its processor needs in_order=True too.")
+            memory = self.embedding_dropout(memory)
+            gate = self.copier.copies(memory, source, cursor)
+            start_scores = self.copier.starts(memory, source, cursor)  # (B, T, S)
+            end_scores = self.copier.ends(memory, source, start_scores, starts)[:, :, 0]  # (B, T, S)
+            span = (start_scores.gather(-1, starts) + end_scores.gather(-1, ends))[..., 0]
+            copied = torch.where(begins, nn.functional.logsigmoid(gate) + span, 0.0)
+            scores = torch.where(positions >= 0, copied, nn.functional.logsigmoid(-gate) + scores)
+        return torch.where(labels != IGNORED, scores, 0.0)
+
+    def _read_words(self, ids: Tensor, piece_ids: Tensor | None, piece_words: Tensor | None) -> Tensor:
+        """A vector for each source word: its embedding, or the pretrained encoder's reading of it."""
+        if self.encoder is None:
+            if self.training and self.config.word_dropout:
+                dropped = torch.rand(ids.shape, device=ids.device) < self.config.word_dropout
+                ids = ids.masked_fill(dropped, self.config.unk_token_id)
+            return self._embed(ids)
+        if piece_ids is None or piece_words is None:
+            raise ValueError("This model reads piece_ids too: encode the text with its processor.")
+        states = self.encoder(input_ids=piece_ids, attention_mask=(piece_words != 0).long())[0]
+        return self.embedding_dropout(pool_pieces(states, piece_words, ids.shape[1]))
+
     def _embed(self, ids: Tensor) -> Tensor:
-        known = torch.where(ids < self.config.vocab_size, ids, self.config.unk_token_id)
+        known = torch.where(ids < self.embeddings.num_embeddings, ids, self.config.unk_token_id)
         return self.embedding_dropout(self.embeddings(known))
 
     def _word_scores(self, memory: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Texts to SeqCopySummarizer's tensors, with span labels, and its ids back to text."""
 
 import logging
+import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,9 +15,10 @@ from gistkit.records import parse_record
 from gistkit.tokenization.sentences import clean_text
 
 from .copying import Passage, Written, find_copies, is_minor, write_out
-from .cuts import allowed_cuts
-from .tidying import tidy
+from .guards.cuts import allowed_cuts
+from .guards.tidying import tidy
 from .vocabulary import shape_of
+from .word_pieces import find_in_order, piece_features, read_words, word_costs, write_line
 
 logger = logging.getLogger("gistkit")
 
@@ -24,14 +26,20 @@ _WORD_BEGINS = regex.compile(r"\p{Han}|(?<=(?:^|[\s\p{Han}])[^\s\p{L}\p{N}]*)[\p
 _SURROGATE = regex.compile(r"\p{Cs}")
 _CUTS = ("cut_starts", "cut_ends", "cut_doubts")
 _PADDING = {"labels": IGNORED, "copy_positions": -1}  # Everything else is padded with 0.
+_PIECES = ("piece_ids", "piece_words")
+_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", *_PIECES, *_CUTS, *_PADDING}
+_SLACK = 3  # A reference is learnt under a budget with up to this many words to spare.
 
 
 class SeqCopyProcessor(RecordProcessor):
     """Reads a record's text from its beginning, up to `max_source_length` tokens.
 
     Args:
-        guarded: Tell the search what may be cut from an English sentence, and tidy what it writes.
+        guarded: Search under the rules in `guards/`, as the starter of release 0.1.0 does.
         reads_lead: The model learnt from leads of several sentences, so a pipeline picks no key sentence.
+        word_pieces: The tokenizer is a pretrained encoder's, which reads the pieces of each word.
+        in_order: The model only deletes. Labels are a reference's words that keep the source's order.
+        budgeted: Train on every reference, each under a word budget for which it is the longest that fits.
     """
 
     model_type = "seq_copy"
@@ -46,10 +54,16 @@ class SeqCopyProcessor(RecordProcessor):
         max_target_length: int = 48,
         guarded: bool = False,
         reads_lead: bool = False,
+        word_pieces: bool = False,
+        in_order: bool = False,
+        budgeted: bool = False,
     ) -> None:
         super().__init__(tokenizer, languages)
         self.max_source_length, self.max_target_length = max_source_length, max_target_length
         self.guarded, self.reads_lead = guarded, reads_lead
+        self.word_pieces, self.in_order, self.budgeted = word_pieces, in_order, budgeted
+        if guarded and (word_pieces or in_order):
+            raise ValueError("guarded goes with neither a pretrained encoder nor in_order.")
 
     def __call__(
         self,
@@ -76,24 +90,32 @@ class SeqCopyProcessor(RecordProcessor):
         """One record's features, with labels for its first reference if it has any."""
         return self._encode(*self._read_pair(record))
 
-    def encode_for_loss(self, record: RecordLike) -> dict[str, list[int]]:
-        """Without the cuts, which take most of the time."""
-        return self._encode(*self._read_pair(record), cut=False)
+    def encode_for_loss(self, record: RecordLike) -> dict[str, Any]:
+        """Without the cuts, which take most of the time. If `budgeted`, with a row of labels a budget."""
+        record = parse_record(record)
+        passage, target = self._read_pair(record)
+        if not self.budgeted or target is None:
+            return self._encode(passage, target, cut=False)
+        lines = [self._labels(passage, reference) for reference in record.references]
+        drawn = _draw_budgets([*map(self.count_words, record.references)], random.Random(passage.text))
+        targets = {name: [lines[n][name] for n, _ in drawn] for name in _PADDING}
+        features = {**self._encode(passage, cut=False), **targets, "budgets": [budget for _, budget in drawn]}
+        size = len(features.get("piece_ids", passage.ids))
+        return features | {"length": size}  # The Trainer groups rows by it.
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad features into a batch."""
-        batch = {}
-        for name in features[0].keys() & {"input_ids", "shape_ids", "word_begins", *_CUTS, *_PADDING}:
-            rows = [feature[name] for feature in features]
-            table = np.full((len(rows), max(map(len, rows))), _PADDING.get(name, 0), dtype=np.int64)
-            for line, row in zip(table, rows, strict=True):
-                line[: len(row)] = row
-            batch[name] = torch.from_numpy(table)
-        batch["attention_mask"] = (batch["input_ids"] != self.tokenizer.pad_token_id).long()
+        batch = {
+            name: torch.from_numpy(_pad([feature[name] for feature in features], _PADDING.get(name, 0)))
+            for name in features[0].keys() & _FEATURES
+        }
+        batch["attention_mask"] = torch.from_numpy(_pad([[1] * len(one["input_ids"]) for one in features], 0))
         return BatchEncoding(dict(sorted(batch.items())))
 
     def read_passage(self, text: str) -> Passage:
         """Tokenize a source. Offsets are into the text as it is given."""
+        if self.word_pieces:
+            return read_words(self.tokenizer, text, self.max_source_length)
         ids, offsets, words = self._tokenize(text, self.max_source_length)
         unknown, size = self.tokenizer.unk_token_id, len(self.tokenizer)
         ids = [size + words.index(word) if i == unknown else i for i, word in zip(ids, words, strict=True)]
@@ -103,14 +125,20 @@ class SeqCopyProcessor(RecordProcessor):
         """The tensors that `generate` takes."""
         if not passages:
             raise ValueError("There is no text to summarize: the batch is empty.")
-        return self.collate([{**self._encode(one), "word_begins": _word_begins(one)} for one in passages])
+        costs = word_costs if self.word_pieces else _word_begins
+        return self.collate([{**self._encode(one), "word_begins": costs(one)} for one in passages])
 
     def write(self, passage: Passage, ids: Iterable[int], positions: Sequence[int] | None = None) -> Written:
         """One row of `generate` as text. Without its `copy_positions`, they are found by matching."""
         ids, marks = [int(i) for i in ids], {IGNORED, *self.tokenizer.all_special_ids}
         kept = [step for step, i in enumerate(ids) if i not in marks]
         ids = [ids[step] for step in kept]
-        positions = find_copies(passage.ids, ids) if positions is None else [positions[step] for step in kept]
+        if positions is not None:
+            positions = [positions[step] for step in kept]
+        else:
+            positions = (find_in_order if self.in_order else find_copies)(passage.ids, ids)
+        if self.in_order:
+            return write_line(passage, positions)
         words = [self.tokenizer.backend_tokenizer.id_to_token(i) or "" for i in ids]
         if self.guarded:
             words, positions = tidy(passage, words, positions)
@@ -146,16 +174,30 @@ class SeqCopyProcessor(RecordProcessor):
     def _encode(self, passage: Passage, target: str | None = None, cut: bool = True) -> dict[str, list[int]]:
         shapes = [shape_of(word, passage.attached(n)) for n, word in enumerate(passage.words)]
         features = {"input_ids": passage.ids, "shape_ids": shapes}
+        if self.word_pieces:
+            features |= piece_features(self.tokenizer, passage)
         if self.guarded and cut:
             cuts = [(0, 0, 0), *((*cut, doubt) for cut, doubt in allowed_cuts(passage).items())]
             features |= dict(zip(_CUTS, map(list, zip(*cuts, strict=True)), strict=True))
-        if target is not None:
-            ids, _, words = self._tokenize(target, self.max_target_length - 1)
-            own, unknown = dict(zip(passage.words, passage.ids, strict=True)), self.tokenizer.unk_token_id
+        return features if target is None else features | self._labels(passage, target)
+
+    def _labels(self, passage: Passage, target: str) -> dict[str, list[int]]:
+        limit, unknown = self.max_target_length - 1, self.tokenizer.unk_token_id
+        if self.word_pieces:
+            read = self.read_passage(target)
+            ids = [i if i < len(self.tokenizer) else unknown for i in read.ids[:limit]]
+            words = read.words[:limit]
+        else:
+            ids, _, words = self._tokenize(target, limit)
+        if self.in_order:
+            positions = find_in_order(passage.words, words)
+            ids = [passage.ids[position] for position in positions]
+        else:
+            own = dict(zip(passage.words, passage.ids, strict=True))
             ids = [own.get(word, i) if i == unknown else i for i, word in zip(ids, words, strict=True)]
-            features["labels"] = [*ids, self.tokenizer.eos_token_id]
-            features["copy_positions"] = [*find_copies(passage.ids, ids, [*map(is_minor, words)]), -1]
-        return features
+            positions = find_copies(passage.ids, ids, [*map(is_minor, words)])
+        end = self.tokenizer.sep_token_id if self.word_pieces else self.tokenizer.eos_token_id
+        return {"labels": [*ids, end], "copy_positions": [*positions, -1]}
 
     def _tokenize(self, text: str, limit: int) -> tuple[list[int], list[tuple[int, int]], list[str]]:
         backend = self.tokenizer.backend_tokenizer
@@ -164,6 +206,25 @@ class SeqCopyProcessor(RecordProcessor):
         encoding = backend.encode(_SURROGATE.sub(" ", text), add_special_tokens=False)
         offsets = encoding.offsets[:limit]
         return encoding.ids[:limit], offsets, [text[start:end].lower() for start, end in offsets]
+
+
+def _pad(rows: Sequence[Any], filler: int) -> np.ndarray:
+    """Lists of numbers, or lists of such lists, as one array."""
+    parts = [_pad(row, filler) if len(row) and np.ndim(row[0]) else np.asarray(row) for row in rows]
+    table = np.full((len(parts), *np.max([part.shape for part in parts], 0)), filler, dtype=np.int64)
+    for line, part in zip(table, parts, strict=True):
+        line[tuple(map(slice, part.shape))] = part
+    return table
+
+
+def _draw_budgets(sizes: Sequence[int], chance: random.Random) -> list[tuple[int, int]]:
+    """Pairs of a reference's number and a budget. The first also gets a wide budget, or none (0)."""
+    longest = max(sizes)
+    drawn = [(0, chance.choice([0, longest + chance.randint(_SLACK + 1, 4 * _SLACK)]))]
+    for number, size in enumerate(sizes):
+        above = min((other for other in sizes if other > size), default=size + _SLACK + 1)
+        drawn.append((number, chance.randrange(size, min(above, size + _SLACK + 1))))
+    return drawn
 
 
 def _word_begins(passage: Passage) -> list[int]:

@@ -17,7 +17,8 @@ from .layers import Source
 # What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
 WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
 SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
-_IGNORED = {"labels", "copy_positions", "action_begins", "synced_gpus", "use_cache", "early_stopping"}
+_TARGETS = {"labels", "copy_positions", "action_begins", "budgets"}
+_IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class SpanSettings:
         max_length: Counts the end mark, as `max_new_tokens` does, which takes its place when set.
         length_penalty: A hypothesis is ranked by its log-probability over its length to this power.
         max_words: A limit in words, for which each generated token counts as one.
+        min_words: The fewest words wanted, where the source and `max_words` allow them.
         min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
         cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
         keep_reward, keep_threshold: Each copied word adds `keep_reward` times the amount by which its chance
@@ -57,6 +59,7 @@ class SpanSettings:
     keep_threshold: float = 0.0
     max_span_length: int | None = None
     generated_token_ids: Sequence[int] | None = None
+    min_words: int = 0
 
     @classmethod
     def resolve(cls, config: GenerationConfig, options: Mapping[str, Any]) -> "SpanSettings":
@@ -122,9 +125,9 @@ class SpanRules:
         words = places.new_ones(config.output_size)
 
         banned = torch.zeros_like(words, dtype=torch.bool)
-        if settings.generated_token_ids is not None:
+        if (allowed := () if config.in_order else settings.generated_token_ids) is not None:
             banned = ~banned
-            banned[[*settings.generated_token_ids, config.eos_token_id]] = False
+            banned[[*allowed, config.eos_token_id]] = False
         banned[[config.pad_token_id, config.unk_token_id, config.bos_token_id]] = True
 
         def by_action(values: Tensor, of_word: int) -> Tensor:
@@ -186,6 +189,7 @@ class SpanRules:
 
         penalty = torch.zeros_like(banned, dtype=torch.float)
         penalty[..., eos] = WRONG_LENGTH * (length < self.fewest[:, None]) + 100 * UNLAWFUL * (length == 0)
+        penalty[..., eos] += WRONG_LENGTH * (self.settings.min_words - words).clamp(min=0)
         if self.cuts is not None:
             rows = torch.arange(len(cursor), device=cursor.device)[:, None]
             onward = self.cuts[rows, cursor]  # (B, K, S + 1)

@@ -69,7 +69,7 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
     while len(active):
         rows = _rows(active)
         memory = torch.cat(state, -1).unflatten(0, beam.length.shape)
-        log_probs = model.score_actions(source, memory)  # (B, K, A)
+        log_probs = model.score_actions(source, memory, beam.cursor)  # (B, K, A)
         last = beam.positions.gather(-1, (beam.length - 1).clamp(min=0)[..., None])[..., 0]
         scores = log_probs + rules.bias(beam.length, beam.words, beam.cursor, last < 0)
         scores = beam.score[..., None] + (_perturb(scores, settings) if settings.do_sample else scores)

@@ -1,12 +1,16 @@
 """In these sentences, what stands between [ and ] is the cut in question."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stored_models import STORED
 from tiny import tiny_model
 
-from gistkit.modeling.seq_copy.clauses import DOUBTFUL
-from gistkit.modeling.seq_copy.cuts import allowed_cuts
+import gistkit
+from gistkit.modeling.seq_copy.guards.clauses import DOUBTFUL
+from gistkit.modeling.seq_copy.guards.cuts import allowed_cuts
 from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
 
 GOOD_CUTS = [
@@ -165,3 +169,12 @@ def test_a_name_keeps_its_article(processor):
     assert (0, 4) not in allowed_cuts(
         processor.read_passage("The department said the United States will act.")
     )
+
+
+def test_a_folder_of_the_released_kind_gives_the_lines_that_the_release_gave():
+    folder = STORED / "release-0.1.0" / "headline"
+    expected = json.loads((folder / "expected.json").read_text("utf-8"))
+    write = gistkit.pipeline(model=folder, extractor="textrank")
+    for call in expected["calls"]:
+        lines = [write(call["text"], max_words=words)[0]["summary_text"] for words in expected["max_words"]]
+        assert lines == call["lines"]

@@ -1,7 +1,8 @@
 """Makes what is left of an English sentence look like a line of its own."""
 
+from gistkit.modeling.seq_copy.copying import Passage
+
 from .clauses import Clauses
-from .copying import Passage
 from .openings import dateline
 from .word_classes import QUOTES
 

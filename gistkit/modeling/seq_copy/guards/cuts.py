@@ -5,8 +5,9 @@ A cut (i, j) leaves out the tokens from i up to j. The rules say what may go; th
 
 from collections.abc import Iterator
 
+from gistkit.modeling.seq_copy.copying import Passage
+
 from .clauses import DOUBTFUL, PLAUSIBLE, SAFE, Clauses
-from .copying import Passage
 from .endings import begins_adjunct, endings
 from .openings import dateline, main_clauses, openings
 from .word_classes import (

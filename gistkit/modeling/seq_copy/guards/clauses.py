@@ -3,9 +3,9 @@
 It goes by word lists and endings, and so needs no case. Where there is case, it also knows names.
 """
 
+from gistkit.modeling.seq_copy.copying import Passage
 from gistkit.tokenization.lexicon import FUNCTION_WORDS
 
-from .copying import Passage
 from .word_classes import (
     ADJUNCTS,
     ADVERBS,
