@@ -4,7 +4,10 @@ import lzma
 import pytest
 from compare_seq_copy import measure, span_lengths, table
 from derive_cnndm_sentences import find_pairs, main
+from measure_headlines import hedges_kept, tokenized
+from pruning import KeepRates, Pruner
 from score_headlines import score
+from sentence_trees import Word, complete, render
 from tiny import tiny_model
 from tiny.bases import RECORDS
 
@@ -50,3 +53,50 @@ def test_steps_saved_follow_from_the_span_lengths(longest):
     assert report["tokens"] - report["steps"] == saved
     assert (saved > 0) == (longest > 1)
     assert table({"name": json.loads(json.dumps(report))}).endswith(f"| {saved / report['tokens']:.0%} |")
+
+
+def test_text_is_respelt_as_in_a_tokenized_corpus():
+    assert (
+        tokenized("Ann's firm (IBM) didn't pay $4,500.")
+        == "ann 's firm -lrb- ibm -rrb- did n't pay $ #,### ."
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"), [("Lee may be charged", [True]), ("Lee charged", [False]), ("Ann left", [])]
+)
+def test_a_hedge_counts_only_where_its_word_is_kept(line, kept):
+    assert hedges_kept("Lee may be charged after Ann left in May last year", line) == kept
+
+
+def tree(*rows):
+    """From rows of a word, its tag, its relation and its head's place."""
+    words = [Word(text, " ", text.lower(), tag, relation) for text, tag, relation, _ in map(str.split, rows)]
+    for place, (word, row) in enumerate(zip(words, rows, strict=True)):
+        if (head := int(row.split()[-1])) != place:
+            word.head, word.fronted = words[head], place < head
+            word.head.children.append(word)
+    return words
+
+
+CHARGED = [
+    *("A DT det 1", "man NN nsubjpass 4", "has VBZ aux 4", "been VBN auxpass 4", "charged VBN ROOT 4"),
+    *("with IN prep 4", "alleged JJ amod 7", "fraud NN pobj 5", "in IN prep 4", "Leeds NNP pobj 8"),
+]
+
+
+def test_a_line_is_completed_with_what_its_words_need():
+    words = tree(*CHARGED)
+    top, kept = complete(words, [words[7]])
+    assert (top.text, render(words, kept)) == ("charged", "A man has been charged with alleged fraud")
+
+
+def test_pruning_spares_small_words_and_keeps_a_complement_that_the_references_keep():
+    words, rates = tree(*CHARGED), KeepRates()
+    for _ in range(5):
+        rates.add(set(words[:8]))
+    assert [render(words, line) for line in Pruner(words, set(words), rates).shorter_lines(words[4])] == [
+        "man has been charged with alleged fraud in Leeds",
+        "man charged with alleged fraud in Leeds",
+        "man charged with alleged fraud",
+    ]

@@ -137,7 +137,7 @@ def balance_marks(passage: Passage, positions: Sequence[int]) -> list[int]:
         for place in order:
             if words[place] not in _LOOSE_ENDS:
                 break
-            kept.remove(place)
+            kept.discard(place)
     for left, right in pairs:
         inside = {place for place in range(left + 1, right) if any(map(str.isalnum, words[place]))}
         if left >= 0 and right < len(words) and inside and inside <= kept:

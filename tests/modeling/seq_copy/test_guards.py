@@ -174,7 +174,7 @@ def test_a_name_keeps_its_article(processor):
 def test_a_folder_of_the_released_kind_gives_the_lines_that_the_release_gave():
     folder = STORED / "release-0.1.0" / "headline"
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
-    write = gistkit.pipeline(model=folder, extractor="textrank")
+    write = gistkit.pipeline(model=folder, extractor="lead")
     for call in expected["calls"]:
         lines = [write(call["text"], max_words=words)[0]["summary_text"] for words in expected["max_words"]]
         assert lines == call["lines"]
