@@ -64,7 +64,7 @@ def _unpack(
     settings = AutoConfig.from_pretrained(folder, trust_remote_code=False, **config or {})
     settings.name_or_path = name
     base = locate_base(manifest["base"], manifest["revision"]) if manifest["base"] else None
-    weights = _weights(folder, manifest, base_weights(base) if base else {})
+    weights = _weights(folder, manifest, (base_weights(base) if base else {}) | reranker_weights(settings))
     generation = (folder / "generation_config.json").is_file()
     model_class, processor_class = MODELS[settings.model_type]
     model, report = model_class.from_pretrained(
@@ -112,6 +112,23 @@ def base_weights(location: Mapping[str, Any]) -> dict[str, "torch.Tensor"]:
     finally:
         logging.set_verbosity(verbosity)
     return {name: tensor for name, tensor in model.state_dict().items() if name not in report["missing_keys"]}
+
+
+def reranker_weights(config: Any) -> dict[str, "torch.Tensor"]:
+    """The tensors of a model's reranker, if it has one. It is a second base, which training never changes."""
+    from transformers import AutoModelForSequenceClassification
+
+    from .damage import naming_damage
+
+    if not (name := getattr(config, "reranker", None)):
+        return {}
+    try:
+        with naming_damage(name, config.reranker_revision):
+            location = locate_base(name, config.reranker_revision)
+            model = AutoModelForSequenceClassification.from_pretrained(**location, dtype="float32")
+    except OSError as error:
+        raise OSError(f"The reranker {name} could not be loaded: {' '.join(str(error).split())}") from error
+    return model.state_dict(prefix="reranker.")
 
 
 def _weights(

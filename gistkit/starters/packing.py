@@ -9,7 +9,15 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoTokenizer
 
-from gistkit.modeling.unpacking import DOWN, MANIFEST_FILE, UP, WEIGHTS_FILE, base_weights, locate_base
+from gistkit.modeling.unpacking import (
+    DOWN,
+    MANIFEST_FILE,
+    UP,
+    WEIGHTS_FILE,
+    base_weights,
+    locate_base,
+    reranker_weights,
+)
 
 
 def find_sources(model: Any, base: str, revision: str | None) -> dict[str, str]:
@@ -48,9 +56,10 @@ def pack_starter(
     `sources` come from `find_sources`, before training. `factors` are the LoRA matrices (up, down) that
     were merged into a weight. A tensor that neither explains is stored whole.
     """
-    sources, factors = sources or {}, factors or {}
+    reranker = reranker_weights(model.config)
+    sources, factors = {**(sources or {}), **{name: name for name in reranker}}, factors or {}
     location = locate_base(base, revision) if base else None
-    original = base_weights(location) if location else {}
+    original = (base_weights(location) if location else {}) | reranker
     buffers = {name for name, _ in model.named_buffers()}
     stored, from_base, tied = {}, {}, {}
     owners: dict[Any, str] = {}
