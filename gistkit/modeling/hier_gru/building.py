@@ -1,15 +1,23 @@
 """A new query scorer on a pretrained encoder."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
-from transformers import AutoModel, AutoTokenizer
+import torch
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from gistkit.modeling.encoders.building import change_settings, fill_weights
 
+from .breadth import fit_breadth
 from .configuration import HierGRUConfig
+from .features import FEATURE_SETS
+from .layers import masked_mean
 from .modeling import HierGRUQueryScorer
 from .processing import HierGRUProcessor
+from .reranking import pair
+
+_SAMPLES = ("What did the 2 repairs cost?", "Die Brücke bleibt zu, 老桥关闭.")
 
 
 def build(
@@ -37,6 +45,39 @@ def build(
         fill_weights(encoder, pretrained, base)
     encoder.requires_grad_(not baseline)
     attention = encoder.config._attn_implementation  # a new config would reset its encoder's
-    settings = HierGRUConfig(**config | {"encoder_config": encoder.config}, attn_implementation=attention)
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
-    return HierGRUQueryScorer(settings, encoder).eval(), HierGRUProcessor(tokenizer, **processor)
+    config, reranker = config | {"encoder_config": encoder.config}, None
+    if config.get("reranker"):
+        reranker, separator = _load_reranker(config["reranker"], config.get("reranker_revision"), tokenizer)
+        config |= {"reranker_config": reranker.config, "reranker_separator": separator}
+    settings = HierGRUConfig(**config, attn_implementation=attention)
+    sets = {width: number for number, width in FEATURE_SETS.items()}
+    processor = {"feature_set": sets.get(settings.num_features, max(FEATURE_SETS)), **processor}
+    model = HierGRUQueryScorer(settings, encoder, reranker).eval()
+    if reranker is not None:
+        model.breadth = fit_breadth(partial(_meanings, model, tokenizer))
+    return model, HierGRUProcessor(tokenizer, **processor)
+
+
+@torch.no_grad()
+def _meanings(model: HierGRUQueryScorer, tokenizer: Any, texts: list[str]) -> torch.Tensor:
+    batch = tokenizer(texts, padding=True, truncation=True, return_tensors="pt")
+    return masked_mean(model.encode(batch["input_ids"], batch["attention_mask"]), batch["attention_mask"])
+
+
+def _load_reranker(name: str, revision: str | None, tokenizer: Any) -> tuple[Any, list[int]]:
+    """The cross-encoder, and what its tokenizer sets between two texts. It is given the encoder's tokens."""
+    query, text = tokenizer(list(_SAMPLES))["input_ids"]
+    wanted = AutoTokenizer.from_pretrained(name, revision=revision)(*_SAMPLES)["input_ids"]
+    separator = wanted[len(query) : len(wanted) - len(text) + 1]
+    if pair(query, separator, [], text) != wanted:
+        raise ValueError(
+            f"The reranker {name} has other tokens than the base: choose one with the same tokenizer, "
+            "or set model.config.reranker=null."
+        )
+    reranker, report = AutoModelForSequenceClassification.from_pretrained(
+        name, revision=revision, dtype="float32", output_loading_info=True
+    )
+    if report["missing_keys"] or reranker.config.num_labels != 1:
+        raise ValueError(f"The reranker {name} is not a cross-encoder with one trained score.")
+    return reranker, separator

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,28 +14,38 @@ from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.tfidf import TermMatrix, keywords, stem
 from gistkit.tokenization.words import HAN, count_words, terms
 
-#: The columns of `SentenceTable.surface` and the width of `SentenceTable.features`.
+#: The columns of `SentenceTable.surface`.
 SURFACE = ("query", "tfidf", "length", "age")
-NUM_FEATURES = 41
+#: The width of `SentenceTable.features` in each feature set. Weights depend on a set, so none changes.
+FEATURE_SETS = {1: 41, 2: 48}
+NUM_FEATURES = FEATURE_SETS[1]
+#: The features that are 1 in a document's first sentence, and the TF-IDF cosine to the query.
+OPENING, SIMILARITY = 8, 21
+#: The features that are zero when the text holds no word of the query.
+TERM_FEATURES = (*range(21, 37), 38, 39, *range(45, 48))
 
 _HAN_PER_WORD = 1.7
 _QUERY_TERMS = 24
 _CENTROID_TERMS = 12
 _MARKS = [regex.compile(p) for p in (r"[?？]\W*$", r"[\p{Sentence_Terminal}]\W*$", r"[\"“”「]|``", r"\d")]
+_SPEAKER = regex.compile(r"([^\n:：.!?]{1,40})[:：]")
+_SUFFIX = regex.compile(r"(?<=^[a-z]{3,})(?:ie[sd]|ings?|e[sd]|(?<![su])s|[ey])$")
 
 
 class SentenceTable:
     """A record's sentences as counts. All that does not depend on the query is computed once."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, feature_set: int = 1) -> None:
+        self.feature_set = feature_set
+        self._stem = _rough_stem if feature_set == 1 else stem
         self.texts = [sentence.text for sentence in record.sentences]
         self.documents = np.array([sentence.document for sentence in record.sentences])
         words = [_terms(text) for text in self.texts]
-        self.stems = [[stem(word) for word in sentence] for sentence in words]
+        self.stems = [[self._stem(word) for word in sentence] for sentence in words]
         self.word_counts = np.array([count_words(text) for text in self.texts])
         han = np.array([len(HAN.findall(text)) for text in self.texts])
         self.sizes = np.maximum(self.word_counts - han + han / _HAN_PER_WORD, 1)
-        self.matrix = TermMatrix([keywords(sentence) for sentence in words])
+        self.matrix = TermMatrix([keywords(sentence, self._stem) for sentence in words])
         self.all_words = TermMatrix(self.stems)
         self.dates = [document.date for document in record.documents]
 
@@ -46,6 +57,15 @@ class SentenceTable:
         self._cell_document, self._cell_term = np.divmod(cells, matrix.width)
         self._document_frequency = np.bincount(self._cell_term, minlength=matrix.width)
         self._static = self._static_features()
+
+        # A line is a paragraph, or a speaker's turn. `_lines` leads from a sentence to its line.
+        opens = [True] + [
+            one.document != last.document or "\n" in record.documents[one.document].text[last.end : one.start]
+            for last, one in pairwise(record.sentences)
+        ]
+        self._lines = np.cumsum(opens) - 1
+        labels = (_SPEAKER.match(text) for text, first in zip(self.texts, opens, strict=True) if first)
+        self._speakers = TermMatrix([_terms(label[1]) if label else [] for label in labels])
 
     def term_ids(self) -> list[list[int]]:
         """Each sentence's distinct keywords, numbered from 1, or all its words if it has no keyword."""
@@ -68,18 +88,18 @@ class SentenceTable:
         short = (self.sizes < FEWEST_WORDS) | (self.matrix.lengths < 2)
         if query:
             similarity = self.matrix.cosine(self._query_vector(query))
-            asked = self.matrix.vector(keywords(_terms(query))) > 0
+            asked = self.matrix.vector(self._keywords(query)) > 0
             adds = self.matrix.sum_rows(~asked[self.matrix.columns]) > 0
             short &= ~((_of_best(similarity) == 1) & adds & (self.sizes >= 3))
         return short
 
     def features(self, query: str | None) -> np.ndarray:
-        """[sentences, NUM_FEATURES], each of about unit scale."""
+        """[sentences, features], each of about unit scale."""
         matrix, vector = self.matrix, self._query_vector(query)
         similarity = matrix.cosine(vector)
         share = vector / (vector.sum() or 1)
         held = matrix.sum_rows(share[matrix.columns])
-        asked = keywords(_terms(query or ""))
+        asked = self._keywords(query or "")
         known = np.mean([word in matrix.vocabulary for word in asked]) if asked else 0
         columns = [similarity, _of_best(similarity), held, _of_best(held), _standard(held / (self.sizes + 4))]
         columns += [_of_best(_smooth(similarity, width)) for width in (2, 8, 32)]
@@ -96,6 +116,8 @@ class SentenceTable:
             columns += [_standard(matrix.cosine(feedback)), self._per_word(np.sqrt(feedback))]
         wholes = (bool(query), similarity.max(), known, np.log1p(len(asked)) / 3)
         columns += [np.full(len(similarity), float(value)) for value in wholes]
+        if self.feature_set > 1:
+            columns += self._line_features(query or "", share)
         return np.concatenate([self._static, np.stack(columns, axis=1)], axis=1).astype(np.float32)
 
     def overlaps(self, references: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +126,7 @@ class SentenceTable:
         rate = words.sum_columns(words.counts) / max(1, words.counts.sum())
         content = np.array([word not in FUNCTION_WORDS for word in words.vocabulary] or [False])
         for reference in references:
-            wanted = [stem(word) for word in _terms(reference)]
+            wanted = [self._stem(word) for word in _terms(reference)]
             counts, pairs = words.count(wanted), Counter(pairwise(wanted))
             # A word that the rest of a summary is likely to hold as well is worth less.
             worth = np.minimum(1, counts / (1 + rate * len(wanted))) * (1 + 0.5 * content)
@@ -146,10 +168,25 @@ class SentenceTable:
         ]
         return np.stack(columns, axis=1)
 
+    def _line_features(self, query: str, share: np.ndarray) -> list[np.ndarray]:
+        """A sentence's place in its line, and whether the query names the line's speaker or its words."""
+        lines, speakers, matrix = self._lines, self._speakers, self.matrix
+        place = np.arange(len(lines)) - np.searchsorted(lines, lines)
+        size = np.log(np.bincount(lines, self.sizes)[lines])
+        spoken = (speakers.lengths > 0).mean()
+        named = speakers.sum_rows(speakers.count(_terms(query))[speakers.columns] > 0)
+        named = ((named >= np.maximum(speakers.lengths, 1)) * spoken)[lines]
+        held = np.bincount(lines, matrix.sum_rows(share[matrix.columns]))[lines]
+        own = [1 / (1 + place), _standard(size), size / 5, np.full(len(lines), spoken)]
+        return [*own, named, named.max() - named, _of_best(np.tanh(held))]
+
+    def _keywords(self, text: str) -> list[str]:
+        return keywords(_terms(text), self._stem)
+
     def _query_vector(self, query: str | None) -> np.ndarray:
         """The query's TF-IDF vector. The strongest terms of the centroid stand in for a missing query."""
         if query:
-            return self.matrix.vector(keywords(_terms(query)))
+            return self.matrix.vector(self._keywords(query))
         centroid = self.matrix.centroid()
         centroid[np.argsort(-centroid, kind="stable")[_CENTROID_TERMS:]] = 0
         return centroid
@@ -179,6 +216,12 @@ class SentenceTable:
 
 def _terms(text: str) -> list[str]:
     return terms(unicodedata.normalize("NFKC", text))
+
+
+@lru_cache(maxsize=1 << 16)
+def _rough_stem(term: str) -> str:
+    """The stem of the first feature set."""
+    return _SUFFIX.sub("", term)[:7] if term.isascii() and term.isalpha() else term
 
 
 def _split_rows(matrix: TermMatrix, offset: int) -> list[list[int]]:

@@ -8,6 +8,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from .configuration import HierGRUConfig
 
 NUM_MATCHES = 6  # The similarities between a sentence and the query that come from the encoder.
+NUM_DENSE = 14  # With dense retrieval, these take their place.
 
 
 class BiGRU(nn.GRU):
@@ -70,7 +71,8 @@ class SentenceAttention(nn.Module):
         size = 2 * config.gru_size
         self.dropout = nn.Dropout(config.dropout)
         self.content_dropout = config.content_dropout
-        self.features = nn.Linear(config.num_features + NUM_MATCHES, size) if config.num_features else None
+        width = config.num_features + (NUM_DENSE if config.dense_retrieval else NUM_MATCHES)
+        self.features = nn.Linear(width, size) if config.num_features else None
         self.gru = BiGRU(size, config)
         self.bilinear = nn.Linear(size, size, bias=False)
         self.head = None

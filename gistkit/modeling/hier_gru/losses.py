@@ -1,8 +1,10 @@
-"""How the query scorer learns: which sentences of a long record it sees, and its two losses."""
+"""How the query scorer learns: what it sees of a record, and its two losses."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+from .features import TERM_FEATURES
 
 
 def sample_windows(mask: Tensor, positive: Tensor, relevance: Tensor, limit: int, window: int) -> Tensor:
@@ -22,6 +24,13 @@ def sample_windows(mask: Tensor, positive: Tensor, relevance: Tensor, limit: int
     priority.scatter_(1, (priority * best(positive)).argmax(1, keepdim=True), torch.inf)
     drawn = priority.argsort(1, descending=True).argsort(1) < limit // window
     return mask & (drawn.gather(1, run) | (mask.sum(1, keepdim=True) <= limit))
+
+
+def hide_terms(features: Tensor, asked: Tensor, share: float) -> Tensor:
+    """`features` [batch, sentences, width], in `share` of the `asked` records as if no word had matched."""
+    columns = torch.arange(features.shape[-1], device=features.device)
+    hidden = asked & (torch.rand(asked.shape, device=asked.device) < share)  # [batch, 1]
+    return features.masked_fill(hidden[..., None] & torch.isin(columns, columns.new_tensor(TERM_FEATURES)), 0)
 
 
 def hinge_loss(scores: Tensor, positive: Tensor, mask: Tensor, margin: float, sample: bool) -> Tensor:

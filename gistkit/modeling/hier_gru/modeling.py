@@ -1,6 +1,6 @@
 """HierGRUQueryScorer: scores the sentences of many documents for a query (Zeng et al.)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm.auto import tqdm
-from transformers import AutoModel, GenerationConfig
+from transformers import AutoModel, AutoModelForSequenceClassification, GenerationConfig
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
@@ -26,7 +26,9 @@ from .layers import (
     sentence_matches,
     token_match,
 )
-from .losses import hinge_loss, listwise_loss, sample_windows
+from .losses import hide_terms, hinge_loss, listwise_loss, sample_windows
+from .reranking import answer_part, weigh_answers
+from .retrieval import dense_features
 from .scoring import choose, weigh_parts
 
 UNSCORED = -1e4
@@ -42,11 +44,15 @@ class HierGRUOutput(ModelOutput):
 
 @dataclass
 class HierGRUSelection(ModelOutput):
-    """`sequences` [batch, chosen] are indices, best first. `scores` and `parts` are [batch, sentences]."""
+    """`sequences` [batch, chosen] are indices, best first. `scores` and `parts` are [batch, sentences].
+
+    `evidence` [batch] is how well the best sentence answers: NaN without a reranker or a narrow query.
+    """
 
     sequences: Tensor | None = None
     scores: Tensor | None = None
     parts: dict[str, Tensor] | None = None
+    evidence: Tensor | None = None
 
 
 class HierGRUQueryScorer(GistPreTrainedModel):
@@ -58,8 +64,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
     supports_gradient_checkpointing = True
     _supports_sdpa = True
 
-    def __init__(self, config: HierGRUConfig, encoder: Any = None) -> None:
-        """`encoder` is a pretrained one to start from."""
+    def __init__(self, config: HierGRUConfig, encoder: Any = None, reranker: Any = None) -> None:
+        """`encoder` and `reranker` are pretrained ones to start from."""
         super().__init__(config)
         self.encoder: Any = encoder or AutoModel.from_config(config.encoder_config)
         if hasattr(self.encoder, "pooler"):
@@ -72,15 +78,26 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         else:
             self.words = WordConvolution(config, self.get_input_embeddings().embedding_dim)
             self.sentences = SentencePooling(config)
+        self.reranker: Any = reranker
+        if config.reranker and reranker is None:
+            self.reranker = AutoModelForSequenceClassification.from_config(config.reranker_config)
+        if config.reranker:  # the weights and bias that tell a broad query, which the builder fits
+            self.breadth: Tensor = nn.Buffer(torch.zeros(self.encoder.config.hidden_size + 1))
         self.generation_config = GenerationConfig(max_length=config.summary_sentences)
         self.remembered: StateCache | None = None
         self.post_init()
-        if config.frozen_encoder:
+        self._freeze()
+
+    def _freeze(self) -> None:
+        if self.config.frozen_encoder:
             self.encoder.requires_grad_(False)
+        if self.reranker is not None:
+            self.reranker.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
         if self.training and not mode:  # predictions never come from rounded vectors
             self.remembered = None
+        self._freeze()  # `from_pretrained` thaws every weight, and then calls this
         return super().train(mode)
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -121,10 +138,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
                     mask, positive, relevance, config.training_sentences, config.training_window
                 )
 
-        scores = self._score(
-            input_ids, attention_mask.bool(), query_input_ids, query_attention_mask, features, mask
-        )
-        logits = torch.full(mask.shape, UNSCORED, device=mask.device).masked_scatter(mask, scores.float())
+        read = self._read(input_ids, attention_mask, query_input_ids, query_attention_mask, mask)
+        logits = self._score(*read, query_attention_mask[:, :1].bool(), features, mask)
         if labels is None:
             return HierGRUOutput(logits=logits)
 
@@ -140,53 +155,82 @@ class HierGRUQueryScorer(GistPreTrainedModel):
 
     def _score(
         self,
-        ids: Tensor,
-        tokens: Tensor,
-        query_ids: Tensor,
-        query_mask: Tensor,
+        sentences: list[Tensor],
+        query: list[Tensor],
+        asked: Tensor,
         features: Tensor | None,
         mask: Tensor,
     ) -> Tensor:
-        """The scores of the sentences under `mask`, in one flat row."""
-        query_mask = query_mask.bool()
-        asked = query_mask[:, :1]  # [batch, 1]: false where the centroid stands in for the query
-        readable = query_mask | ~asked
-        query_words = self._embed(query_ids, readable)  # [batch, query tokens, hidden]
+        """[batch, sentences]: from what `_read_words` gave for the queries and the sentences under `mask`."""
+        config, counts = self.config, mask.sum(1).tolist()
 
-        # Words to sentences, a chunk of about equally long sentences at a time.
-        ids, tokens, owners = ids[mask], tokens[mask], mask.nonzero()[:, 0]
+        def by_record(flat: Tensor) -> Tensor:
+            return pad_sequence(list(flat.split(counts)), batch_first=True)
+
+        sentences, kept = [*map(by_record, sentences)], by_record(mask[mask])  # [batch, sentences, ...]
+        # Without a query, the centroid stands in for it.
+        query = [torch.where(asked, q, masked_mean(s, kept)) for q, s in zip(query, sentences, strict=False)]
+        if config.num_features:
+            if features is None or features.shape[-1] != config.num_features:
+                raise ValueError(f"This model needs the {config.num_features} features of its processor.")
+            counted = by_record(features[mask])
+            if self.training and config.term_dropout:
+                counted = hide_terms(counted, asked, config.term_dropout)
+            if config.dense_retrieval:
+                matches = dense_features(sentences[1], query[1], kept)
+            else:
+                matches = sentence_matches(sentences[1], query[1], sentences[2], kept)
+            features = torch.cat([counted, matches], dim=-1).to(sentences[0].dtype)
+        scores = self.sentences(sentences[0], query[0], kept, features)[kept]
+        return torch.full(mask.shape, UNSCORED, device=mask.device).masked_scatter(mask, scores.float())
+
+    def _read(
+        self, ids: Tensor, tokens: Tensor, query_ids: Tensor, query_mask: Tensor, mask: Tensor
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """What `_read_words` gives for the sentences under `mask`, in one flat row, and for the queries."""
+        words, query = self._read_query(query_ids, query_mask)
+        owners = mask.nonzero()[:, 0]
+
+        def match(rows: Tensor, own: Tensor, present: Tensor) -> Tensor:
+            return token_match(own, present, words[owners[rows]], query_mask[owners[rows]].bool())
+
+        return self._read_sentences(ids[mask], tokens[mask].bool(), None if self.can_index else match), query
+
+    def _read_query(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+        readable = mask.bool() | ~mask[:, :1].bool()  # a row of padding stands for no query
+        words = self._embed(ids, readable)  # [batch, query tokens, hidden]
+        return words, self._read_words(words, readable)
+
+    def _read_sentences(
+        self, ids: Tensor, tokens: Tensor, match: Callable[..., Tensor] | None = None
+    ) -> list[Tensor]:
+        """Words to sentences, a chunk of about equally long sentences at a time."""
         lengths, order = tokens.sum(1).sort(descending=True, stable=True)
         chunks = []
         for start, end, width in self._chunks(lengths.tolist()):
             rows = order[start:end]
             present = tokens[rows, :width]
             words = self._embed(ids[rows, :width], present)  # [chunk, tokens, hidden]
-            outputs = [self.words(words, present)]
-            if self.config.num_features:
-                match = token_match(words, present, query_words[owners[rows]], query_mask[owners[rows]])
-                outputs += [masked_mean(words, present), match]
-            chunks.append(outputs)
+            chunks.append(self._read_words(words, present) + ([match(rows, words, present)] if match else []))
+        return [torch.cat(parts)[order.argsort()] for parts in zip(*chunks, strict=True)]
 
-        counts, restore = mask.sum(1).tolist(), order.argsort()
+    def _read_words(self, words: Tensor, mask: Tensor) -> list[Tensor]:
+        """Each text's vector from the word GRU and, for the features, its meaning: the encoder's mean."""
+        return [self.words(words, mask), *([masked_mean(words, mask)] if self.config.num_features else [])]
 
-        def by_record(flat: Tensor) -> Tensor:
-            return pad_sequence(list(flat.split(counts)), batch_first=True)
+    def _breadth(self, meanings: Tensor) -> Tensor:
+        """[queries]: about 1 for a request for an overview, and about -1 for a question about one fact."""
+        return nn.functional.normalize(meanings).to(self.breadth) @ self.breadth[:-1] + self.breadth[-1]
 
-        sentences, *matches = (by_record(torch.cat(parts)[restore]) for parts in zip(*chunks, strict=True))
-        kept = by_record(mask[mask])  # [batch, sentences]
-        query = torch.where(asked, self.words(query_words, readable), masked_mean(sentences, kept))
+    @property
+    def can_index(self) -> bool:
+        """Whether all that it needs of a sentence can be computed before the query is known."""
+        return self.config.dense_retrieval or not self.config.num_features
 
-        # Sentences to the document, and each sentence's score.
-        if self.config.num_features:
-            if features is None or features.shape[-1] != self.config.num_features:
-                raise ValueError(
-                    f"This model needs the {self.config.num_features} features of its processor."
-                )
-            meanings, match = matches
-            meaning = torch.where(asked, masked_mean(query_words, readable), masked_mean(meanings, kept))
-            columns = [by_record(features[mask]), sentence_matches(meanings, meaning, match, kept)]
-            features = torch.cat(columns, dim=-1).to(sentences.dtype)
-        return self.sentences(sentences, query, kept, features)[kept]
+    @torch.no_grad()
+    def encode_sentences(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """[sentences, tokens] -> [sentences, size]: the `encodings` that `generate` takes for any query."""
+        return torch.cat(self._read_sentences(input_ids, attention_mask.bool()), dim=-1)
 
     def _embed(self, ids: Tensor, mask: Tensor) -> Tensor:
         if self.config.variant != "hier_gru":
@@ -231,6 +275,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         max_words: int | None = None,
         sentences: int | None = None,
         return_dict_in_generate: bool = False,
+        encodings: Tensor | None = None,
         labels: Tensor | None = None,
         gains: Tensor | None = None,
         max_length: int | None = None,
@@ -239,16 +284,32 @@ class HierGRUQueryScorer(GistPreTrainedModel):
     ) -> Tensor | HierGRUSelection:
         """[batch, chosen]: the indices that MMR chose, the best first, padded with -100.
 
+        `encodings` are those of `encode_sentences`, for all the batch's sentences in order.
         The last five arguments are what Seq2SeqTrainer passes. They do not change the choice.
         """
         for name, value in (("max_words", max_words), ("sentences", sentences)):
             if value is not None and value < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
-        logits = self(input_ids, attention_mask, query_input_ids, query_attention_mask, features).logits
+        mask, asked = attention_mask[..., 0].bool(), query_attention_mask[:, :1].bool()
+        if encodings is None:
+            read, query = self._read(input_ids, attention_mask, query_input_ids, query_attention_mask, mask)
+        else:
+            _, query = self._read_query(query_input_ids, query_attention_mask)
+            read = list(encodings.to(query[0]).split([part.shape[-1] for part in query], dim=-1))
+        logits = self._score(read, query, asked, features, mask)
         if self.config.direct_head:  # the sentence's expected gain, as a share of the best one's
             logits = ((logits - logits.amax(1, keepdim=True)) / self.config.gain_power).exp()
-        mask = attention_mask[..., 0].bool()
-        scores, parts = weigh_parts(self.config, logits * mask, surface)
+        answers, evidence = None, torch.full((len(mask),), torch.nan, device=mask.device)
+        if self.reranker is not None and features is not None:
+            answers, meanings = torch.zeros_like(logits), read[1].split(mask.sum(1).tolist())
+            narrow = self._breadth(query[1]) < self.config.breadth_threshold
+            for row in (asked[:, 0] & narrow).nonzero()[:, 0].tolist():
+                own, cosines = mask[row], torch.cosine_similarity(meanings[row], query[1][row, None])
+                asking = query_input_ids[row, query_attention_mask[row].bool()].tolist()
+                text = (column[row, own] for column in (input_ids, attention_mask, features, fragments))
+                fits = weigh_answers(self.reranker, self.config, asking, cosines, *text)
+                answers[row, own], evidence[row] = answer_part(self.config, fits), fits.max()
+        scores, parts = weigh_parts(self.config, logits * mask, surface, answers)
         columns, budget = (scores, term_ids, word_counts, fragments), (max_words, sentences)
         rows = [
             choose(self.config, score[real], terms[real], words[real], short[real], budget)
@@ -259,4 +320,4 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             # Seq2SeqTrainer would pad short rows with a token id, which is an index too
             width = self.generation_config.max_length or 0
             sequences = nn.functional.pad(sequences, (0, max(0, width - sequences.shape[1])), value=IGNORED)
-        return HierGRUSelection(sequences, scores, parts) if return_dict_in_generate else sequences
+        return HierGRUSelection(sequences, scores, parts, evidence) if return_dict_in_generate else sequences

@@ -1,9 +1,13 @@
 """Records to the query scorer's tensors, and its choice back to sentences."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby
+from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -11,9 +15,12 @@ from transformers import BatchFeature
 
 from gistkit.modeling.budgets import check_budget, summary_text
 from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
-from gistkit.records import Document, Record, Selection, parse_record
+from gistkit.records import Record, Selection, parse_record
 
-from .features import SentenceTable
+from .features import FEATURE_SETS, SentenceTable
+from .index import DocumentIndex, Tokens
+
+logger = logging.getLogger("gistkit")
 
 _TOKENIZER_BATCH = 2000  # A tokenizer's full output is many times the size of the ids that are kept.
 _SENTENCE_COLUMNS = {
@@ -23,6 +30,8 @@ _SENTENCE_COLUMNS = {
     "word_counts": np.int64,
     "fragments": np.bool_,
 }
+_PROBE = "The old bridge closed on 4 May, 老桥关闭."
+_INDEXES: WeakKeyDictionary[Any, DocumentIndex] = WeakKeyDictionary()  # each lives as long as its model
 
 
 class HierGRUProcessor(RecordProcessor):
@@ -31,6 +40,8 @@ class HierGRUProcessor(RecordProcessor):
     Args:
         max_sentence_tokens, max_query_tokens: the encoder reads no more than this of either.
         positives: how many sentences with the highest ROUGE-2 recall are a record's positives.
+        feature_set: 1 has 41 features, on rough stems. 2 has Snowball's stems, and 7 more about a
+            sentence's paragraph or speaker. A trained model needs the set that it learnt from.
     """
 
     model_type = "hier_gru"
@@ -42,11 +53,17 @@ class HierGRUProcessor(RecordProcessor):
         max_sentence_tokens: int = 128,
         max_query_tokens: int = 64,
         positives: int = 5,
+        feature_set: int = 1,
     ) -> None:
+        if feature_set not in FEATURE_SETS:
+            raise ValueError(
+                f"feature_set must be 1 or 2, not {feature_set!r}. A later one needs an upgrade."
+            )
         super().__init__(tokenizer, languages)
         self.max_sentence_tokens = max_sentence_tokens
         self.max_query_tokens = max_query_tokens
         self.positives = positives
+        self.feature_set = feature_set
 
     def __call__(
         self,
@@ -64,14 +81,14 @@ class HierGRUProcessor(RecordProcessor):
             records, _each(query, records, "queries"), _each(text_target, records, "targets"), strict=True
         ):
             record = parse_record(record, query=asked)
-            read = _read(self.tokenizer, self.max_sentence_tokens, record)
+            read = self._read(record)
             rows.append(self._encode(*read, record.query, () if target is None else (target,), newest_first))
         return as_features(self.collate(rows), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, Any]:
         """One record, unpadded, with labels if it has a reference: for `Dataset.map`."""
         parsed = parse_record(record)
-        read = _read_again(self.tokenizer, self.max_sentence_tokens, parsed.documents, parsed.language)
+        read = self._read(parsed)
         return self._encode(*read, parsed.query, parsed.references, newest_first=False)
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
@@ -106,13 +123,41 @@ class HierGRUProcessor(RecordProcessor):
     ) -> Selection:
         """Score every sentence of the record for its query, and choose by MMR within the budget."""
         check_budget(max_words, sentences)
+        record = parse_record(record)
         inputs = self(record, newest_first=newest_first, return_tensors="pt").to(model.device)
+        budget = {"max_words": max_words, "sentences": sentences}
         output = model.generate(
-            **inputs, max_words=max_words, sentences=sentences, return_dict_in_generate=True
+            **inputs, **budget, encodings=self._encodings(model, record), return_dict_in_generate=True
         )
         parts = {name: part[0].tolist() for name, part in output.parts.items()}
         chosen = [index for index in output.sequences[0].tolist() if index != IGNORED]
-        return Selection(chosen, output.scores[0].tolist(), parts)
+        evidence = output.evidence[0]
+        answered = None if evidence.isnan() else bool(evidence >= model.config.answer_threshold)
+        return Selection(chosen, output.scores[0].tolist(), parts, answered)
+
+    def _encodings(self, model: Any, record: Record) -> torch.Tensor | None:
+        """The sentences' encodings, from the model's index as far as it has them."""
+        if record.index is not None and not model.can_index:
+            logger.warning("This model compares each word with the query, so it cannot use the index.")
+        if not model.can_index or model.training:
+            return None
+
+        def encode(rows: Tokens) -> torch.Tensor:
+            ids, mask = _pad(rows, self.tokenizer.pad_token_id or 0)
+            return model.encode_sentences(ids.to(model.device), mask.to(model.device)).float().cpu()
+
+        probe = encode(_tokenize(self.tokenizer, [_PROBE], self.max_sentence_tokens))
+        if model not in _INDEXES or not _INDEXES[model].is_of(probe):
+            _INDEXES[model] = DocumentIndex(probe)
+        table, ids = self._read(record)
+        runs = groupby(zip(table.documents, ids, strict=True), key=lambda one: one[0])
+        documents = [[row for _, row in run] for _, run in runs]
+        folder = None if record.index is None else Path(record.index).expanduser()
+        return _INDEXES[model].read(documents, encode, folder)
+
+    def _read(self, record: Record) -> tuple[SentenceTable, list[list[int]]]:
+        text = _Text(replace(record, id=None, query=None, guidance=(), references=()), record)
+        return _read(self.tokenizer, self.max_sentence_tokens, self.feature_set, text)
 
     def _encode(
         self,
@@ -141,17 +186,21 @@ class HierGRUProcessor(RecordProcessor):
         return row
 
 
-def _read(tokenizer: Any, max_tokens: int, record: Record) -> tuple[SentenceTable, list[list[int]]]:
-    table = SentenceTable(record)
-    return table, _tokenize(tokenizer, table.texts, max_tokens)
+@dataclass(frozen=True)
+class _Text:
+    """A record that is equal to any other with its documents, whatever the query."""
+
+    unasked: Record
+    record: Record = field(compare=False)  # It may have split its sentences already.
 
 
 @lru_cache(maxsize=1)
-def _read_again(
-    tokenizer: Any, max_tokens: int, documents: tuple[Document, ...], language: str | None
+def _read(
+    tokenizer: Any, max_tokens: int, feature_set: int, text: _Text
 ) -> tuple[SentenceTable, list[list[int]]]:
-    """Data sets ask several queries in a row of the same documents."""
-    return _read(tokenizer, max_tokens, Record(documents, language=language))
+    """Users and data sets ask several queries in a row of the same documents."""
+    table = SentenceTable(text.record, feature_set)
+    return table, _tokenize(tokenizer, table.texts, max_tokens)
 
 
 def _tokenize(tokenizer: Any, texts: list[str], max_tokens: int) -> list[list[int]]:

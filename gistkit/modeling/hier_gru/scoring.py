@@ -6,7 +6,9 @@ from .configuration import HierGRUConfig
 from .mmr import TermIndex, select_by_mmr
 
 
-def weigh_parts(config: HierGRUConfig, neural: Tensor, surface: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+def weigh_parts(
+    config: HierGRUConfig, neural: Tensor, surface: Tensor, answer: Tensor | None = None
+) -> tuple[Tensor, dict[str, Tensor]]:
     """The final scores, shaped like `neural`, and their parts. `surface` has one more axis, of four."""
     query, tfidf, length, age = surface.float().unbind(-1)
     total = (
@@ -17,6 +19,8 @@ def weigh_parts(config: HierGRUConfig, neural: Tensor, surface: Tensor) -> tuple
     )
     recency = 1 - config.recency_weight * age
     parts = {"neural": neural, "query": query, "tfidf": tfidf, "length": length, "recency": recency}
+    if answer is not None:
+        total, parts = total + config.answer_weight * answer, parts | {"answer": answer}
     return total - (1 - recency) * total.abs(), parts  # total * recency, but age never lifts a negative total
 
 

@@ -8,7 +8,14 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.hier_gru import STARTER_STYLE
 
-from gistkit.modeling.hier_gru.features import NUM_FEATURES, SURFACE, SentenceTable
+from gistkit.modeling.hier_gru.features import (
+    FEATURE_SETS,
+    OPENING,
+    SIMILARITY,
+    SURFACE,
+    TERM_FEATURES,
+    SentenceTable,
+)
 from gistkit.pipelines.extractive import ExtractivePipeline
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words
@@ -94,10 +101,32 @@ def test_a_short_answer_is_not_a_fragment_but_an_echo_is():
 
 @pytest.mark.parametrize("text", ["Word", "It is. So it is.", "桥", "1 2 3", TEXTS[0]])
 @pytest.mark.parametrize("query", [None, "the", "zebra", "老桥"])
-def test_features_are_finite_for_any_text(text, query):
-    features = SentenceTable(parse_record(text)).features(query)
-    assert features.shape[1] == NUM_FEATURES
+@pytest.mark.parametrize("feature_set", FEATURE_SETS)
+def test_features_are_finite_for_any_text(text, query, feature_set):
+    features = SentenceTable(parse_record(text), feature_set).features(query)
+    assert features.shape[1] == FEATURE_SETS[feature_set]
     assert np.isfinite(features).all()
+
+
+MEETING = "Ann Lee: The ferry is late. It broke down.\nBob: Take the bus then.\nAnn Lee: No bus runs today."
+
+
+def test_a_query_can_name_a_speaker():
+    table = SentenceTable(parse_record(MEETING), 2)
+    assert table.features("What did Ann Lee say?")[:, 45].tolist() == [1, 1, 0, 1]
+    assert table.features("What did Ann Lee say?")[:, 46].tolist() == [0, 0, 1, 0]
+    assert not table.features("What is late?")[:, 45:47].any()
+
+
+def test_the_named_features_are_where_they_are_said_to_be():
+    table = SentenceTable(parse_record({"documents": [MEETING, "Bob: A storm came. It went."]}), 2)
+    known, unknown = table.features("Bob ferry"), table.features("Fähre kaputt")
+    assert (known[:, OPENING] == 1).tolist() == [True, False, False, False, True, False]
+    assert known[:, SIMILARITY] / known[:, SIMILARITY].max() == pytest.approx(
+        table.surface("Bob ferry")[:, 0]
+    )
+    known[:, TERM_FEATURES] = 0
+    assert known == pytest.approx(unknown)
 
 
 def test_the_summary_is_in_reading_order_and_cites_its_documents(summarize):

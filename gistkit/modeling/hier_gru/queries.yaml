@@ -1,0 +1,117 @@
+# Model-written and model-labelled queries. A new query scorer with a reranker learns from them to tell the two
+# kinds apart. Each {} is filled with several of the topics, so that a topic says nothing about the kind.
+topics: [the budget, the new design, climate change, the merger, the school, the vaccine, the war, the election,
+  the software release, the railway, the contract, the experiment, the king, prices, the football team, the church,
+  the battery, the river, the tax law, the bacteria, the city, the network, the engine, the album]
+
+# They ask for an account of a text or of a part of it, which no one sentence gives.
+broad:
+  - Summarize the discussion about {}.
+  - Summarize what was said on {}
+  - Give an overview of {}.
+  - What did the group discuss about {}?
+  - What did the team think of {}?
+  - What did the manager say when discussing {}?
+  - What are the opinions on {}?
+  - Describe the role of {} in the story.
+  - What is the significance of {} in the text?
+  - What does the report say about {}?
+  - Summarize the meeting.
+  - Summarize the whole text
+  - Summarize this
+  - summary
+  - overview
+  - tl;dr
+  - Give me the gist.
+  - What is this about?
+  - What is the document about?
+  - What is the article's main idea?
+  - What are the main points?
+  - key points
+  - key takeaways
+  - main findings
+  - What are the conclusions?
+  - What are the key results of this paper?
+  - What does the author argue?
+  - What methods were used?
+  - What are the limitations?
+  - What do the authors recommend?
+  - What happened?
+  - What happens in the story?
+  - What is the plot?
+  - Describe the setting.
+  - Where and when is the story set?
+  - Who are the main characters?
+  - Who is Anna, and what happens to her throughout the story?
+  - What is the relationship between Tom and the captain?
+  - How does the story end?
+  - What was discussed?
+  - What was the meeting about?
+  - What was decided?
+  - What decisions were made?
+  - decisions and action items
+  - What are the next steps?
+  - Who has to do what?
+  - What problems were raised?
+  - What did they agree on?
+  - Why did the speakers disagree?
+  - What are the risks?
+  - pros and cons
+  - What do customers like and dislike?
+  - What are the main complaints?
+  - What is new?
+  - What should I know?
+  - Explain it briefly.
+
+# They ask for a fact or name a subject, and a sentence either gives it or does not.
+narrow:
+  - "{}"
+  - Who is in charge of {}?
+  - When did {} begin?
+  - In what year was {} first mentioned?
+  - How much did {} cost?
+  - How many people worked on {}?
+  - What is another name for {}?
+  - What caused the failure of {}?
+  - Which country opposed {}?
+  - What type of thing is {}?
+  - Where is {} located?
+  - What percentage of {} was lost?
+  - What is the capital of Peru?
+  - Who wrote the opera?
+  - What is the boiling point of ethanol?
+  - What is the wifi password?
+  - When is the deadline?
+  - What time does the meeting start?
+  - Who signed the report?
+  - How long is the warranty?
+  - Is parking free?
+  - Does the phone have a headphone socket?
+  - Can I cancel my order?
+  - How do I reset the router?
+  - Why do leaves turn red?
+  - Why was the flight delayed?
+  - How does a pump move water?
+  - What do bees feed their larvae?
+  - What is the term for a word that reads the same backwards?
+  - What did Darwin study at university?
+  - What did Napoleon sell to the United States?
+  - What was the result of the battle of Hastings?
+  - What happened to the Titanic in 1912?
+  - What is the main ingredient of glass?
+  - What are the two kinds of camel?
+  - What does DNS stand for?
+  - What is the purpose of a fuse?
+  - What theory explains the tides?
+  - What must a bill receive to become law?
+  - What kind of music did Bach compose?
+  - Which organ makes insulin?
+  - Whose idea was the postage stamp?
+  - How old was the winner?
+  - What was the revenue in the third quarter?
+  - What dose is safe for children?
+  - refund policy
+  - flood damage
+  - penguins in Antarctica
+  - interest rates
+  - job losses
