@@ -51,7 +51,7 @@ def _request_fields() -> dict[str, Any]:
     lines = re.findall(r"^ +([\w, ]+): (.+)", Request.__doc__ or "", re.MULTILINE)
     described = {name: text for names, text in lines for name in names.split(", ")}
     hints, found = get_type_hints(Request), {}
-    for name in (one.name for one in fields(Request) if one.name != "search"):
+    for name in (one.name for one in fields(Request) if one.name not in ("search", "index")):  # no paths
         bound: Any = {"le": LARGEST_NUMBER} if {int, float} & {*get_args(hints[name])} else {}
         found[name] = (hints[name] | None, Field(None, description=described.get(name), **bound))
     return found
