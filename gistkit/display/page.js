@@ -20,6 +20,7 @@
   function reveal(mark, others) {
     const pane = mark.closest(".sources");
     const frame = pane.getBoundingClientRect();
+    if (frame.top >= 0 && frame.bottom <= innerHeight) forgetRoom(pane.parentElement);
     const heading = mark.closest(".sheet").firstElementChild.offsetHeight;
     const top = Math.max(frame.top + heading, 0) + MARGIN / 2;
     const bottom = Math.min(frame.bottom, innerHeight) - MARGIN / 2;
@@ -42,8 +43,8 @@
     pane.scrollTop = target;
   }
 
-  function forgetRoom() {
-    for (const one of all(document, ".sources, .sheets")) one.removeAttribute("style");
+  function forgetRoom(root) {
+    for (const one of all(root, ".sources, .sheets")) one.removeAttribute("style");
   }
 
   function show(sentence, link = sentence.querySelector(".place")) {
@@ -88,7 +89,6 @@
     pointed = null;
     for (const back of all(document, ".back")) back.hidden = true;
     if (target.matches(":focus-visible") && !isStacked()) {
-      forgetRoom();
       target.closest("article").scrollIntoView({ block: "nearest" });
       target.scrollIntoView({ block: "nearest" });
     }
@@ -136,6 +136,5 @@
     event.preventDefault();
   });
 
-  addEventListener("resize", forgetRoom);
-  addEventListener("beforeprint", forgetRoom);
+  for (const type of ["resize", "beforeprint"]) addEventListener(type, () => forgetRoom(document));
 })();

@@ -82,7 +82,9 @@ class InputReader:
         if isinstance(inputs, str | bytes | Mapping) or hasattr(inputs, "page_content"):
             return True
         if _is_series(inputs):  # A DataFrame's row is a Series too, and has column names for its index.
-            return any(self.text.recognizes(name) for name in inputs.index if isinstance(name, str))
+            names = [name for name in inputs.index if isinstance(name, str)]
+            numbered = type(_plain(inputs.name)) is int and 0 < len(names) == len(inputs)
+            return numbered or any(map(self.text.recognizes, names))
         if hasattr(inputs, "_asdict"):
             return any(map(self.text.recognizes, inputs._fields))
         return not isinstance(inputs, Iterable) and not hasattr(inputs, "__getitem__")

@@ -84,6 +84,13 @@ def test_one_row_is_not_taken_for_many(pipe, kind):
     assert summaries(pipe(ONE[kind]())) == FIRSTS[:1]
 
 
+def test_a_row_without_a_known_column_is_not_summarized_cell_by_cell(pipe):
+    row = pd.DataFrame({"headline": ["Shut."], "body": TEXTS[:1]}).iloc[0]
+    with pytest.raises(ValueError, match="the columns are 'headline', 'body'"):
+        pipe(row)
+    assert summaries(pipe(row, columns={"document": "body"})) == FIRSTS[:1]
+
+
 def test_columns_have_the_command_lines_names_or_the_users():
     model, processor = tiny_model("bert_ext")
     pipe = gistkit.pipeline(model=model, processor=processor, extractor="lead", columns={"document": "body"})
