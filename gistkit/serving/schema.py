@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from os import PathLike
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
@@ -47,11 +48,13 @@ class _Parameters(Search):
 
 
 def _request_fields() -> dict[str, Any]:
-    """Each field of Request as an optional one, described by its line of the docstring."""
+    """Each field of Request that cannot name a file, as an optional one, with its line of the docstring."""
     lines = re.findall(r"^ +([\w, ]+): (.+)", Request.__doc__ or "", re.MULTILINE)
     described = {name: text for names, text in lines for name in names.split(", ")}
     hints, found = get_type_hints(Request), {}
-    for name in (one.name for one in fields(Request) if one.name not in ("search", "index")):  # no paths
+    for name in (one.name for one in fields(Request) if one.name != "search"):
+        if PathLike[str] in get_args(hints[name]):
+            continue
         bound: Any = {"le": LARGEST_NUMBER} if {int, float} & {*get_args(hints[name])} else {}
         found[name] = (hints[name] | None, Field(None, description=described.get(name), **bound))
     return found

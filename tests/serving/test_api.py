@@ -103,7 +103,8 @@ def test_a_request_names_no_file_model_or_endpoint(serve, tmp_path, monkeypatch)
 def test_openapi_describes_every_option(serve):
     described = serve(rules=Rules(key="sesame")).client.get("/openapi.json").json()
     parameters = described["components"]["schemas"]["Parameters"]["properties"]
-    assert [one.name for one in fields(Request)[:-1] if not parameters[one.name].get("description")] == []
+    left_out = [one.name for one in fields(Request) if not parameters.get(one.name, {}).get("description")]
+    assert left_out == ["index", "search"]
     assert described["paths"].keys() == {"/", "/health"}
     assert described["paths"]["/"]["post"]["security"] == [{"HTTPBearer": []}]
 
