@@ -4,10 +4,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-# The oldest transformers that gistkit supports, and the tests of generation and loading that run on it.
-OLDEST := 5.17.0
-OLDEST_FOLDER := $(abspath $(VENV))/transformers-$(OLDEST)
-OLDEST_TESTS ?= tests/modeling tests/pipelines tests/publishing tests/training/test_starters.py
+# An environment with the lowest version of each dependency but torch, and the tests that run in it.
+OLDEST := $(VENV)/oldest
+OLDEST_TESTS ?= tests/tokenization tests/reading tests/modeling tests/pipelines tests/evaluation tests/publishing \
+	tests/training/test_recipe.py tests/training/test_run.py tests/training/test_starters.py tests/cli/test_summarize.py
 
 .PHONY: demo test test-oldest test-all lint
 
@@ -17,9 +17,8 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
 
-test-oldest: $(VENV)/.installed-dev $(OLDEST_FOLDER)/.installed
-	PYTHONPATH=$(OLDEST_FOLDER) $(BIN)/python -c "import transformers as t; assert t.__version__ == '$(OLDEST)'"
-	PYTHONPATH=$(OLDEST_FOLDER) $(BIN)/python -m pytest $(OLDEST_TESTS)
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/python -m pytest -p no:cacheprovider $(OLDEST_TESTS)
 
 # Adds the slow tests: real weights, fresh installs and a browser.
 test-all: $(VENV)/.installed-dev
@@ -42,6 +41,6 @@ $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev]"
 	touch $@ $(VENV)/.installed
 
-$(OLDEST_FOLDER)/.installed: | $(BIN)/python
-	$(INSTALL) --upgrade --no-warn-conflicts --target $(OLDEST_FOLDER) transformers==$(OLDEST)
+$(OLDEST)/.installed: $(VENV)/.installed-dev scripts/install_oldest.py
+	$(BIN)/python scripts/install_oldest.py $(OLDEST)
 	touch $@

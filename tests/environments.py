@@ -26,14 +26,19 @@ def needed_by(requirements):
     return list(found.values())
 
 
-def make_environment(folder, requirements):
-    """A virtual environment with these packages and their dependencies. Gives its Python."""
-    venv.create(folder, symlinks=True)
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+def link_packages(site, requirements):
+    """Fill a folder with links to these packages and their dependencies."""
+    site.mkdir(exist_ok=True)
     for package in needed_by(requirements):
         for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             if not (site / top).exists():
                 (site / top).symlink_to(package.locate_file(top))
+
+
+def make_environment(folder, requirements):
+    """A virtual environment with these packages and their dependencies. Gives its Python."""
+    venv.create(folder, symlinks=True)
+    link_packages(Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)})), requirements)
     return folder / "bin" / "python"
 
 

@@ -33,6 +33,12 @@ def saved(tmp_path):
     return save
 
 
+def on_disk(model_type):
+    """A device map with all but one small layer on the disk. Older accelerate refuses one without that."""
+    owners = [name.rpartition(".")[0] for name in tiny_model(model_type)[0].state_dict()]
+    return dict.fromkeys(owners, "disk") | {[name for name in owners if name != "lm_head"][-1]: "cpu"}
+
+
 def summary(model, **options):
     return gistkit.pipeline(model=model, extractor="lead", **options)(RECORDS[0])[0]["summary_text"]
 
@@ -94,7 +100,10 @@ def test_data_parallel_s_copies_share_the_loss(model_type, monkeypatch):
 def test_a_model_on_disk_or_spread_gives_the_same_summary(model_type, saved, tmp_path):
     folder = saved(model_type)
     size = (folder / "model.safetensors").stat().st_size
-    for where in ({"device_map": {"": "disk"}}, {"device_map": "auto", "max_memory": {"cpu": size * 3 // 4}}):
+    for where in (
+        {"device_map": on_disk(model_type)},
+        {"device_map": "auto", "max_memory": {"cpu": size * 3 // 4}},
+    ):
         model = AutoModel.from_pretrained(folder, offload_folder=tmp_path / "offload", **where)
         assert any(weight.is_meta for weight in model.parameters()) == model.divisible
         assert summary(model) == summary(folder)
@@ -103,10 +112,10 @@ def test_a_model_on_disk_or_spread_gives_the_same_summary(model_type, saved, tmp
 def test_offloading_after_loading_and_through_transformers_pipeline(saved, tmp_path):
     folder = saved("guided_moe")
     assert summary(cpu_offload(AutoModel.from_pretrained(folder), "cpu")) == summary(folder)
-    placing = {"device_map": {"": "disk"}, "model_kwargs": {"offload_folder": tmp_path / "offload"}}
+    placing = {"device_map": on_disk("guided_moe"), "model_kwargs": {"offload_folder": tmp_path / "offload"}}
     stock = pipeline("summarization", model=str(folder), trust_remote_code=True, **placing)
     plain = pipeline("summarization", model=str(folder), trust_remote_code=True)
-    assert stock.model.hf_device_map == {"": "disk"}
+    assert next(iter(stock.model.hf_device_map.values())) == "disk"
     assert stock(RECORDS[0]) == plain(RECORDS[0])
 
 
