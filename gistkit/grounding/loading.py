@@ -18,6 +18,8 @@ from transformers import (
 from transformers.utils import cached_file
 from yaml import YAMLError
 
+from gistkit.modeling.damage import naming_damage
+
 from .judges import AskedModel, Classifier, Judge, label_columns
 
 logger = logging.getLogger("gistkit")
@@ -31,7 +33,8 @@ def load_judge(name: str | None, device: Any = "cpu") -> Judge:
     try:
         if name is None or name == DEFAULT_CHECKER:
             return load_default(device)
-        judge = _load(name, device)
+        with naming_damage(name):
+            judge = _load(name, device)
     except (OSError, SafetensorError) as error:
         reason = " ".join(str(error).split())
         raise OSError(f"The checker {name or DEFAULT_CHECKER} could not be loaded: {reason}") from error
@@ -46,7 +49,8 @@ def load_judge(name: str | None, device: Any = "cpu") -> Judge:
 def load_default(device: Any) -> Judge:
     if not try_to_load_from_cache(DEFAULT_CHECKER, "model.safetensors", revision=DEFAULT_REVISION):
         logger.warning(f"Fetching the checker, {DEFAULT_CHECKER} (370 MB). This happens once.")
-    return _load(DEFAULT_CHECKER, device, DEFAULT_REVISION)
+    with naming_damage(DEFAULT_CHECKER, DEFAULT_REVISION):
+        return _load(DEFAULT_CHECKER, device, DEFAULT_REVISION)
 
 
 def _load(name: str, device: Any, revision: str | None = None) -> Judge:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from torch.nn import functional as F
 from transformers import AutoModel, AutoTokenizer
+
+from gistkit.modeling.damage import naming_damage
 
 logger = logging.getLogger("gistkit")
 
@@ -49,9 +50,11 @@ class Encoder:
     @cached_property
     def _parts(self) -> tuple[Any, Any] | None:
         try:
-            return load_encoder(self.device)
-        except (OSError, SafetensorError):
-            logger.warning(f"{ENCODER} could not be fetched, so evidence is found by words alone.")
+            with naming_damage(ENCODER, ENCODER_REVISION):
+                return load_encoder(self.device)
+        except OSError as error:
+            reason = str(error).partition("\n")[0]
+            logger.warning(f"{ENCODER} could not be fetched, so evidence is found by words alone: {reason}")
             return None
 
 
