@@ -5,6 +5,7 @@ import errno
 import json
 import pickle
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from tiny.bases import base_folder
 from transformers import AutoModel, AutoProcessor
 
 import gistkit
+from gistkit.grounding.loading import load_judge
 from gistkit.modeling import loading
 from gistkit.publishing import cards, convert, push, write_card
 
@@ -103,6 +105,13 @@ def test_a_truncated_file_is_named_and_the_cure_works(hub, save, name):
     cut(folder / name)
     with pytest.raises(OSError, match=re.escape(f"{folder / name} is damaged or cut short: save or copy")):
         loading.load(folder)
+
+
+def test_a_checker_s_damaged_file_is_named(tmp_path):
+    folder = shutil.copytree(base_folder("bart"), tmp_path / "checker")
+    cut(folder / "tokenizer.json")
+    with pytest.raises(OSError, match=r"tokenizer\.json is damaged"):
+        load_judge(str(folder))
 
 
 @pytest.fixture

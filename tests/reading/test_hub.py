@@ -13,6 +13,7 @@ import huggingface_hub
 import pyarrow.parquet
 import pytest
 
+from gistkit.prediction import Rows, predict
 from gistkit.reading import load_dataset, read_records
 from gistkit.reading.sources import content_digest
 
@@ -113,6 +114,14 @@ def test_a_limit_fetches_only_the_files_that_it_needs(hub, suffix):
     publish(hub, suffix, "New", "b")
     assert first(2)[0] == "New 0 of test-0."
     assert content_digest(NAME, "test", None, 2) != digest
+
+
+def test_predict_with_a_limit_streams(hub, tmp_path):
+    publish(hub, "jsonl", "Old", "a")
+    rows = Rows(NAME, split="test", limit=2)
+    outcome = predict(rows, tmp_path / "out.jsonl", lambda records: [{}] * len(records), settings={})
+    assert (outcome.rows, outcome.failed) == (2, 0)
+    assert not {"test-1.jsonl", "test-2.jsonl"} & hub.fetched
 
 
 def test_a_set_that_was_downloaded_keeps_its_digest_so_that_a_run_resumes(hub):
