@@ -133,7 +133,7 @@ def _load_default() -> tuple[Any, Any]:
 
 
 def _load_saved(source: str, revision: str | None = None, token: str | bool | None = None) -> tuple[Any, Any]:
-    where = {
+    where: dict[str, Any] = {
         name: value for name, value in {"revision": revision, "token": token}.items() if value is not None
     }
     try:

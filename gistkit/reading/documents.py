@@ -81,7 +81,7 @@ def with_files_read(value: Any) -> Any:
         value = {**value, "document": None, "documents": [value["document"]]}
     if not isinstance(value.get("documents"), list | tuple):
         return value
-    documents = []
+    documents: list[Any] = []
     for item in value["documents"]:
         documents += _read_path(os.fspath(item)) if isinstance(item, os.PathLike) else [item]
     return {**value, "documents": documents}
@@ -90,7 +90,7 @@ def with_files_read(value: Any) -> Any:
 def list_documents(paths: Iterable[PathName]) -> list[str]:
     """The paths, with each folder replaced by the documents under it."""
     names = []
-    for name in map(os.fspath, paths):
+    for name in (os.fspath(path) for path in paths):
         files, skipped = list_folder(name) if _is_folder(name) else ([name], [])
         _give_notice(skipped)
         names += files

@@ -64,7 +64,7 @@ class _Worker:
         )
         try:
             # On Windows, a virtual environment's Python is a launcher, and another process does the work.
-            self.watched = psutil.Process(pickle.load(self.process.stdout))
+            self.watched = psutil.Process(self._receive())
         except (EOFError, pickle.UnpicklingError) as error:
             raise OSError(f"{sys.executable} could not start gistkit's process for reading files.") from error
 
@@ -77,7 +77,7 @@ class _Worker:
             with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):  # the process has ended
                 pickle.dump((function, arguments, seconds), self.process.stdin)
                 self.process.stdin.flush()
-                replies.append(pickle.load(self.process.stdout))
+                replies.append(self._receive())
 
         deadline = self._seconds() + seconds
         thread = threading.Thread(target=exchange, daemon=True)
@@ -94,6 +94,9 @@ class _Worker:
         if not replies:
             raise UnreadableError("is damaged, or over the limit of memory: its parser stopped")
         return replies[0]
+
+    def _receive(self) -> Any:
+        return pickle.load(self.process.stdout)
 
     def _seconds(self) -> float:
         times = self.watched.cpu_times()

@@ -59,7 +59,7 @@ def read_markdown(text: str) -> Document:
             first, last = content.map
             if words := _HEADING_WORDS.search(text, starts[first], starts[last]):
                 title = " ".join(words[0].replace(INVISIBLE, "").split())
-                headings.append(Heading(*words.span(), title, int(opening.tag[1])))
+                headings.append(Heading(words.start(), words.end(), title, int(opening.tag[1])))
     return Document(text, headings=tuple(headings), list_items=tuple(_list_items(tokens, text, starts)))
 
 

@@ -32,7 +32,7 @@ def read_webvtt(data: bytes) -> list[Document]:
     import webvtt
 
     text = "\n".join(decode_text(data).strip().splitlines())
-    return _transcript([list(_voiced(cue.raw_text)) for cue in webvtt.from_string(text)], text)
+    return _transcript([list(_voiced(cue.raw_text)) for cue in webvtt.from_string(text).captions], text)
 
 
 def _voiced(cue: str) -> Iterator[Line]:

@@ -26,8 +26,8 @@ _UNREAD = {
 #: mammoth passes over these with all that they hold, such as the value of a field.
 _WRAPPERS = ("fldSimple", "dir", "bdo", "ruby", "rubyBase")
 #: Half of a file's elements are these, and mammoth's time goes by their number.
-_NEEDLESS = ("rFonts", "sz", "szCs", "lang", "color", "b", "bCs", "i", "iCs", "spacing", "ind", "jc", "shd")
-_NEEDLESS += ("proofErr", "tabs", "tcBorders", "tcMar", "tcW", "bookmarkStart", "bookmarkEnd", "rt")
+_NEEDLESS = ["rFonts", "sz", "szCs", "lang", "color", "b", "bCs", "i", "iCs", "spacing", "ind", "jc", "shd"]
+_NEEDLESS += ["proofErr", "tabs", "tcBorders", "tcMar", "tcW", "bookmarkStart", "bookmarkEnd", "rt"]
 _OFF = ("0", "false", "off")
 
 
