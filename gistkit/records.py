@@ -2,8 +2,9 @@
 
 import datetime
 import os
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
@@ -15,7 +16,11 @@ from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, split
 from gistkit.tokenization.words import count_words, has_word
 
 MAX_RECORD_CHARACTERS = 5_000_000
+KINDS = ("news", "conversation", "thread", "reviews", "report")
+STYLES = ("paragraph", "bullets")
 LONGEST_LABEL = 5  # words
+
+_PAST = re.compile(r"(?i)\b(?:first|original|earlier|previous|initial|before|old|change|why)")
 
 #: One sentence of a summary: its `text`, its `sources`, and the names and numbers that are `unsupported`.
 Entry = dict[str, Any]
@@ -99,6 +104,8 @@ class Record:
     language: str | None = None
     summary: str | None = field(default=None, compare=False)  # as it was given, for the check method
     index: str | None = field(default=None, compare=False)  # A request's; a row can never name one.
+    kind: str | None = None  # One of KINDS. None is yet to be detected.
+    kept: tuple[Sentence, ...] | None = field(default=None, repr=False)  # The sentences that are content.
 
     @property
     def text(self) -> str:
@@ -112,6 +119,8 @@ class Record:
     @cached_property
     def sentences(self) -> list[Sentence]:
         """The sentences of all the documents, in order. A short heading is none, unless all are."""
+        if self.kept is not None:
+            return [*self.kept]
         found = [
             sentence
             for index, document in enumerate(self.documents)
@@ -119,15 +128,31 @@ class Record:
         ]
         return [one for one in found if not self.documents[one.document].is_label(one.start)] or found
 
+    def up_to_date(self) -> "Record":
+        """Without what a later message has replaced, unless the query asks about the past."""
+        current = [index for index, sentence in enumerate(self.sentences) if not sentence.outdated]
+        return (
+            self
+            if len(current) == len(self.sentences) or _PAST.search(self.query or "")
+            else self.only(current)
+        )
+
+    def only(self, indices: Iterable[int]) -> "Record":
+        """The record with only these of its sentences, in their order."""
+        return replace(self, kept=tuple(self.sentences[index] for index in sorted(set(indices))))
+
 
 @dataclass(frozen=True)
 class Request:
     """What is asked of each summary. Every stage takes what it needs from this one object.
 
     Args:
-        query, guidance, language: These override a record's own.
+        query, guidance, language, kind: These override a record's own.
         guidance_strength: Overrides the model's; 0 switches steering off.
         max_words, sentences: The most that a summary may have. Both hold.
+        words: The length to aim at.
+        style: One of STYLES.
+        instruction: What the summary is for. A writer that cannot follow one refuses it.
         shorten: Shorten picked sentences with the headline model, so that more fit `max_words`.
         newest_first: The documents have no dates, but run from the newest to the oldest.
         scores: List every sentence's score, and its parts, under "scores".
@@ -149,14 +174,23 @@ class Request:
     check: bool | None = None
     truncation: bool | str | None = None
     index: str | os.PathLike[str] | None = None
+    words: int | None = None
+    style: str | None = None
+    instruction: str | None = None
+    kind: str | None = None
     search: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_counts(max_words=self.max_words, sentences=self.sentences)
+        check_counts(max_words=self.max_words, sentences=self.sentences, words=self.words)
         if self.index is not None and not (
             isinstance(self.index, str | os.PathLike) and str(self.index).strip()
         ):
             raise ValueError(f"index must be the name of a folder, not {self.index!r}.")
+        for name, value, choices in (("style", self.style, STYLES), ("kind", self.kind, KINDS)):
+            if value is not None and value not in choices:
+                raise ValueError(f"Unknown {name} {value!r}: choose one of {', '.join(choices)}.")
+        if self.instruction is not None and not has_word(_text("instruction", self.instruction)):
+            raise ValueError("The instruction is blank: give it some words, or leave it out.")
         if self.guidance_strength is not None and not 0 <= self.guidance_strength < float("inf"):
             raise ValueError(f"guidance_strength must be a number from 0 up, not {self.guidance_strength!r}.")
 
@@ -174,10 +208,12 @@ class Request:
         return {one.name: value for one, value in own.items() if value is not one.default} | dict(self.search)
 
     def read(self, value: Any, parse: Callable[..., Record] | None = None) -> Record:
-        """The record of a text or a row, with this request's query, guidance and language."""
+        """The record of a text or a row, with this request's query, guidance, language and kind."""
         record = (parse or parse_record)(
             value, query=self.query, guidance=self.guidance, language=self.language
         )
+        if self.kind not in (None, record.kind):
+            record = replace(record, kind=self.kind, kept=None)
         return record if self.index is None else replace(record, index=os.fspath(self.index))
 
 
@@ -194,6 +230,10 @@ class Selection:
     scores: list[float]
     parts: dict[str, list[float]] = field(default_factory=dict)
     answered: bool | None = None
+    ordered: bool = False  # `chosen` is in the order to show, which is otherwise that of the text.
+    lead_ins: dict[int, str] = field(
+        default_factory=dict
+    )  # What to put before a sentence, within the budget.
 
 
 class Selector(Protocol):

@@ -25,6 +25,19 @@ class MethodName(StrEnum):
     check = auto()
 
 
+class KindName(StrEnum):
+    news = auto()
+    conversation = auto()
+    thread = auto()
+    reviews = auto()
+    report = auto()
+
+
+class StyleName(StrEnum):
+    paragraph = auto()
+    bullets = auto()
+
+
 Method = Annotated[
     MethodName | None,
     Option(help="Write, pick sentences, shorten one, or check a row's summary. Default: as the model does."),
@@ -37,7 +50,19 @@ GuidanceStrength = Annotated[float | None, Option(min=0, metavar="X", help="How 
 Extractor = Annotated[
     str | None, Option(metavar="NAME", help="What picks sentences: a name, or a trained model's folder.")
 ]
-Model = Annotated[str | None, Option(metavar="ID", help="A starter, a model folder or a Hub id.")]
+Model = Annotated[
+    str | None, Option(metavar="ID", help="A starter, a model folder or a Hub id. Default: by kind of text.")
+]
+Endpoint = Annotated[
+    str | None,
+    Option(metavar="URL", help="An OpenAI-compatible server that writes. Its key: GISTKIT_API_KEY."),
+]
+Words = Annotated[int | None, Option(min=1, metavar="N", help="The length to aim at.")]
+Style = Annotated[StyleName | None, Option(help="A paragraph, as by default, or one line a point.")]
+Instruction = Annotated[
+    str | None, Option(metavar="TEXT", help="What the summary is for. It needs a chat model.")
+]
+Kind = Annotated[KindName | None, Option(help="What the text is. Default: detected.")]
 MaxWords = Annotated[int | None, Option(min=1, metavar="N", help="The most words in a summary.")]
 Sentences = Annotated[int | None, Option(min=1, metavar="N", help="The most sentences in a summary.")]
 Shorten = Annotated[bool, Option("--shorten", help="Shorten picked sentences with the headline model.")]
@@ -78,6 +103,11 @@ class Summarizer:
     guidance_strength: GuidanceStrength = None
     extractor: Extractor = None
     model: Model = None
+    endpoint: Endpoint = None
+    kind: Kind = None
+    instruction: Instruction = None
+    style: Style = None
+    words: Words = None
     max_words: MaxWords = None
     sentences: Sentences = None
     shorten: Shorten = False
@@ -97,7 +127,12 @@ class Summarizer:
         from gistkit.tokenization.words import has_word
 
         texts: dict[str, Sequence[str | None]]
-        texts = {"query": [self.query], "guidance": self.guidance or [], "language": [self.language]}
+        texts = {
+            "query": [self.query],
+            "guidance": self.guidance or [],
+            "language": [self.language],
+            "instruction": [self.instruction],
+        }
         for name, values in texts.items():
             if any(value is not None and not has_word(value) for value in values):
                 raise ValueError(f"--{name} is blank: give it some words, or leave it out.")

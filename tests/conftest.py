@@ -9,3 +9,19 @@ def no_downloaded_checker(request, monkeypatch):
 
         monkeypatch.setattr("gistkit.grounding.loading.load_default", lambda device: Trusting())
         monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device: None)
+
+
+@pytest.fixture(autouse=True)
+def no_downloaded_writer(request, monkeypatch):
+    """The models that gistkit chooses by kind of text cannot be fetched, except by a slow test."""
+    if request.node.get_closest_marker("slow") is None:
+        from gistkit.modeling import pretrained
+
+        options = pretrained._options
+
+        def refusing(name):
+            if name in pretrained.CHOSEN:
+                raise OSError(f"The model {name} could not be loaded: no network.")
+            return options(name)
+
+        monkeypatch.setattr(pretrained, "_options", refusing)

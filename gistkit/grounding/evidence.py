@@ -136,6 +136,10 @@ def quote(record: Record, numbers: Iterable[int]) -> str:
         speaker = _SPEAKER.match(document, line, sentence.start)
         before = record.sentences[number - 1]
         goes_on = last == number - 1 and before.document == sentence.document and before.start >= line
-        texts.append(f"{speaker[1]} {sentence.text}" if speaker and not goes_on else sentence.text)
+        texts.append(
+            f"{speaker[1]} {sentence.text}"
+            if speaker and not goes_on and not sentence.speaker
+            else sentence.text
+        )
         last = number
     return join_sentences(texts)

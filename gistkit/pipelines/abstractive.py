@@ -1,21 +1,24 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from gistkit.grounding.drafts import draft_checker
+from tqdm.auto import tqdm
+
+from gistkit.grounding.drafts import draft_checker, restates
 from gistkit.grounding.tracing import tracer
 from gistkit.modeling.budgets import rank
-from gistkit.modeling.guidance import match_guidance
-from gistkit.records import Record, Request, Result
+from gistkit.records import Entry, Record, Request, Result, Selection
 from gistkit.tokenization.words import truncate_words
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
+from .assembling import Assembly
 from .base import RecordPipeline, logger
+from .planning import Plan
 
-PICKED_SENTENCES = 3  # How many sentences a query or an extractor gives as guidance.
+AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
 
 
 class AbstractivePipeline(RecordPipeline):
@@ -25,6 +28,7 @@ class AbstractivePipeline(RecordPipeline):
     """
 
     method = "abstractive"
+    options = RecordPipeline.options | {"words"}
 
     def __init__(self, *args: Any, guided: bool = False, writer: Writer | None = None, **kwargs: Any) -> None:
         self.guided, self._writer = guided, writer
@@ -41,38 +45,35 @@ class AbstractivePipeline(RecordPipeline):
         self.writer.check(record)
 
     def run(self, records: list[Record], request: Request) -> list[Result]:
-        long = {n: self.assign(r, request) for n, r in enumerate(records) if not self._is_short(r, request)}
-        drafts = dict(zip(long, self.writer.write([*long.values()], request), strict=True)) if long else {}
+        plans = [self._plan(record, request) for record in records]
+        parts = [[] if self._is_short(plan.record, request) else plan.assignments() for plan in plans]
+        drafts = iter(self._write([part for own in parts for part in own], request, len(records)))
         return [
-            self._traced(record, drafts[n], request, self.writer.guidance(long[n]))
-            if n in long
-            else self._traced(record, [record.sentences[0].text], request, [])
-            for n, record in enumerate(records)
+            self._finish(plan, [text for _ in own for text in next(drafts)], own, request)
+            for plan, own in zip(plans, parts, strict=True)
         ]
 
     def assign(self, record: Record, request: Request) -> Assignment:
         """What the summary should cover and, of a text too long for the writer, what to read first."""
-        selection = None
-        if record.query or (self.guided and not record.guidance):
-            selection = self.select(record, sentences=PICKED_SENTENCES)
-            chosen = selection.chosen if record.query else sorted(selection.chosen)
-            record = replace(record, guidance=(*record.guidance, *(record.sentences[i].text for i in chosen)))
+        return self._plan(record, request).whole()
 
-        def nearest(text: str) -> int:
-            return self.select(replace(record, query=text), sentences=1).chosen[0]
-
-        guides = match_guidance(record, nearest if self.selector and not self.guided else None)
-        if any(guide.index is None for guide in guides):
-            logger.warning("Some of the guidance is not in the text, so the model reads it as more text.")
-        order = None
-        if not self.writer.fits(record):
-            if request.truncation not in (None, False, "do_not_truncate"):
-                logger.warning("The text is cut to the model's window.")
-            else:
-                logger.info("The text is longer than the model's window, which its best sentences fill.")
-                order = [0, *rank((selection or self.select(record)).scores)]
+    def _plan(self, record: Record, request: Request) -> Plan:
         checked = self._checks(request) and self.checker.can_check(record)
-        return Assignment(record, guides, order, draft_checker(record, by_words=not checked))
+        if not self.writer.reads_history and not record.guidance and record.kind == "thread":
+            record = record.up_to_date()
+        sound = partial(draft_checker, by_words=not checked and not self.writer.paraphrases)
+        by_meaning = self.selector is not None and not self.guided
+        return Plan(record, request, self.writer, self.select, sound, self.guided, by_meaning)
+
+    def _write(self, parts: Sequence[Assignment], request: Request, records: int) -> list[Draft]:
+        size, drafts = max(AT_ONCE, records), []
+        with tqdm(
+            total=len(parts), desc="Writing", unit="part", leave=False, disable=len(parts) <= size or None
+        ) as bar:
+            for start in range(0, len(parts), size):
+                drafts += self.writer.write(parts[start : start + size], request)
+                bar.update(len(parts[start : start + size]))
+        return drafts
 
     def _checks(self, request: Request) -> bool:
         return self.checker is not None and request.check is not False
@@ -80,14 +81,43 @@ class AbstractivePipeline(RecordPipeline):
     def _is_short(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit, and so its own summary."""
         texts = {sentence.text for sentence in record.sentences}
-        return len(texts) == 1 and self.writer.allows(texts.pop(), request)
+        return len(texts) == 1 and not request.instruction and self.writer.allows(texts.pop(), request)
 
-    def _traced(self, record: Record, draft: Draft, request: Request, guidance: list[str]) -> Result:
+    def _finish(self, plan: Plan, draft: Draft, parts: Sequence[Assignment], request: Request) -> Result:
+        record, allows = plan.record, partial(self.writer.allows, request=request)
+        outdated = [sentence.text for sentence in record.sentences if sentence.outdated]
+        if outdated and len(record.up_to_date().sentences) < len(record.sentences) and not record.guidance:
+            draft = [text for text in draft if not restates(text, outdated)]
+        if len(parts) > 1:
+            draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         if not draft:
-            logger.warning("The model wrote nothing that the text supports, so its first sentence is given.")
+            if parts:
+                logger.warning(
+                    "The model wrote nothing that the text supports, so its first sentence is given."
+                )
             first = record.sentences[0].text
             draft = [truncate_words(first, request.max_words) if request.max_words else first]
-        draft, allows = draft[: request.sentences], partial(self.writer.allows, request=request)
+        summary = Assembly(
+            record, request, self._entries(record, draft[: request.sentences], request), allows
+        )
+        summary.trim()
+        selection: Selection | None = plan.picked if parts or record.query else None
+        if selection and record.query and record.kind != "conversation":
+            summary.keep_answer(selection.chosen[0])
+        if parts and not self.writer.steers:
+            summary.keep_guides(plan.asked_for)
+        if parts and plan.words and plan.is_exact and not summary.is_long_enough(plan.words):
+            best = plan.best(2 * plan.words)
+            order = (
+                n
+                for n in dict.fromkeys([*best.chosen, *rank(best.scores)])
+                if not record.sentences[n].outdated
+            )
+            summary.lengthen(order, plan.words)
+        result = self.result(summary.entries, self.writer.guidance(plan.steering) if parts else [])
+        return result | (self.answered(record, selection) if selection else {})
+
+    def _entries(self, record: Record, draft: Draft, request: Request) -> list[Entry]:
         if self._checks(request):
-            return self.result(self.checker.repaired(record, draft, allows), guidance)
-        return self.result([*map(tracer(record).trace, draft)], guidance)
+            return self.checker.repaired(record, draft, partial(self.writer.allows, request=request))
+        return [*map(tracer(record).trace, draft)]

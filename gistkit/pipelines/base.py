@@ -4,16 +4,18 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import torch
-from transformers import Pipeline
+from transformers import Pipeline, PreTrainedConfig, PreTrainedModel
 
 from gistkit.grounding.verdicts import with_verdicts
 from gistkit.modeling.hook import Offered, Publishable
 from gistkit.modeling.placement import input_device, is_placed, without_device_map
 from gistkit.records import Entry, Record, Request, Result, Selection, Selector, check_counts
 from gistkit.selection.simple import select_by_tfidf
+from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import join_sentences
 
 from .calls import ROW_OPTIONS, Call
@@ -27,11 +29,14 @@ class RecordPipeline(Publishable, Pipeline):
     """A pipeline over records. A subclass names its `method` and its `options`, and implements `run`.
 
     `selector`, `compressor` and `checker` are second models. `fallback` may give another pipeline for a
-    record. `present` wraps the results, given their records.
+    record, and `route` for a record and its request. `present` wraps the results, given their records.
+    `prepare` reads a record as its kind of text, and `name` is the model's in a result.
     """
 
     method: str
-    options = frozenset({"query", "guidance", "language", "max_words", "sentences", "check", "index"})
+    options = frozenset(
+        {"query", "guidance", "language", "max_words", "sentences", "check", "style", "kind", "index"}
+    )
     with_files_read, with_origin = Offered(), Offered()
     _load_processor = True
     _load_tokenizer = False
@@ -48,13 +53,17 @@ class RecordPipeline(Publishable, Pipeline):
         present: Callable[[list[Result], list[Record]], list[Result]] | None = None,
         *,
         fallback: Callable[[Record], Any] | None = None,
+        route: Callable[[Record, Request], Any] | None = None,
+        prepare: Callable[[Record], Record] | None = None,
+        name: str | None = None,
         checker: Any = None,
         **kwargs: Any,
     ) -> None:
         self.selector, self.compressor, self.present, self.fallback = selector, compressor, present, fallback
-        self.checker = checker
-        for name in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
-            kwargs.pop(name, None)
+        self.checker, self.route, self.prepare = checker, route, prepare
+        self.name = name or getattr(model, "name_or_path", None) or None
+        for old in ("dtype", "framework", "tokenizer"):  # already applied, or left over from transformers 4
+            kwargs.pop(old, None)
         if is_placed(model):
             kwargs["device"] = input_device(model)
         with without_device_map(model):
@@ -102,11 +111,12 @@ class RecordPipeline(Publishable, Pipeline):
         parse = getattr(self.processor, "read", None)
         opened = getattr(self, "with_files_read", lambda value: value)  # Reading files needs gistkit.
         size = self._batch_size or 8 if size is None else size
+        pipeline_for = partial(self._pipeline_for, request=request)
         return Call(
             request,
             read=lambda value: request.read(opened(value), parse),
-            pipeline_for=self._pipeline_for,
-            run=lambda records: run_in_batches(records, request, self._pipeline_for, size),
+            pipeline_for=pipeline_for,
+            run=lambda records: run_in_batches(records, request, pipeline_for, size),
             present=self.present,
             size=size,
             progress=progress,
@@ -115,6 +125,8 @@ class RecordPipeline(Publishable, Pipeline):
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:  # type: ignore[override]
         """Save the model and its processor, with their code. Second models are not saved."""
+        if isinstance(self.model, NoWeights):
+            raise ValueError("This pipeline has no model of its own to save.")
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory, **kwargs)
 
@@ -124,6 +136,10 @@ class RecordPipeline(Publishable, Pipeline):
 
     def check_request(self, request: Request) -> None:
         for name in request.given():
+            if name == "instruction" and not self.takes(name):
+                raise ValueError(
+                    "This way of summarizing follows no instruction: name a chat model, or an endpoint."
+                )
             if not self.takes(name):
                 raise ValueError(f"The {self.method} method has no option {name}.")
 
@@ -141,8 +157,11 @@ class RecordPipeline(Publishable, Pipeline):
 
     def result(self, entries: Sequence[Entry], guidance: Sequence[str] = ()) -> Result:
         """The result whose sentences are these entries."""
-        text = join_sentences(entry["text"] for entry in entries)
-        return {"summary_text": text, **with_verdicts(entries), "guidance": list(guidance)}
+        return {
+            "summary_text": as_paragraph([entry["text"] for entry in entries]),
+            **with_verdicts(entries),
+            "guidance": list(guidance),
+        }
 
     def answered(self, record: Record, selection: Selection) -> Result:
         """What a result says about its query, if it has one. A query without an answer also gets a notice."""
@@ -159,8 +178,13 @@ class RecordPipeline(Publishable, Pipeline):
         return record
 
     def _forward(self, records: list[Record], request: Request) -> list[Result]:
+        records = [*map(self.prepare, records)] if self.prepare else records
         with torch.no_grad():
             results = self.run(records, request)
+        for record, result in zip(records, results, strict=True):
+            result.update(kind=record.kind or "news", model=self.name)
+            if request.style == "bullets":
+                result["summary_text"] = "\n".join(f"- {entry['text']}" for entry in result["sentences"])
         if self.checker and self.method in ("extractive", "headline") and self.checker.is_asked(request):
             for record, result in zip(records, results, strict=True):
                 result.update(with_verdicts(self.checker.completed(record, result["sentences"])))
@@ -172,14 +196,34 @@ class RecordPipeline(Publishable, Pipeline):
     def postprocess(self, result: Result) -> Result:
         return {**result, "method": self.method}
 
-    def _pipeline_for(self, record: Record) -> "RecordPipeline":
-        return (self.fallback and self.fallback(record)) or self
+    def _pipeline_for(self, record: Record, request: Request) -> "RecordPipeline":
+        return (
+            (self.fallback and self.fallback(record)) or (self.route and self.route(record, request)) or self
+        )
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         of_rows = {name: options.pop(name) for name in ROW_OPTIONS if name in options}
         request = Request.of(**options)
         self.check_request(request)
         return of_rows, request.given(), {}
+
+
+class NoWeights(PreTrainedModel):
+    """A transformers Pipeline must have a model, though a method may need none, or run one elsewhere."""
+
+    def __init__(self) -> None:
+        super().__init__(PreTrainedConfig())
+        self.place = torch.nn.Parameter(torch.empty(0))
+
+
+def as_paragraph(texts: Sequence[str]) -> str:
+    """The sentences as one text. One that ends on a bracket, and no stop, would fuse with the next."""
+    lines: list[list[str]] = [[]]
+    for text in texts:
+        lines[-1].append(text)
+        if text.endswith((")", "]")) and not ends_sentence(text):
+            lines.append([])
+    return "\n".join(join_sentences(line) for line in lines if line)
 
 
 def run_in_batches(

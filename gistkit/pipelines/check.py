@@ -2,15 +2,12 @@
 
 from typing import Any
 
-import torch
-from transformers import PreTrainedConfig, PreTrainedModel
-
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.claims import split_summary
 from gistkit.records import Record, Request, Result
 from gistkit.tokenization.words import has_word
 
-from .base import RecordPipeline
+from .base import NoWeights, RecordPipeline
 
 MOST_CHARACTERS = 100_000  # of a summary. A longer one is most likely the source, given in its place.
 
@@ -22,7 +19,7 @@ class CheckPipeline(RecordPipeline):
     options = frozenset({"language"})
 
     def __init__(self, checker: Checker, **kwargs: Any) -> None:
-        model = getattr(checker.judge, "model", None) or _NoWeights()
+        model = getattr(checker.judge, "model", None) or NoWeights()
         super().__init__(model, None, checker=checker, device=checker.device, **kwargs)
 
     def check(self, record: Record) -> None:
@@ -40,11 +37,3 @@ class CheckPipeline(RecordPipeline):
 
     def save_pretrained(self, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
         raise ValueError("The check method has no model of its own to save: name its checker where it runs.")
-
-
-class _NoWeights(PreTrainedModel):
-    """A transformers Pipeline must have a model, though a judge may run elsewhere."""
-
-    def __init__(self) -> None:
-        super().__init__(PreTrainedConfig())
-        self.place = torch.nn.Parameter(torch.empty(0))

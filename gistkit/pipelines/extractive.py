@@ -2,12 +2,14 @@
 
 import inspect
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from gistkit.grounding.verdicts import judged
 from gistkit.records import Entry, Record, Request, Result, Selection
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words, truncate_words
+from gistkit.writing.lengths import LONGEST
 from gistkit.writing.search import is_search_option
 
 from .base import RecordPipeline, logger
@@ -21,7 +23,7 @@ class ExtractivePipeline(RecordPipeline):
     """
 
     method = "extractive"
-    options = RecordPipeline.options | {"shorten", "newest_first", "scores"}
+    options = RecordPipeline.options | {"shorten", "newest_first", "scores", "words"}
     stands_in = False
 
     def takes(self, option: str) -> bool:
@@ -33,6 +35,10 @@ class ExtractivePipeline(RecordPipeline):
 
     def run(self, records: list[Record], request: Request) -> list[Result]:
         max_words, shorten = request.max_words, request.shorten
+        if request.words:
+            max_words = min(
+                int((1.1 if shorten else LONGEST) * request.words), max_words or 2 * request.words
+            )
         if shorten and self.compressor is None:
             raise ValueError("shorten needs the headline model as a compressor: use gistkit.pipeline.")
         select: Any = self.selector or partial(self.processor.select, self.model)
@@ -42,15 +48,22 @@ class ExtractivePipeline(RecordPipeline):
             select = partial(select, newest_first=True)
 
         results = []
-        for record in records:
+        for record in map(Record.up_to_date, records) if self.prepare else records:
             if record.guidance:
                 logger.warning("The extractive method does not use guidance; a query can steer it.")
             pool = SHORTEN_POOL * max_words if shorten and max_words else max_words
             selection = select(record, max_words=pool, sentences=request.sentences)
-            entries = {index: _entry(record.sentences[index]) for index in selection.chosen}
+            chosen = selection.chosen
+            if request.words and not shorten:
+                chosen = _nearest_to(request.words, record, selection)
+            entries = {index: quoted(record.sentences[index]) for index in chosen}
             if shorten and self.compressor and (max_words or len(record.sentences) > 1):
                 entries = shortened(self.compressor, record, entries, max_words)
-            result = self.result([self._cut(entries[index], max_words) for index in sorted(entries)])
+            for index, lead_in in getattr(selection, "lead_ins", {}).items():
+                if index in entries:
+                    entries[index]["text"] = f"{lead_in} {entries[index]['text']}"
+            order = [*entries] if getattr(selection, "ordered", False) else sorted(entries)
+            result = self.result([self._cut(entries[index], max_words) for index in order])
             result |= self.answered(record, selection)
             results.append({**result, "scores": _scores(record, selection)} if request.scores else result)
         return results
@@ -63,11 +76,18 @@ class ExtractivePipeline(RecordPipeline):
         return {**entry, "text": truncate_words(entry["text"], max_words), "truncated": True}
 
 
+def _nearest_to(words: int, record: Record, selection: Selection) -> list[int]:
+    """The best of the chosen sentences that come nearest to this length. With lead-ins, all stay."""
+    totals = accumulate(count_words(record.sentences[index].text) for index in selection.chosen)
+    _, count = min((abs(total - words), count) for count, total in enumerate(totals, 1))
+    return selection.chosen if getattr(selection, "lead_ins", None) else selection.chosen[:count]
+
+
 def _place(sentence: Sentence) -> dict[str, Any]:
     return {"document": sentence.document, "start": sentence.start, "end": sentence.end}
 
 
-def _entry(sentence: Sentence) -> Entry:
+def quoted(sentence: Sentence) -> Entry:
     sources = [{**_place(sentence), "score": 1.0}]
     return {"text": sentence.text, "sources": sources, "unsupported": [], **judged(1.0)}
 

@@ -49,7 +49,7 @@ class Service:
     def warm(self) -> None:
         """Load the usual models, and refuse defaults that they do not take. Call it before any job."""
         [job] = self.jobs([_SAMPLE], {})
-        self._pipeline(job.method, job.record).check_request(job.request)
+        self._pipeline(job).check_request(job.request)
         try:
             self._run([job])
         except ValueError as error:  # The model may be for another language.
@@ -72,21 +72,22 @@ class Service:
         return jobs
 
     def _run(self, jobs: Sequence[Job]) -> list[Result]:
-        pipelines = {id(job.record): self._pipeline(job.method, job.record) for job in jobs}
+        pipelines = {id(job.record): self._pipeline(job) for job in jobs}
         for job in jobs:
             pipelines[id(job.record)].check_request(job.request)
         records = [job.record for job in jobs]
         return run_in_batches(records, jobs[0].shared, lambda record: pipelines[id(record)], len(jobs))
 
-    def _pipeline(self, method: str | None, record: Record) -> RecordPipeline:
+    def _pipeline(self, job: Job) -> RecordPipeline:
         """The server's own or, for another method, a bundled model. No request makes it fetch a writer."""
+        method, record = job.method, job.record
         if method != "check":
-            own = self.router.pipeline_for(record)
+            own = self.router.pipeline_for(record, job.request, written=method == "abstractive")
             if method in (None, own.method):
                 return own
         if method == "abstractive":
             raise ValueError("This server has no model that writes a summary of this text.")
-        return self._beside(method).pipeline_for(record)
+        return self._beside(method).pipeline_for(record, job.request)
 
 
 def at_index(error: ValueError, index: int, count: int) -> ValueError:

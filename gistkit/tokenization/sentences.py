@@ -46,6 +46,7 @@ _CLOSERS = regex.compile(r"(?:[\p{Sentence_Terminal}\p{Pe}”’»]|[\"'“](?![
 _MISSED_STOP = regex.compile(
     r"(?<=[^.\s] )[.!?](?= (?!\.)|$)"  # tokenized text: "he said . the man"
     r"|[。！？।]"
+    r"|(?<=[)\]])\.(?=\s)"  # "f(x). The", where the library sees an initial
     r"|(?<=\p{Han}[”）)]?)[.!?](?![.a-z])"
     rf"|(?<=(?<![\w.-])(?:{'|'.join(sorted(NOT_ABBREVIATIONS))}))\.(?=[\"”’')]?\s++[\"“‘'(]?\p{{Lu}})"
 )
@@ -73,12 +74,24 @@ _CUTS = [  # Where to cut a run-on, the best first.
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`text` is `clean_text(given[start:end])`, where `given` is the document numbered `document`."""
+    """It stands at `start:end` of the document numbered `document`. `text` is that span, cleaned.
+
+    The further fields are filled once the kind of the text is known.
+
+    Args:
+        section: The number of its section, message, turn or review.
+        heading: What its section or message is called.
+        outdated: In a thread, whether a later message replaces it.
+    """
 
     text: str
     document: int
     start: int
     end: int
+    section: int = 0
+    speaker: str | None = None
+    heading: str | None = None
+    outdated: bool = False
 
 
 def blank_terminal_codes(text: str) -> str:

@@ -11,15 +11,30 @@ from gistkit.records import Record, Request
 from .search import Source, SummarySearch, is_search_option
 from .writer import Assignment, Draft, Writer
 
+TOKENS_A_WORD = 1.15  # a little under the truth, so that a summary may end a sentence short of its aim
+
 
 class GuidedWriter(Writer):
     """Steers the model's attention to the guides, and searches for whole sentences within the budget."""
+
+    steers = True
 
     def __init__(self, model: Any, processor: Any) -> None:
         self.model, self.processor = model, processor
 
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
-        return self.search(request).write([self.source(one, request) for one in assignments])
+        def write(alike: list[Assignment]) -> list[Draft]:
+            own = request
+            if words := alike[0].words:
+                least = {
+                    "min_length": min(round(TOKENS_A_WORD * words), request.search.get("max_length") or 10**6)
+                }
+                own = replace(
+                    request, max_words=alike[0].most_words(request), search=least | {**request.search}
+                )
+            return self.search(own).write([self.source(one, own) for one in alike])
+
+        return self.write_by_length(assignments, write)
 
     def fits(self, record: Record) -> bool:
         return self.processor.fits(record)

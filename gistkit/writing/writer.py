@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gistkit.modeling.guidance import Guide
 from gistkit.records import Record, Request
 
-from .lengths import within_budget
+from .lengths import LONGEST, within_budget
 
 Draft = list[str]  # the sentences of one summary
 
@@ -20,16 +20,32 @@ class Assignment:
         guides: What it should cover.
         order: If the record does not fit the writer, the indices of its sentences, the best first.
         sound: Keeps those sentences of a draft that the record bears out.
+        words: The length to aim at. Without one, the writer chooses.
+        ranking: Gives `order` to a writer that learns only as it writes that the record does not fit.
     """
 
     record: Record
     guides: Sequence[Guide] = ()
     order: Sequence[int] | None = None
     sound: Callable[[Draft], Draft] = list
+    words: int | None = None
+    ranking: Callable[[], Sequence[int] | None] = lambda: None
+
+    def most_words(self, request: Request) -> int | None:
+        """The most words that this draft may have."""
+        limits = (request.max_words, self.words and int(LONGEST * self.words))
+        return min(filter(None, limits), default=None)
 
 
 class Writer(ABC):
     """Turns assignments into drafts. It neither picks sentences nor cites them."""
+
+    part_words = 80  # The most that it writes well in one go. A longer summary is written in parts.
+    steers = False  # Whether it covers its guides by itself. If not, one that it passes over is quoted.
+    paraphrases = (
+        False  # Whether it says things in its own words, so that a new word is no sign of invention.
+    )
+    reads_history = False  # Whether it can tell a thread's old state from the new, and so is shown both.
 
     @abstractmethod
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
@@ -42,6 +58,16 @@ class Writer(ABC):
     @abstractmethod
     def check(self, record: Record) -> None:
         """Refuse a record that the writer cannot read."""
+
+    def write_by_length(
+        self, assignments: Sequence[Assignment], write: Callable[[list[Assignment]], list[Draft]]
+    ) -> list[Draft]:
+        """For a model whose search has one length for a batch: `write` gets those of each length together."""
+        drafts: dict[int, Draft] = {}
+        for words in dict.fromkeys(one.words for one in assignments):
+            numbers = [number for number, one in enumerate(assignments) if one.words == words]
+            drafts.update(zip(numbers, write([assignments[number] for number in numbers]), strict=True))
+        return [drafts[number] for number in range(len(assignments))]
 
     def takes(self, option: str) -> bool:
         """Whether the writer has an option beyond those of every method, such as `num_beams`."""

@@ -23,7 +23,7 @@ def test_a_spreadsheet_is_predicted_and_evaluated(gistkit, lead):
     assert done == (0, "", "2 of 2 rows are summarized in out.jsonl.\n")
     assert [row["id"] for row in load()] == ["007", "008"]
     assert load()[0]["summary_text"].startswith("The city council voted")
-    assert Path("out.html").read_text(encoding="utf-8").count("<article>") == 2
+    assert Path("out.html").read_text(encoding="utf-8").count("<article") == 2
     assert (
         json.loads(gistkit("evaluate", "out.jsonl", "--references", SPREADSHEET, "--json").out)["rows"] == 2
     )

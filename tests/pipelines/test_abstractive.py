@@ -123,7 +123,8 @@ def test_an_unaided_summary_is_the_best_beam_from_a_lower_minimum(summarize, ran
     [{"guidance": [COST]}, {"query": "Cost?"}, {"max_words": 50}, {"sentences": 2}, {"num_beams": 2}],
 )
 def test_any_other_summary_is_the_likeliest_beam(summarize, ranking, options):
-    assert summarize(BRIDGE, **options)[0]["summary_text"] == "A ferry will carry walkers."
+    answer = "Repairs will cost 4 million pounds. " * ("query" in options)  # which the model passed over
+    assert summarize(BRIDGE, **options)[0]["summary_text"] == f"{answer}A ferry will carry walkers."
     assert ranking == [8]
 
 

@@ -58,7 +58,7 @@ def hub(monkeypatch, tmp_path):
 def no_second_model(monkeypatch):
     """The bundled extractors need real weights. Without them, a pipeline selects by TF-IDF."""
     for name in ("load_extractor", "model_selector"):
-        monkeypatch.setattr(f"gistkit.pipelines.routing.{name}", lambda *args, **kwargs: None)
+        monkeypatch.setattr(f"gistkit.pipelines.building.{name}", lambda *args, **kwargs: None)
 
 
 @pytest.fixture

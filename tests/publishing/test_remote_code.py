@@ -42,10 +42,9 @@ def block(card, language):
 
 
 def assert_same(results, expected):
-    """Equal, but for the last digits of a score."""
-    rounded = [
-        json.loads(json.dumps(one), parse_float=lambda x: round(float(x), 4)) for one in (results, expected)
-    ]
+    """Equal, but for the last digits of a score, and for the name by which the model was loaded."""
+    alike = {"parse_float": lambda x: round(float(x), 4), "object_hook": lambda one: one | {"model": None}}
+    rounded = [json.loads(json.dumps(one), **alike) for one in (results, expected)]
     assert rounded[0] == rounded[1]
 
 
@@ -104,7 +103,7 @@ def test_without_gistkit_a_model_can_be_saved_again(downloads, kind):
         for name in (kind, f"{kind}-again")
     ]
     assert code[0] == code[1]
-    assert answers[f"{kind}-again"]["results"] == answers[kind]["results"][:1]
+    assert_same(answers[f"{kind}-again"]["results"], answers[kind]["results"][:1])
 
 
 @pytest.mark.parametrize("kind", MODEL_TYPES)
@@ -116,8 +115,8 @@ def test_the_cards_snippet_prints_a_summary_and_its_sources(downloads, kind):
 
 def test_without_gistkit_a_model_loads_from_a_hub_and_then_offline(downloads):
     answers = downloads[1]
-    assert answers["user/model"]["results"] == answers["guided_moe"]["results"]
-    assert answers["user/model"]["offline"] == answers["guided_moe"]["results"][0]
+    assert_same(answers["user/model"]["results"], answers["guided_moe"]["results"])
+    assert_same(answers["user/model"]["offline"], answers["guided_moe"]["results"][0])
 
 
 def test_without_gistkit_a_newer_format_is_refused(downloads):

@@ -182,7 +182,7 @@ def test_a_full_queue_refuses_and_a_caller_who_leaves_frees_a_place(serve):
 def test_the_servers_own_fault_stays_in_its_log_and_it_goes_on(serve, monkeypatch, caplog, error, status):
     served = serve()
 
-    def failing(record):
+    def failing(*arguments, **options):
         raise error
 
     with monkeypatch.context() as patch:

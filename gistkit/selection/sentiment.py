@@ -1,0 +1,46 @@
+"""Tells praise from complaint, with a model that gives a review its stars."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from gistkit.modeling.pretrained import load_classifier
+
+logger = logging.getLogger("gistkit")
+
+SENTIMENT = "nlptown/bert-base-multilingual-uncased-sentiment"
+BATCH = 8
+MOST_TOKENS = 256
+
+
+class Sentiment:
+    """Gives each text's tone, from 0 for one star to 1 for five, or None if the model cannot be had."""
+
+    def __init__(self, device: Any = "cpu") -> None:
+        self.device = device
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray | None:
+        if self._parts is None:
+            return None
+        model, tokenizer = self._parts
+        chances = np.zeros(len(texts))
+        order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
+        for start in range(0, len(order), BATCH):
+            numbers = order[start : start + BATCH]
+            options = {"padding": True, "truncation": True, "max_length": MOST_TOKENS, "return_tensors": "pt"}
+            with torch.no_grad():
+                logits = model(**tokenizer([texts[n] for n in numbers], **options).to(self.device)).logits
+            chances[numbers] = logits.softmax(-1).cpu().numpy() @ np.linspace(0, 1, logits.shape[-1])
+        return chances
+
+    @cached_property
+    def _parts(self) -> tuple[Any, Any] | None:
+        try:
+            return load_classifier(SENTIMENT, self.device)
+        except OSError:
+            logger.warning(f"{SENTIMENT} could not be fetched, so praise and complaints are not told apart.")
+            return None

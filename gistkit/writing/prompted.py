@@ -1,0 +1,70 @@
+"""What the writers share that read a prompt: the text as they are shown it, and their reply as a draft."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, groupby
+
+import regex
+
+from gistkit.records import Record
+from gistkit.tokenization.sentences import ends_sentence, with_stop
+from gistkit.tokenization.words import has_word, join_sentences, truncate_words
+
+from .lengths import sentences_of, whole_sentences
+from .writer import Assignment, Draft
+
+MOST_MISSES = 20  # Filling a window ends after this many sentences that were too long for the room left.
+
+# What chat formats take for the end of a turn, whichever tokenizer a server has.
+_CONTROL = regex.compile(r"<[|｜][^<>\s]{1,40}[|｜]>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
+_MARK = regex.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+|\*\*|</?document[^<>]*>")
+_PREFACE = regex.compile(r"(?i)^\s*(?:(?:here(?:'s| is| are)|sure\b)[^:\n]{0,100}|summary|tl;dr):")
+
+
+def as_shown(record: Record) -> str:
+    """The text, with a line for each turn, and a paragraph for each review, section or message."""
+    blocks = []
+    for _, group in groupby(record.sentences, lambda one: (one.document, one.section)):
+        first, *rest = group
+        text = join_sentences([first.text, *(one.text.removeprefix(f"{one.speaker}: ") for one in rest)])
+        blocks.append(f"{first.heading}:\n{text}" if first.heading else text)
+    if record.kind == "thread":
+        blocks.reverse()  # as it happened
+    return ("\n" if record.kind == "conversation" else "\n\n").join(blocks)
+
+
+def defused(text: str, special: Iterable[str] = ()) -> str:
+    """With a space in each token that a tokenizer would obey, so that it is read as plain text."""
+    text = _CONTROL.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
+    for token in special:
+        if len(token) > 2 and not token[0].isalnum() and token.strip():
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+    return text
+
+
+def best_within(
+    assignment: Assignment, order: Iterable[int] | None, room: int, size: Callable[[str], int]
+) -> Record:
+    """What fills the room: the guides, and then the sentences in `order` or from the start."""
+    record = assignment.record
+    guided = [guide.index for guide in assignment.guides if guide.index is not None]
+    kept: list[int] = []
+    misses = 0
+    for index in dict.fromkeys(chain(guided, range(len(record.sentences)) if order is None else order)):
+        if (needed := size(record.sentences[index].text)) <= room or not kept:
+            kept.append(index)
+            room -= needed
+        elif order is None or (misses := misses + 1) == MOST_MISSES:
+            break
+    return record.only(kept)
+
+
+def as_draft(reply: str, cut_off: bool, max_words: int | None) -> Draft:
+    """The reply's whole sentences within the budget, without a preface, headings or the marks of a list."""
+    lines = [_MARK.sub("", line).strip() for line in _PREFACE.sub("", reply).splitlines()]
+    lines = [line for line in lines if has_word(line) and not line.startswith("#") and not line.endswith(":")]
+    sentences: Sequence[str] = [sentence for line in lines for sentence in sentences_of(line)]
+    if cut_off and sentences and not ends_sentence(sentences[-1]):
+        sentences = sentences[:-1]
+    sentences = [*map(with_stop, sentences)]
+    within = whole_sentences(sentences, max_words, stopped=True)
+    return within or [truncate_words(first, max_words).rstrip(",;:") for first in sentences[:1] if max_words]
