@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--sentence", type=int, default=1, help="the sentence to light, from 1")
     parser.add_argument("--width", type=int, default=1200)
-    parser.add_argument("--height", type=int, default=680)
+    parser.add_argument("--height", type=int, default=880)
     parser.add_argument("--scale", type=float, default=1.5, help="pixels of the picture to one of the page")
     arguments = parser.parse_args()
 

@@ -52,10 +52,10 @@ def _mark_document(
     guidance: set[str],
 ) -> list[Stretch]:
     text = document.text
-    spans = [(one.start, one.end) for one in (*sentences, *document.headings)]
-    spans += [(one.start, one.start) for one in (*document.pages, *document.list_items)]
+    spans = [(one.start, one.end) for one in sentences] + [(one.start, one.end) for one in document.headings]
+    starts = [page.start for page in document.pages] + [item.start for item in document.list_items]
     spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]
-    cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
+    cuts = sorted({0, len(text), *starts, *(offset for span in spans for offset in span)})
     position = {cut: index for index, cut in enumerate(cuts)}
     stretches = [Stretch(text[start:end], start) for start, end in pairwise(cuts)]
 

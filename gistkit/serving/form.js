@@ -65,7 +65,6 @@
       query: query || undefined,
       guidance: picks.size && !asked ? [...picks.values()] : undefined,
       words: fields.words.valueAsNumber || undefined,
-      style: fields.bullets.checked ? "bullets" : undefined,
     };
   }
 

@@ -81,7 +81,8 @@ class Service:
     def _pipeline(self, job: Job) -> RecordPipeline:
         """The server's own or, for another method, a bundled model. No request makes it fetch a writer."""
         method, record = job.method, job.record
-        if method != "check":
+        named = self.router.model is not None and method != "check"  # Its method is known once it is loaded.
+        if named or method in (None, "abstractive", self.router.method):
             own = self.router.pipeline_for(record, job.request, written=method == "abstractive")
             if method in (None, own.method):
                 return own
