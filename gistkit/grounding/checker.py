@@ -14,7 +14,7 @@ from gistkit.tokenization.words import join_sentences
 
 from .claims import claim_of
 from .evidence import Evidence, EvidenceFinder
-from .head import Reading
+from .head import signals
 from .judges import Judge
 from .loading import load_judge
 from .meaning import ENCODER_LANGUAGES, Encoder
@@ -59,10 +59,10 @@ class Checker:
         """An entry for each sentence of each summary. Raises OSError if the judge cannot be had."""
         cases = [self.cases(record, texts) for record, texts in summaries]
         pairs = [*dict.fromkeys(c.pair for some in cases for c in some if c.readable and not c.quoted)]
-        readings = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
-        if None in readings.values():
+        chances = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
+        if None in chances.values():
             logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
-        return [[self._entry(case, readings.get(case.pair)) for case in some] for some in cases]
+        return [[self._entry(case, chances.get(case.pair)) for case in some] for some in cases]
 
     def cases(self, record: Record, texts: Sequence[str]) -> list[Case]:
         languages = self.judge.languages
@@ -86,12 +86,14 @@ class Checker:
             logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
         return cases
 
-    def _entry(self, case: Case, reading: Reading | None) -> Entry:
+    def _entry(self, case: Case, chance: float | None) -> Entry:
         support = None
         if case.readable and case.quoted:
             support = 1.0
-        elif case.readable and reading:
-            support = self.judge.head.support(reading, case.evidence.copied, case.unfounded)
+        elif case.readable and chance is not None:
+            support = self.judge.head.support(
+                signals(chance, case.claim, case.evidence.copied, case.unfounded)
+            )
         entry = case.entry | judged(support)
         # The judge has then found "Britain" in "the UK", or counted to "two" itself.
         return entry | {"unsupported": []} if entry["verdict"] == SUPPORTED else entry

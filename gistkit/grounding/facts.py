@@ -18,10 +18,11 @@ OUTWEIGHS = 2.5  # By this much a rival must fit better than a fact that the sou
 ROUNDING = Decimal("0.1")
 
 _ROUGHLY = {"about", "around", "roughly", "approximately", "nearly", "almost", "over", "under", "than"}
+_COUNTS = {"two", "three", "four", "five"}
 _YEAR = regex.compile(r"(?:1\d|20)\d\d")
 _IN_NAME = regex.compile(r"(?<=\p{Lu}-?)\d")  # COVID-19, H1N1
 _WORD = regex.compile(
-    r"(?:\p{Lu}\.){2,}"  # U.S.
+    r"(?:\p{Lu}\.){2,}|(?<!\w)(?:\p{Ll}\.){2,}"  # U.S., and u.s. in a lower-case text
     r"|(?<![\p{Lu}\p{Ll}\d])(?:\p{Lu}['’](?=\p{Lu}))?[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*"
 )
 _OPENING = regex.compile(r"(?r)(?:\A|[.!?:)|]\s*|--\s|[\"“‘(\[]|(?<!\w)')[^\p{L}\p{N}]{0,8}")
@@ -46,6 +47,11 @@ class Fact:
     words: tuple[str, ...] = ()
     values: frozenset[Decimal] = frozenset()
     doubtful: bool = False  # It may be no fact: "one", or a word whose capital only opens the sentence.
+
+    @property
+    def is_count(self) -> bool:
+        """Whether a summary may have reached it by counting, as with "two friends"."""
+        return self.text.lower() in _COUNTS
 
 
 class Usage:

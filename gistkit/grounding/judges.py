@@ -14,7 +14,7 @@ from gistkit.modeling.kernels.packed_products import is_supported
 
 from .deberta import FastDeberta, can_speed_up
 from .evidence import Budget
-from .head import Head, Reading
+from .head import Head
 
 Pair = tuple[str, str]  # the evidence, and a claim
 
@@ -29,7 +29,6 @@ INSTRUCTION = (
 )
 
 _FOR = regex.compile(r"entail(s|ed|ment)?|support(s|ed)?|consistent|faithful|1")
-_OPEN = regex.compile(r"neutral|not.enough.info(rmation)?|nei")
 _TAG = regex.compile(r"<(?=\s*/?\s*(?:evidence|claim))", regex.IGNORECASE)
 _ANSWER = regex.compile(r"\W*(?:answer\W+)?(yes|no)\b", regex.IGNORECASE)
 
@@ -43,8 +42,8 @@ class Judge(ABC):
     budget = Budget()
 
     @abstractmethod
-    def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
-        """A reading of each pair, or None where the judge gave no answer."""
+    def read(self, pairs: Sequence[Pair]) -> list[float | None]:
+        """For each pair, the chance that the evidence implies the claim, or None for no answer."""
 
 
 class LocalJudge(Judge):
@@ -54,16 +53,16 @@ class LocalJudge(Judge):
         self.model, self.tokenizer = model.eval(), tokenizer
         self.name = model.name_or_path
 
-    def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
+    def read(self, pairs: Sequence[Pair]) -> list[float | None]:
         order = sorted(
             {pair for pair in pairs if self.fits(pair[1])},
             key=lambda pair: (len(pair[0]) + len(pair[1]), pair),
         )
-        found: dict[Pair, Reading] = {}
+        found: dict[Pair, float] = {}
         with torch.no_grad(), onednn_linear(self.model.device):
             for start in range(0, len(order), BATCH):
                 batch = order[start : start + BATCH]
-                found.update(zip(batch, map(Reading._make, self.chances(batch).tolist()), strict=True))
+                found.update(zip(batch, self.chances(batch).tolist(), strict=True))
         return [found.get(pair) for pair in pairs]
 
     def fits(self, claim: str) -> bool:
@@ -72,7 +71,7 @@ class LocalJudge(Judge):
 
     @abstractmethod
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
-        """[pairs, 3], as a Reading has them."""
+        """The chances of one batch."""
 
 
 class Classifier(LocalJudge):
@@ -80,7 +79,7 @@ class Classifier(LocalJudge):
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model, tokenizer)
-        self._columns = torch.eye(3)[label_columns(model.config.id2label)]
+        self._label = entailment_label(model.config.id2label)
         window = getattr(model.config, "max_position_embeddings", MOST_TOKENS)
         self._window = min(MOST_TOKENS, window, tokenizer.model_max_length)
 
@@ -96,7 +95,7 @@ class Classifier(LocalJudge):
         else:
             batch = self.tokenizer(evidence, claims, padding=True, return_tensors="pt", **options)
             logits = self.model(**batch.to(self.model.device)).logits
-        return logits.float().softmax(-1).cpu() @ self._columns
+        return logits.float().softmax(-1)[:, self._label]
 
     @cached_property
     def _fast(self) -> FastDeberta | None:
@@ -115,8 +114,7 @@ class AskedModel(LocalJudge):
 
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
         logits = torch.stack([self._first_logits(*pair) for pair in pairs]).float().cpu()
-        yes = (logits[:, self._yes] - logits[:, self._no]).sigmoid()
-        return torch.stack([yes, torch.zeros_like(yes), 1 - yes], 1)
+        return (logits[:, self._yes] - logits[:, self._no]).sigmoid()
 
     def _first_logits(self, evidence: str, claim: str) -> Tensor:
         if self.model.config.is_encoder_decoder:
@@ -143,11 +141,11 @@ class ServedModel(Judge):
     budget = Budget(copy=200, paraphrase=600)
 
     def __init__(self, endpoint: Any) -> None:
-        self.endpoint, self.name = endpoint, endpoint.model
+        self.endpoint, self.name = endpoint, endpoint.model or "endpoint"
 
-    def read(self, pairs: Sequence[Pair]) -> list[Reading | None]:
+    def read(self, pairs: Sequence[Pair]) -> list[float | None]:
         replies = self.endpoint.complete([conversation(*pair) for pair in pairs], REPLY_TOKENS)
-        return [_reading_of(reply.text) for reply in replies]
+        return [_chance_of(reply.text) for reply in replies]
 
 
 def conversation(evidence: str, claim: str) -> list[dict[str, str]]:
@@ -158,17 +156,15 @@ def conversation(evidence: str, claim: str) -> list[dict[str, str]]:
     return [{"role": "user", "content": f"{INSTRUCTION}\n\n{quoted}\n\n{question}"}]
 
 
-def label_columns(labels: Mapping[int, str]) -> list[int]:
-    """For each of a classifier's outputs, its place in a Reading."""
+def entailment_label(labels: Mapping[int, str]) -> int:
+    """Which of a classifier's outputs says that the evidence implies the claim."""
     names = [str(labels[number]).strip().lower() for number in sorted(labels)]
-    columns = [0 if _FOR.fullmatch(name) else 1 if _OPEN.fullmatch(name) else 2 for name in names]
-    if columns.count(0) != 1 or len(names) < 2 or ("1" in names and len(names) > 2):
+    found = [number for number, name in enumerate(names) if _FOR.fullmatch(name)]
+    if len(found) != 1 or len(names) < 2 or ("1" in names and len(names) > 2):
         raise ValueError(f"its labels ({', '.join(names[:5])}) do not say which one is entailment")
-    return columns
+    return found[0]
 
 
-def _reading_of(reply: str) -> Reading | None:
-    answer = _ANSWER.match(reply.rpartition("</think>")[2])
-    if answer is None:
-        return None
-    return Reading(1.0, 0.0, 0.0) if answer[1].lower() == "yes" else Reading(0.0, 0.0, 1.0)
+def _chance_of(reply: str) -> float | None:
+    answer = _ANSWER.match(reply)
+    return None if answer is None else float(answer[1].lower() == "yes")

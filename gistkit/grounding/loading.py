@@ -1,5 +1,6 @@
 """A judge, by its name."""
 
+import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,12 +21,15 @@ from yaml import YAMLError
 
 from gistkit.modeling.damage import naming_damage
 
-from .judges import AskedModel, Classifier, Judge, label_columns
+from .head import Head
+from .judges import AskedModel, Classifier, Judge, entailment_label
 
 logger = logging.getLogger("gistkit")
 
-DEFAULT_CHECKER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-DEFAULT_REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+#: The default model, and the head that scripts/experiments/measure_checker.py fits for it.
+DEFAULT_FILE = Path(__file__).with_name("default_checker.json")
+DEFAULT = json.loads(DEFAULT_FILE.read_text())
+DEFAULT_CHECKER, DEFAULT_REVISION = DEFAULT["model"], DEFAULT["revision"]
 
 
 def load_judge(name: str | None, device: Any = "cpu") -> Judge:
@@ -50,7 +54,9 @@ def load_default(device: Any) -> Judge:
     if not try_to_load_from_cache(DEFAULT_CHECKER, "model.safetensors", revision=DEFAULT_REVISION):
         logger.warning(f"Fetching the checker, {DEFAULT_CHECKER} (370 MB). This happens once.")
     with naming_damage(DEFAULT_CHECKER, DEFAULT_REVISION):
-        return _load(DEFAULT_CHECKER, device, DEFAULT_REVISION)
+        judge = _load(DEFAULT_CHECKER, device, DEFAULT_REVISION)
+    judge.head = Head(**DEFAULT["head"])
+    return judge
 
 
 def _load(name: str, device: Any, revision: str | None = None) -> Judge:
@@ -61,7 +67,7 @@ def _load(name: str, device: Any, revision: str | None = None) -> Judge:
     tokenizer = AutoTokenizer.from_pretrained(name, **options)
     options["dtype"] = torch.float32 if torch.device(device).type == "cpu" else "auto"
     if any(kind.endswith("ForSequenceClassification") for kind in config.architectures or ()):
-        label_columns(config.id2label)  # refused before the weights are fetched
+        entailment_label(config.id2label)  # refused before the weights are fetched
         model = AutoModelForSequenceClassification.from_pretrained(name, **options)
         return Classifier(model.to(device), tokenizer)
     if not (config.is_encoder_decoder or tokenizer.chat_template):

@@ -64,7 +64,8 @@ class Tracer:
                 cited.append(holders[0])
             else:
                 left.append(fact)
-                unfounded |= not fact.doubtful and (displaced or not self._mentions(fact, cited))
+                absent = not (fact.is_count or self._mentions(fact, cited))
+                unfounded |= not fact.doubtful and (displaced or absent)
         return self._entry(text, [*dict.fromkeys([*cited, *akin])], left, akin), unfounded
 
     def _cite(self, claim: Statement) -> tuple[list[int], list[Fact]]:

@@ -7,25 +7,25 @@ from tiny.bases import base_folder
 from tiny.judges import save_tiny_deberta
 from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, GPT2Config, GPT2LMHeadModel
 
-from gistkit.grounding.judges import ServedModel, conversation, label_columns
+from gistkit.grounding.judges import ServedModel, conversation, entailment_label
 from gistkit.grounding.loading import load_judge
 
 PAIRS = [("The council closed the old bridge on Monday.", "The bridge shut."), ("Rain fell.", "It is dry.")]
 
 
 @pytest.mark.parametrize(
-    ("labels", "columns"),
+    ("labels", "label"),
     [
-        (["entailment", "neutral", "contradiction"], [0, 1, 2]),
-        (["CONTRADICTION", "ENTAILMENT", "NEUTRAL"], [2, 0, 1]),
-        (["not_entailment", "entailment"], [2, 0]),
-        (["SUPPORTS", "REFUTES", "NOT ENOUGH INFO"], [0, 2, 1]),
-        (["hallucinated", "consistent"], [2, 0]),
-        (["0", "1"], [2, 0]),
+        (["entailment", "neutral", "contradiction"], 0),
+        (["CONTRADICTION", "ENTAILMENT", "NEUTRAL"], 1),
+        (["not_entailment", "entailment"], 1),
+        (["SUPPORTS", "REFUTES", "NOT ENOUGH INFO"], 0),
+        (["hallucinated", "consistent"], 1),
+        (["0", "1"], 1),
     ],
 )
-def test_labels_are_read_from_the_config(labels, columns):
-    assert label_columns(dict(enumerate(labels))) == columns
+def test_labels_are_read_from_the_config(labels, label):
+    assert entailment_label(dict(enumerate(labels))) == label
 
 
 @pytest.mark.parametrize(
@@ -33,13 +33,13 @@ def test_labels_are_read_from_the_config(labels, columns):
 )
 def test_labels_that_do_not_name_entailment_are_refused(labels):
     with pytest.raises(ValueError, match="which one is entailment"):
-        label_columns(dict(enumerate(labels)))
+        entailment_label(dict(enumerate(labels)))
 
 
-@pytest.mark.parametrize(("favours", "place"), [("entailment", 0), ("neutral", 1), ("contradiction", 2)])
-def test_a_classifier_in_a_folder_is_read_by_its_own_labels(tmp_path, favours, place):
+@pytest.mark.parametrize(("favours", "chance"), [("entailment", 1), ("neutral", 0), ("contradiction", 0)])
+def test_a_classifier_in_a_folder_is_read_by_its_own_labels(tmp_path, favours, chance):
     judge = load_judge(save_tiny_deberta(tmp_path, ("contradiction", "entailment", "neutral"), favours))
-    assert [reading[place] for reading in judge.read(PAIRS)] == pytest.approx([1, 1], abs=1e-3)
+    assert judge.read(PAIRS) == pytest.approx([chance, chance], abs=1e-3)
 
 
 def test_any_classifier_reads_a_pair_alike_in_any_company(tmp_path):
@@ -59,7 +59,7 @@ def test_any_classifier_reads_a_pair_alike_in_any_company(tmp_path):
 def test_a_claim_that_overflows_the_window_gets_no_reading(tmp_path):
     judge = load_judge(save_tiny_deberta(tmp_path, favours="entailment"))
     short, long = judge.read([PAIRS[0], ("Rain fell.", "The old bridge shut and " * 40)])
-    assert (short.implied, long) == (pytest.approx(1, abs=1e-3), None)
+    assert (short, long) == (pytest.approx(1, abs=1e-3), None)
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_a_chat_model_is_judged_by_its_chances_of_yes_and_no(tmp_path):
         part.save_pretrained(tmp_path)
     prompt = tokenizer.apply_chat_template(conversation(*PAIRS[0]), return_dict=True, return_tensors="pt")
     words = [tokenizer.encode(word, add_special_tokens=False)[0] for word in ("Yes", "No")]
-    yes, no = model(**prompt).logits[0, -1, words].softmax(0).tolist()
-    assert load_judge(str(tmp_path)).read(PAIRS[:1]) == [pytest.approx((yes, 0, no), abs=1e-5)]
+    yes, _ = model(**prompt).logits[0, -1, words].softmax(0).tolist()
+    assert load_judge(str(tmp_path)).read(PAIRS[:1]) == [pytest.approx(yes, abs=1e-5)]
 
 
 @pytest.mark.parametrize(
@@ -95,16 +95,14 @@ def test_a_chat_model_is_judged_by_its_chances_of_yes_and_no(tmp_path):
     [
         ("Yes", 1),
         ("**No.** It says Monday.", 0),
-        ("<think>No, wait.</think>\nAnswer: yes", 1),
+        ("Answer: yes", 1),
         ("Not sure", None),
-        ("<think>Yes, if", None),
         ("", None),
     ],
 )
 def test_a_served_model_is_judged_by_its_first_word(reply, implied):
     endpoint = SimpleNamespace(model="m", complete=lambda asked, most: [SimpleNamespace(text=reply)])
-    [reading] = ServedModel(endpoint).read(PAIRS[:1])
-    assert (reading and reading.implied) == implied
+    assert ServedModel(endpoint).read(PAIRS[:1]) == [implied]
 
 
 def test_a_text_cannot_close_its_quotation():

@@ -3,12 +3,12 @@
 import torch
 from transformers import AutoTokenizer, DebertaV2Config, DebertaV2ForSequenceClassification
 
-from gistkit.grounding.head import Head, Reading
+from gistkit.grounding.head import Head
 from gistkit.grounding.judges import Judge
 
 from .bases import base_folder
 
-YES, NO = Reading(0.98, 0.01, 0.01), Reading(0.02, 0.01, 0.97)
+YES, NO = 0.98, 0.02
 
 
 class Trusting(Judge):
