@@ -20,6 +20,10 @@ def check(
     summary: Annotated[str, Argument(metavar="SUMMARY", help="The file that holds it, or - for stdin.")],
     files: Annotated[list[str], Argument(metavar="FILE", help="Its sources: files or folders.")],
     checker: options.Checker = None,
+    endpoint: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible server to judge.")
+    ] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="The model's name on that server.")] = None,
     language: options.Language = None,
     device: options.Device = None,
     json: Annotated[bool, Option("--json", help="Print the whole result, with its sources.")] = False,
@@ -32,8 +36,14 @@ def check(
     from gistkit.prediction import check_output, json_line, write_whole
     from gistkit.reading import list_documents, read_document, read_files
 
-    method = options.MethodName.check
-    summarizer = options.Summarizer(method=method, checker=checker, language=language, device=device)
+    summarizer = options.Summarizer(
+        options.MethodName.check,
+        model=model,
+        endpoint=endpoint,
+        checker=checker,
+        language=language,
+        device=device,
+    )
     if [summary, *files].count("-") > 1:
         raise ValueError("Standard input can be read only once: give the summary or a source as a file.")
     if html:

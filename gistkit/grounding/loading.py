@@ -30,10 +30,13 @@ logger = logging.getLogger("gistkit")
 DEFAULT_FILE = Path(__file__).with_name("default_checker.json")
 DEFAULT = json.loads(DEFAULT_FILE.read_text())
 DEFAULT_CHECKER, DEFAULT_REVISION = DEFAULT["model"], DEFAULT["revision"]
+ENDPOINT = "endpoint"  # As a checker's name, the chat server that was given.
 
 
 def load_judge(name: str | None, device: Any = "cpu") -> Judge:
     """Raises OSError for a model that cannot be fetched, and ValueError for one that cannot judge."""
+    if name == ENDPOINT:
+        raise ValueError("The endpoint cannot be the checker until it is named, as with --endpoint URL.")
     try:
         if name is None or name == DEFAULT_CHECKER:
             return load_default(device)

@@ -13,17 +13,17 @@ from .verdicts import UNSUPPORTED, judged
 logger = logging.getLogger("gistkit")
 
 RELATED = 0.2  # A source with a lower score is about something else, so the sentence was plain invention.
+# A copied turn or review makes a poor summary sentence, so a merely doubtful one stays, with its verdict.
+FIRST_PERSON, CLEARLY_WRONG = ("conversation", "thread", "reviews"), 0.1
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
 
 def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], bool]) -> list[Entry]:
     """Each unsupported sentence gives way to a source that fits and is not said already, or is left out."""
-    faulty = [
-        n for n, e in enumerate(entries) if e["verdict"] == UNSUPPORTED and not _is_told(record, e["text"])
-    ]
+    faulty = [number for number, entry in enumerate(entries) if _needs_repair(record, entry)]
     kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
     for number in faulty:
-        for other in _quotations(record, entries[number], RELATED):
+        for other in _quotations(record, entries[number]):
             said = [entry["text"] for entry in kept.values()]
             if not restates(other["text"], said) and allows(join_sentences([*said, other["text"]])):
                 kept[number] = other | {"replaces": entries[number]["text"]}
@@ -36,8 +36,16 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
     return [_cut(_quotation(record, _nearest(record, entries)), allows) | {"replaces": entries[0]["text"]}]
 
 
-def _quotations(record: Record, entry: Entry, least: float) -> Iterator[Entry]:
-    return (_quotation(record, _number(record, s)) for s in entry["sources"] if s["score"] >= least)
+def _needs_repair(record: Record, entry: Entry) -> bool:
+    if entry["verdict"] != UNSUPPORTED or _is_told(record, entry["text"]):
+        return False
+    return record.kind not in FIRST_PERSON or entry["support"] < CLEARLY_WRONG
+
+
+def _quotations(record: Record, entry: Entry) -> Iterator[Entry]:
+    """Its sources as entries, but for those that a later message has replaced."""
+    numbers = (_number(record, source) for source in entry["sources"] if source["score"] >= RELATED)
+    return (_quotation(record, number) for number in numbers if not record.sentences[number].outdated)
 
 
 def _nearest(record: Record, entries: Sequence[Entry]) -> int:

@@ -159,11 +159,9 @@ def fit_weights(found: Mapping[str, list[np.ndarray]], sets: Mapping[str, list[R
 
 def report(scores: Mapping[str, np.ndarray], sets: Mapping[str, list[Row]], threshold: float) -> None:
     for name, rows in sets.items():
-        area = 100 * roc_auc_score(labels_of(rows), scores[name])
-        print(
-            f"  {name}, {len(rows)} rows: AUC {area:.1f}, {describe(scores[name] >= threshold, labels_of(rows))}",
-            flush=True,
-        )
+        sound = labels_of(rows)
+        area, figures = 100 * roc_auc_score(sound, scores[name]), describe(scores[name] >= threshold, sound)
+        print(f"  {name}, {len(rows)} rows: AUC {area:.1f}, {figures}", flush=True)
 
 
 def compare(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
@@ -177,7 +175,9 @@ def fit(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
     weights = fit_weights(found, sets)
     threshold = best_threshold({n: scores_of(found[n], weights) for n in sets}, sets, MOST_FLAGGED)
     head = Head(*weights.round(3).tolist())
-    head = replace(head, bias=round(head.bias - threshold, 3))  # so that a support of 0.5 is the threshold
+    head = replace(
+        head, bias=round(head.bias - float(threshold), 3)
+    )  # so that a support of 0.5 is the threshold
     DEFAULT_FILE.write_text(json.dumps(DEFAULT | {"head": asdict(head)}, indent=2) + "\n")
     print(head)
     report({name: scores_of(found[name], np.array([*asdict(head).values()])) for name in sets}, sets, 0)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from tiny.bases import RECORDS
 from tiny.judges import Doubting
+from tiny.writers import chat_server, completion
 
 BRIDGE, LIBRARY = (record["document"] for record in RECORDS[:2])
 
@@ -76,3 +77,14 @@ def test_predict_checks_each_rows_own_summary(check, gistkit):
     sound, faulty, missing = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert (sound["summary_text"], sound["supported"], faulty["supported"]) == (summaries[0], True, False)
     assert "no summary to check" in missing["error"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "tally"),
+    [("Yes", 0, "1 of 1."), ("No", 1, "0 of 1."), ("Hm", 1, "0 of 1, unchecked: 1.")],
+)
+def test_an_endpoint_judges_in_any_language(check, reply, code, tally):
+    with chat_server(lambda prompt: completion(reply)) as (url, seen):
+        done = check("Sie wurde für den ganzen verkehr gesperrt.", "--endpoint", url, "--model", "judge")
+    assert (done.code, done.out.splitlines()[-1]) == (code, f"Supported sentences: {tally}")
+    assert [one["model"] for one in seen] == ["judge"]

@@ -2,6 +2,7 @@ import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.judges import Doubting, save_tiny_deberta
+from tiny.writers import chat_server, completion
 
 import gistkit
 from gistkit.writing.guided import GuidedWriter
@@ -108,3 +109,20 @@ def test_a_written_summary_is_checked_and_repaired_unless_that_is_declined(monke
     assert (skipped["summary_text"], skipped["supported"], judge.pairs) == (draft[0], None, [])
     [result] = summarize(BRIDGE)
     assert (result["summary_text"], result["supported"]) == ("Engineers found cracks in two piers.", True)
+
+
+def test_the_endpoint_may_write_and_then_judge():
+    def answer(prompt):
+        if "<claim>" not in prompt:
+            return completion("The old bridge was closed. Engineers found no cracks in two piers.")
+        return completion("No." if "no cracks" in prompt else "Yes")
+
+    with chat_server(answer) as (url, seen):
+        [result] = gistkit.pipeline(endpoint=url, model="m", checker="endpoint")(BRIDGE)
+    assert result["summary_text"] == "The old bridge was closed. Engineers found cracks in two piers."
+    assert [one["model"] for one in seen] == ["m"] * 3
+
+
+def test_the_endpoint_cannot_judge_unless_one_is_named():
+    with pytest.raises(ValueError, match="--endpoint URL"):
+        check("The bridge was closed.", judge="endpoint")
