@@ -71,7 +71,7 @@ NewestFirst = Annotated[
 ]
 Scores = Annotated[bool, Option("--scores", help="Also give every source sentence's score.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="The text's language. Default: detected.")]
-Checker = Annotated[str | None, Option(metavar="ID", help="The entailment or chat model that checks.")]
+Checker = Annotated[str | None, Option(metavar="ID", help="A model that checks, or: endpoint.")]
 Check = Annotated[
     bool | None, Option("--check/--no-check", help="Check the summary. Default: if it is abstractive.")
 ]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import Any
 
+from gistkit.grounding.judges import ServedModel
+from gistkit.grounding.loading import ENDPOINT
 from gistkit.grounding.meaning import Encoder
 from gistkit.grounding.review import Reviewer
 from gistkit.kinds.preparing import prepare, with_kind
@@ -57,6 +59,8 @@ class Builder:
         if route.method == "check":
             if self.model is not None and not self._server:
                 raise ValueError("The check method writes nothing, so it takes a checker and no model.")
+            if self._server and self.checker not in (None, ENDPOINT):
+                raise ValueError("The check method takes a checker or an endpoint, not both.")
             return CheckPipeline(self._reviewer, prepare=with_kind, **settings)
         settings |= {"checker": self._reviewer, "device": self.device}
         settings["prepare"] = partial(prepare, encode=self._encoder)
@@ -144,7 +148,8 @@ class Builder:
 
     @cached_property
     def _reviewer(self) -> Reviewer:
-        return Reviewer(self.checker, self.device)
+        asked = self.checker == ENDPOINT or (self.checker is None and self.method == "check")
+        return Reviewer(ServedModel(self._server) if asked and self._server else self.checker, self.device)
 
     @cached_property
     def _compressor(self) -> Any:
