@@ -10,7 +10,7 @@ from gistkit.serving import Rules
 
 pytestmark = pytest.mark.slow
 
-TEXT = "The bridge shut on Monday. Ferries sail hourly. Tolls begin soon. Oysters breed there."
+TEXT = "The bridge shut on Monday. Ferries sail hourly. Tolls begin soon. Oysters breed on the reef."
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -61,16 +61,16 @@ def test_paste_wait_and_steer(serve, visit):
 
 
 def test_drop_files_ask_and_pick_for_an_extractor(serve, visit):
-    page = visit(serve(extractor="query-scorer"))
+    page = visit(serve(extractor="query_sim"))
     page.evaluate(DROP, [f"{MARKUP.replace('/', '')}.txt", MARKUP])
     page.locator("#chooser").set_input_files({"name": "news.md", "mimeType": "", "buffer": TEXT.encode()})
-    page.get_by_label("Question").fill("What breeds there?")
+    page.get_by_label("Question").fill("Where do oysters breed?")
     page.locator("#go").click()
     expect(page.locator(".sentence", has_text="Oysters").locator(".place")).to_have_text("news.md")
     assert (page.locator("#files li").count(), page.locator("img").count()) == (2, 0)
     page.locator(".pick", has_text="Tolls").click()
     page.locator("#steer").click()
-    expect(page.locator(".query")).to_contain_text("What breeds there? Tolls begin soon.")
+    expect(page.locator(".query")).to_contain_text("Where do oysters breed? Tolls begin soon.")
 
 
 def test_check_a_summary_past_each_error(serve, visit):
