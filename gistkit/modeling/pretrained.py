@@ -22,6 +22,8 @@ from transformers.models.auto import modeling_auto
 from transformers.utils import find_adapter_config_file
 
 from .damage import naming_damage
+from .kernels.packed_products import is_supported
+from .kernels.tuning import tune
 from .model_types import MODEL_TYPES
 from .placement import is_placed
 
@@ -76,7 +78,12 @@ def tokenizer_of(model: Any, token: str | bool | None = None) -> Any:
 def set_precision(model: Any, precision: str) -> None:
     if is_placed(model):
         raise ValueError(f"A model with a device map or a quantizer keeps its dtype: load it in {precision}.")
-    model.to(torch.float32 if precision == "int8" else getattr(torch, precision))
+    packed = model.device.type == "cpu" and is_supported(precision)
+    model.to(torch.float32 if packed or precision == "int8" else getattr(torch, precision))
+    if packed:
+        tune(model, precision)
+    elif precision == "int8":
+        logger.warning("This CPU has no fast int8 arithmetic, so the model runs in float32.")
 
 
 def check_writes(name: str, config: Any, tokenizer: Any) -> None:

@@ -26,7 +26,7 @@ JUDGED = 4  # Of each side's worthiest sentences, one is read for its tone for e
 MOST_REVIEWS = 100  # Of more reviews, so many are read for their tone, evenly spread.
 MOST_SENTENCES = 3000  # Of more sentences, so many are compared by meaning, and only they are quoted.
 ECHO = 0.7  # The power of a sentence's nearness to the other reviews, in its appeal.
-AGREEING = 0.5
+AGREEING = 0.6  # A sentence speaks for the main view if its tone is within this of that side's end.
 PLEASED = 0.58  # A review of three stars has a complaint.
 LEAD_INS = {
     "positive": ("Most reviews are positive:", "Some are critical:"),

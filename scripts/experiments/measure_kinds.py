@@ -1,0 +1,78 @@
+"""A way of summarizing on one data set, beside its first words: ROUGE, length, sources and time.
+
+    measure_kinds.py DATA/papers/test.jsonl.xz words=130
+    measure_kinds.py DATA/dialogsum/test.jsonl.xz max_words=30 --model HuggingFaceTB/SmolLM2-360M-Instruct
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from measure_steering import late_sentence, pairs_held
+from news_runs import Row, gain, rouge, texts_of, three_scores
+
+from gistkit.pipelines.routing import Router
+from gistkit.reading import read_records
+from gistkit.records import parse_record
+from gistkit.tokenization.words import count_words, truncate_words
+
+
+def late_share(results: Sequence[Row], rows: Sequence[Row]) -> float:
+    """The percentage of the citations that lie in the second half of their document."""
+    return 100 * mean(
+        source["start"] > len(documents[source["document"]].text) / 2
+        for result, documents in zip(results, (parse_record(row).documents for row in rows), strict=True)
+        for sentence in result["sentences"]
+        for source in sentence["sources"]
+    )
+
+
+def measure(router: Router, rows: Sequence[Row], guided: bool = False, **options: Any) -> list[Any]:
+    """Prints the figures, and gives the results. `guided` steers each row by a sentence from late in it."""
+    inputs = [{key: row[key] for key in ("document", "documents", "query") if row.get(key)} for row in rows]
+    if guided:
+        inputs = [one | {"guidance": late_sentence(one)} for one in inputs]
+    started = time.process_time()
+    results = router(inputs, **options)
+    seconds, texts = (time.process_time() - started) / len(rows), texts_of(results)
+    lengths, aim = [*map(count_words, texts)], options.get("words") or options.get("max_words")
+    print(f"{len(rows)} rows, {options}, by {', '.join(sorted({str(one['model']) for one in results}))}")
+    print(f"  {mean(lengths):.0f} words, {seconds:.1f} s of CPU a row, {late_share(results, rows):.0f}% cited late")
+    if "words" in options:
+        print(f"  within 25% of the length: {sum(abs(n / options['words'] - 1) <= 0.25 for n in lengths)}")
+    if "summary" in rows[0] or "references" in rows[0]:
+        scores = rouge(texts, rows)
+        first = [truncate_words(parse_record(one).text, aim or round(mean(lengths))) for one in inputs]
+        print(f"  ROUGE {three_scores(scores)}, over the first words {gain(scores, rouge(first, rows))}")
+    if "document" in rows[0] and count_words(rows[0]["document"]) > 250 and "query" not in rows[0]:
+        held = mean(pairs_held(late_sentence(row), text) for row, text in zip(rows, texts, strict=True))
+        print(f"  word pairs of a late sentence that the summary holds: {held:.0f}%")
+    if rows[0].get("answer"):
+        print(f"  holds the answer: {sum(row['answer'] in text for row, text in zip(rows, texts, strict=True))}")
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("options", nargs="*", metavar="NAME=JSON", help="options of the call")
+    parser.add_argument("--rows", type=int, help="so many rows, evenly spread")
+    parser.add_argument("--guided", action="store_true", help="steer each row by a late sentence")
+    parser.add_argument("--output", type=Path, help="keep the results here, to read them")
+    for name in ("method", "model", "endpoint"):
+        parser.add_argument(f"--{name}")
+    given = parser.parse_args()
+    rows = [*read_records(given.data)]
+    rows = rows[:: max(1, len(rows) // (given.rows or len(rows)))][: given.rows]
+    options = {name: json.loads(value) for name, value in (one.split("=", 1) for one in given.options)}
+    results = measure(Router(given.method, given.model, endpoint=given.endpoint), rows, given.guided, **options)
+    if given.output:
+        given.output.write_text("".join(json.dumps(result) + "\n" for result in results))
+
+
+if __name__ == "__main__":
+    main()
