@@ -55,7 +55,15 @@ def is_transcript(document: Document) -> bool:
     """Whether two or more speakers take turns through most of the text."""
     preamble, *turns = _turns(document.text)
     speakers, size = {turn.speaker for turn in turns}, len(document.text)
-    alternating = 2 <= len(speakers) <= 0.75 * len(turns) and size <= 6 * MOST_TURN_WORDS * len(turns)
+    # Labels that never come back are a form's, unless two people say a few sentences each.
+    brief = (
+        len(speakers) == 2
+        and not preamble.end
+        and all(document.text[t.start : t.end].rstrip().endswith((".", "?", "!")) for t in turns)
+    )
+    alternating = (brief or 2 <= len(speakers) <= 0.75 * len(turns)) and size <= 6 * MOST_TURN_WORDS * len(
+        turns
+    )
     return document.kind == "conversation" or (alternating and preamble.end <= LONGEST_PREAMBLE * size)
 
 

@@ -1,7 +1,7 @@
 """A way of summarizing on one data set, beside its first words: ROUGE, length, sources and time.
 
-    measure_kinds.py DATA/papers/test.jsonl.xz words=130
-    measure_kinds.py DATA/dialogsum/test.jsonl.xz max_words=30 --model HuggingFaceTB/SmolLM2-360M-Instruct
+measure_kinds.py DATA/papers/test.jsonl.xz words=130
+measure_kinds.py DATA/dialogsum/test.jsonl.xz max_words=30 --model HuggingFaceTB/SmolLM2-360M-Instruct
 """
 
 import argparse
@@ -41,7 +41,9 @@ def measure(router: Router, rows: Sequence[Row], guided: bool = False, **options
     seconds, texts = (time.process_time() - started) / len(rows), texts_of(results)
     lengths, aim = [*map(count_words, texts)], options.get("words") or options.get("max_words")
     print(f"{len(rows)} rows, {options}, by {', '.join(sorted({str(one['model']) for one in results}))}")
-    print(f"  {mean(lengths):.0f} words, {seconds:.1f} s of CPU a row, {late_share(results, rows):.0f}% cited late")
+    print(
+        f"  {mean(lengths):.0f} words, {seconds:.1f} s of CPU a row, {late_share(results, rows):.0f}% cited late"
+    )
     if "words" in options:
         print(f"  within 25% of the length: {sum(abs(n / options['words'] - 1) <= 0.25 for n in lengths)}")
     if "summary" in rows[0] or "references" in rows[0]:
@@ -52,7 +54,9 @@ def measure(router: Router, rows: Sequence[Row], guided: bool = False, **options
         held = mean(pairs_held(late_sentence(row), text) for row, text in zip(rows, texts, strict=True))
         print(f"  word pairs of a late sentence that the summary holds: {held:.0f}%")
     if rows[0].get("answer"):
-        print(f"  holds the answer: {sum(row['answer'] in text for row, text in zip(rows, texts, strict=True))}")
+        print(
+            f"  holds the answer: {sum(row['answer'] in text for row, text in zip(rows, texts, strict=True))}"
+        )
     return results
 
 
@@ -69,7 +73,9 @@ def main() -> None:
     rows = [*read_records(given.data)]
     rows = rows[:: max(1, len(rows) // (given.rows or len(rows)))][: given.rows]
     options = {name: json.loads(value) for name, value in (one.split("=", 1) for one in given.options)}
-    results = measure(Router(given.method, given.model, endpoint=given.endpoint), rows, given.guided, **options)
+    results = measure(
+        Router(given.method, given.model, endpoint=given.endpoint), rows, given.guided, **options
+    )
     if given.output:
         given.output.write_text("".join(json.dumps(result) + "\n" for result in results))
 

@@ -56,7 +56,9 @@ def test_a_conversation_is_retold():
     assert not any(mark in result["summary_text"] for mark in (":", "{", "Um"))
 
 
-@pytest.mark.parametrize(("name", "gone"), [("outlook", "12 May"), ("oldest-first", "park"), ("cancelled", "March")])
+@pytest.mark.parametrize(
+    ("name", "gone"), [("outlook", "12 May"), ("oldest-first", "park"), ("cancelled", "March")]
+)
 def test_a_replaced_plan_is_left_out(name, gone):
     text = (THREADS / f"{name}.txt").read_text()
     assert gone in text and gone not in Router()([text], max_words=200)[0]["summary_text"]
