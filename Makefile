@@ -7,7 +7,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # An environment with the lowest version of each dependency but torch, and the tests that run in it.
 OLDEST := $(VENV)/oldest
 OLDEST_TESTS ?= tests/tokenization tests/reading tests/modeling tests/pipelines tests/evaluation tests/publishing \
-	tests/training/test_recipe.py tests/training/test_run.py tests/training/test_starters.py tests/cli/test_summarize.py
+	tests/training/test_recipe.py tests/training/test_run.py tests/training/test_starters.py tests/cli/test_summarize.py \
+	tests/serving/test_api.py tests/writing/test_endpoint.py
 
 .PHONY: demo test test-oldest test-all lint
 

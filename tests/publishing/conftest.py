@@ -10,6 +10,8 @@ from loopback_hub import TOKEN, Hub
 from tiny import tiny_model
 from transformers import dynamic_module_utils
 
+from gistkit.selection.simple import select_by_tfidf
+
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
@@ -57,8 +59,8 @@ def hub(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def no_second_model(monkeypatch):
     """The bundled extractors need real weights. Without them, a pipeline selects by TF-IDF."""
-    for name in ("load_extractor", "model_selector"):
-        monkeypatch.setattr(f"gistkit.pipelines.building.{name}", lambda *args, **kwargs: None)
+    monkeypatch.setattr("gistkit.pipelines.building.load_extractor", lambda *args, **kwargs: select_by_tfidf)
+    monkeypatch.setattr("gistkit.pipelines.building.model_selector", lambda *args, **kwargs: None)
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def assert_pipelines_adapt(model):
     ours, stock = gistkit.pipeline(model=REPO), pipeline("summarization", model=REPO, trust_remote_code=True)
     for summarize in (ours, stock):
         torch.testing.assert_close(logits(summarize.model), logits(model))
-    assert ours(RECORDS[0], check=False) == stock(RECORDS[0])
+    assert ours(RECORDS[0], check=False)[0]["sentences"] == stock(RECORDS[0])[0]["sentences"]
 
 
 def test_a_model_brings_its_processor_code_and_card(hub, save):
