@@ -28,7 +28,8 @@ class BiGRU(nn.GRU):
     def read(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """[rows, steps, input] -> [rows, steps, 2 * gru]"""
         lengths = mask.sum(1).clamp(min=1).cpu()
-        packed = pack_padded_sequence(inputs.to(self.weight_ih_l0.dtype), lengths, True, enforce_sorted=False)
+        dtype = self.all_weights[0][0].dtype  # An offloaded weight has no device yet.
+        packed = pack_padded_sequence(inputs.to(dtype), lengths, True, enforce_sorted=False)
         with torch.autocast(inputs.device.type, enabled=False):  # rounding builds up over long sequences
             states, _ = self(packed)
         return pad_packed_sequence(states, batch_first=True, total_length=inputs.shape[1])[0]

@@ -66,7 +66,7 @@ def test_lines_keep_their_order_and_both_bounds(pair, budget, beams):
 @pytest.mark.parametrize(("budget", "sizes"), [(4, [4, 2, 4]), (3, [3, 2, 3])])
 def test_min_words_holds_where_the_source_and_the_budget_allow(pair, budget, sizes):
     model, processor = pair
-    ids = model.generate(**processor(TEXTS, return_tensors="pt"), min_words=4, max_words=budget, num_beams=16)
+    ids = model.generate(**processor(TEXTS, return_tensors="pt"), min_words=4, max_words=budget, num_beams=64)
     assert [*map(count_words, processor.batch_decode(ids, TEXTS))] == sizes
 
 
