@@ -46,7 +46,7 @@ def is_foreign(name: str | os.PathLike[str], **where: Any) -> bool:
         return True
     if not Path(source).is_dir() and (source.count("/") != 1 or source[0] in "./~"):
         return False
-    with _named(source):
+    with _named(source, where.get("revision")):
         if find_adapter_config_file(source, **where):
             return False
         return PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type") not in (
@@ -60,7 +60,7 @@ def load_writer(name: str | os.PathLike[str], **where: Any) -> tuple[Any, Any]:
     """A sequence-to-sequence model or a chat model. Any other is refused before its weights are fetched."""
     source = os.fspath(name)
     options = _options(source) | where
-    with _named(source):
+    with _named(source, options["revision"]):
         config = AutoConfig.from_pretrained(source, **options)
         sequences = config.model_type in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
         chats = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
@@ -71,8 +71,12 @@ def load_writer(name: str | os.PathLike[str], **where: Any) -> tuple[Any, Any]:
 
 
 def tokenizer_of(model: Any, token: str | bool | None = None) -> Any:
-    with _named(model.name_or_path):
-        return AutoTokenizer.from_pretrained(model.name_or_path, token=token, trust_remote_code=False)
+    """The tokenizer that lay beside a loaded model's weights, at the same commit."""
+    revision = getattr(model.config, "_commit_hash", None)
+    with _named(model.name_or_path, revision):
+        return AutoTokenizer.from_pretrained(
+            model.name_or_path, revision=revision, token=token, trust_remote_code=False
+        )
 
 
 def set_precision(model: Any, precision: str) -> None:
@@ -96,7 +100,7 @@ def check_writes(name: str, config: Any, tokenizer: Any) -> None:
 
 def load_classifier(name: str, device: Any) -> tuple[Any, Any]:
     options = _options(name)
-    with _named(name):
+    with _named(name, options["revision"]):
         model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **options)
         return model.to(device), AutoTokenizer.from_pretrained(name, **options)
 
@@ -109,8 +113,8 @@ def _options(name: str) -> dict[str, Any]:
 
 
 @contextmanager
-def _named(name: str) -> Iterator[None]:
-    with naming_damage(name, CHOSEN.get(name, [None])[0]):
+def _named(name: str, revision: str | None) -> Iterator[None]:
+    with naming_damage(name, revision):
         try:
             yield
         except (OSError, SafetensorError) as error:

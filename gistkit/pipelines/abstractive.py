@@ -102,7 +102,7 @@ class AbstractivePipeline(RecordPipeline):
         )
         summary.trim()
         selection: Selection | None = plan.picked if parts or record.query else None
-        if selection and record.query and record.kind != "conversation":
+        if selection and record.query and not plan.is_meeting:
             summary.keep_answer(selection.chosen[0])
         if parts and not self.writer.steers:
             summary.keep_guides(plan.asked_for)

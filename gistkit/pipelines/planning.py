@@ -82,11 +82,15 @@ class Plan:
         elif not aim and not (request.sentences or request.search or self._is_cut):
             if kind == "report" and not self.record.query:
                 aim = request.max_words or REPORT_WORDS
-            elif kind == "conversation" and length > LONG_CONVERSATION:
+            elif self.is_meeting:
                 aim = request.max_words or MEETING_WORDS
             elif kind == "conversation" and not self._fits:
                 aim = MEETING_WORDS // 2
         return min(aim, length, math.ceil(0.9 * (request.max_words or 2 * aim))) if aim else None
+
+    @property
+    def is_meeting(self) -> bool:
+        return self.record.kind == "conversation" and count_words(self.record.text) > LONG_CONVERSATION
 
     @property
     def is_exact(self) -> bool:

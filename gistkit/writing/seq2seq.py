@@ -18,6 +18,7 @@ PROMPT_ROOM = 24
 TOKENS_A_WORD = 1.4
 LEAST_TOKENS = 18  # A model that is tuned on instructions stops after one short sentence, if it may.
 USUAL_TOKENS = 128
+RUN_ON = 32  # words
 MOST_UNKNOWN = 0.2  # A text with a greater share of unknown tokens is in a script that the model lacks.
 
 _INSTRUCTED = regex.compile(r"(?i)flan|instruct|(?<![a-z])m?t0|lamini")
@@ -83,6 +84,9 @@ class Seq2SeqWriter(Writer):
             )  # Pegasus's newline
             text = regex.sub(r" (?=[.,;!?](?: |$))", "", text)
             draft = as_draft(text, ends.isdisjoint(ids[1:]), assignment.most_words(request))
+            # A question, or a run-on, is speech that the model copied instead of summarizing it.
+            if assignment.record.kind == "conversation":
+                draft = [one for one in draft if one[-1] != "?" and count_words(one) <= RUN_ON] or draft
             drafts.append(assignment.sound([one[0].upper() + one[1:] for one in draft]))
         return drafts
 

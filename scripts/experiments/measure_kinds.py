@@ -41,9 +41,7 @@ def measure(router: Router, rows: Sequence[Row], guided: bool = False, **options
     seconds, texts = (time.process_time() - started) / len(rows), texts_of(results)
     lengths, aim = [*map(count_words, texts)], options.get("words") or options.get("max_words")
     print(f"{len(rows)} rows, {options}, by {', '.join(sorted({str(one['model']) for one in results}))}")
-    print(
-        f"  {mean(lengths):.0f} words, {seconds:.1f} s of CPU a row, {late_share(results, rows):.0f}% cited late"
-    )
+    print(f"  {mean(lengths):.0f} words, {seconds:.1f} s of CPU, {late_share(results, rows):.0f}% cited late")
     if "words" in options:
         print(f"  within 25% of the length: {sum(abs(n / options['words'] - 1) <= 0.25 for n in lengths)}")
     if "summary" in rows[0] or "references" in rows[0]:
