@@ -71,12 +71,8 @@ def load_writer(name: str | os.PathLike[str], **where: Any) -> tuple[Any, Any]:
 
 
 def tokenizer_of(model: Any, token: str | bool | None = None) -> Any:
-    """The tokenizer that lay beside a loaded model's weights, at the same commit."""
-    revision = getattr(model.config, "_commit_hash", None)
-    with _named(model.name_or_path, revision):
-        return AutoTokenizer.from_pretrained(
-            model.name_or_path, revision=revision, token=token, trust_remote_code=False
-        )
+    with _named(model.name_or_path, None):
+        return AutoTokenizer.from_pretrained(model.name_or_path, token=token, trust_remote_code=False)
 
 
 def set_precision(model: Any, precision: str) -> None:
