@@ -7,6 +7,7 @@ import regex
 
 from gistkit.records import Document, Record
 from gistkit.tokenization.languages import can_read
+from gistkit.tokenization.progress import through
 from gistkit.tokenization.sentences import Sentence, can_end_on, ends_sentence, split_sentences, with_stop
 from gistkit.tokenization.words import has_word
 
@@ -73,7 +74,7 @@ def transcript_sentences(record: Record) -> list[Sentence]:
     found, section = [], 0
     for number, document in enumerate(record.documents):
         view = _MARKER.sub(lambda marker: " " * len(marker[0]), document.text)
-        for turn in _turns(document.text):
+        for turn in through(view, _turns(document.text), lambda turn: turn.end):
             section += 1
             pieces = split_sentences(view[turn.start : turn.end], number, record.language)
             for place, piece in enumerate(pieces):

@@ -16,6 +16,7 @@ from .lexicon import (
     NOT_ABBREVIATIONS,
 )
 from .lines import find_blocks
+from .progress import through
 from .words import HAN, UNSPACED, has_word, terms
 
 MAX_WORDS = 80  # Two Han characters count as one word here.
@@ -114,7 +115,7 @@ def split_sentences(text: str, document: int = 0, language: str | None = None) -
     text = blank_terminal_codes(text)
     view = _RULER.sub(lambda ruler: "\n" * len(ruler[0]), text)
     sentences = []
-    for offset, block_end in find_blocks(view):
+    for offset, block_end in through(view, find_blocks(view), lambda block: block[1]):
         block = view[offset:block_end]
         for left, right in pairwise([0, *_find_ends(block, code), len(block)]):
             for start, end in _bounded(text, offset + left, offset + right):
