@@ -140,7 +140,9 @@ def mix(
     for name, repeats in REPEATS.items():
         rows = read(data, name, split)
         texts = list(dict.fromkeys(row["documents"][0]["text"] for row in rows))
-        wanted = set(texts[: documents and (documents if training else documents // 4)])
+        count = min(len(texts), (documents if training else documents // 4) if documents else len(texts))
+        step = len(texts) / max(1, count) if name == "qmsum" else 1  # its meetings are sorted by kind
+        wanted = {texts[int(step * number)] for number in range(count)}
         for row in (row for row in rows if row["documents"][0]["text"] in wanted):
             kept = {key: row[key] for key in ("documents", "query", "summary", "references") if key in row}
             groups.setdefault(row["documents"][0]["text"], []).extend(

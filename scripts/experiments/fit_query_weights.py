@@ -19,6 +19,7 @@ from gistkit.reading import read_records
 
 GRID = {
     "mmr_lambda": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
+    "coverage_weight": (0.0, 0.25, 0.4, 0.55, 0.7, 0.85),
     "query_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6),
     "length_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8),
     "tfidf_weight": (0.0, 0.05, 0.1, 0.2, 0.4, 0.8),
@@ -43,6 +44,8 @@ def fit(config: Any, sets: Mapping[str, Sequence[Case]], kind: str) -> tuple[dic
     while best != before:
         before = best
         for name, values in GRID.items():
+            if name == "coverage_weight" and "word_ids" not in next(iter(sets.values()))[0].columns:
+                continue
             rival = max((best | {name: value} for value in values), key=lambda settings: score(**settings))
             if score(**rival) > score(**best) + LEAST_GAIN:
                 best = rival

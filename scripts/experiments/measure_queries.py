@@ -3,7 +3,7 @@
     python scripts/experiments/measure_queries.py DATA
 
 DATA holds <set>/test.jsonl.xz. The starter's lines are what `gistkit predict --max-words N` and
-`gistkit evaluate` give. It takes about 16 minutes of one CPU core.
+`gistkit evaluate` give. It takes about 15 minutes of one CPU core, or half that with --bfloat16.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from query_cases import BUDGETS, Case, changed, rouge1, score_cases
+from query_cases import BUDGETS, Case, changed, rouge1, round_encoders, score_cases
 
 from gistkit.evaluation import paired_difference
 from gistkit.modeling.budgets import summary_text
@@ -24,10 +24,8 @@ from gistkit.tokenization.words import count_words
 
 SETS = ("qmsum", "squality", "newts", "vcsum", "dtels_events")
 BASELINES = ("lead", "query_sim", "isolation", "multimr")
-RIVALS = ("query_sim", "untrained encoder and features")
-ALONE = {"query_weight": 0, "tfidf_weight": 0, "length_weight": 0, "recency_weight": 0}
-#: From fit_query_weights.py, so that the untrained encoder is as well tuned as the network.
-UNTRAINED = {"mmr_lambda": 0.4, "query_weight": 0.8, "length_weight": 0.0, "tfidf_weight": 0.8}
+RIVALS = ("query_sim", "untrained encoder alone")
+ALONE = {"query_weight": 0, "tfidf_weight": 0, "length_weight": 0, "recency_weight": 0, "answer_weight": 0}
 
 
 def summaries(config: Any, cases: Sequence[Case]) -> dict[str, list[str]]:
@@ -40,7 +38,7 @@ def summaries(config: Any, cases: Sequence[Case]) -> dict[str, list[str]]:
         ]
     for name, kind, settings in (
         ("untrained encoder alone", "untrained", ALONE),
-        ("untrained encoder and features", "untrained", UNTRAINED),
+        ("scorer, choosing by MMR", "trained", {"coverage_weight": 0}),
         ("trained network alone", "trained", ALONE),
         ("scorer", "trained", {}),
     ):
@@ -72,8 +70,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--split", default="test")
     parser.add_argument("--limit", type=int)
     parser.add_argument("--device")
+    parser.add_argument("--bfloat16", action="store_true", help="for the encoder and the reranker")
     arguments = parser.parse_args(argv)
     model, processor = load(arguments.model, device=arguments.device)
+    if arguments.bfloat16:
+        round_encoders(model)
     scores = {}
     for name in arguments.sets:
         rows = read_records(arguments.data / name / f"{arguments.split}.jsonl.xz", limit=arguments.limit)
@@ -83,7 +84,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         words = [count_words(text) for text in texts["scorer"]]
         print(
             f"{name}: {len(cases)} rows, ROUGE-1 {scores[name]['scorer'].mean():.2f}, "
-            f"{min(words)} to {max(words)} words, {fmean(words):.0f} on average",
+            f"{min(words)} to {max(words)} words, {fmean(words):.0f} on average; "
+            f"{sum(case.evidence < model.config.answer_threshold for case in cases)} called unanswered",
             flush=True,
         )
     print(f"\n{table(scores)}")

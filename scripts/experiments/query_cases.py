@@ -32,17 +32,18 @@ class Case:
     max_words: int
     columns: dict[str, Tensor]
     neural: dict[str, Tensor] = field(default_factory=dict)
+    evidence: float = float("nan")
 
     def summary(self, config: Any, kind: str = "trained") -> str:
         """What `generate()` would choose under this config."""
         surface, *others = (self.columns[name] for name in _COLUMNS)
-        scores, _ = weigh_parts(config, self.neural[kind], surface)
-        chosen = choose(config, scores, *others, (self.max_words, None))
+        scores, _ = weigh_parts(config, self.neural[kind], surface, self.columns.get("answer"))
+        chosen = choose(config, scores, *others, (self.max_words, None), self.columns.get("word_ids"))
         return summary_text(self.record, chosen, self.max_words)
 
 
 @torch.no_grad()
-def encoder_cosines(model: Any, batch: Mapping[str, Tensor]) -> Tensor:
+def encoder_cosines(model: Any, batch: Mapping[str, Tensor], encodings: Tensor | None = None) -> Tensor:
     """The cosine of each sentence's and the query's mean token vectors, scaled to run from 0 to 1."""
 
     def embed(ids: Tensor, mask: Tensor) -> Tensor:
@@ -52,7 +53,10 @@ def encoder_cosines(model: Any, batch: Mapping[str, Tensor]) -> Tensor:
             vectors.append(masked_mean(model._embed(ids[rows, : present.shape[1]], present), present))
         return torch.cat(vectors)[order.argsort()]
 
-    sentences = embed(batch["input_ids"][0], batch["attention_mask"][0])
+    if encodings is None:
+        sentences = embed(batch["input_ids"][0], batch["attention_mask"][0])
+    else:
+        sentences = encodings[:, -model.encoder.config.hidden_size :]
     query = sentences.mean(0, keepdim=True)
     if batch["query_attention_mask"].any():
         query = embed(batch["query_input_ids"], batch["query_attention_mask"])
@@ -73,18 +77,36 @@ def encoded(processor: Any, rows: Iterable[Mapping[str, Any]]) -> Iterator[tuple
 def score_cases(model: Any, processor: Any, rows: Sequence[Mapping[str, Any]], max_words: int) -> list[Case]:
     """A frozen encoder is still as it came, so its cosines are added as the `untrained` score."""
     cases: list[Case] = []
+    encodings = None
     for record, batch in tqdm(encoded(processor, rows), total=len(rows), leave=False, disable=None):
-        if model.device.type == "cpu" and not (cases and cases[-1].record.documents == record.documents):
-            model.remembered = StateCache(10**6, rounded=False)  # for the next queries of these documents
-        case = Case(record, max_words, {name: batch[name][0] for name in _COLUMNS})
+        kept = (name for name in (*_COLUMNS, "word_ids") if name in batch)
+        case = Case(record, max_words, {name: batch[name][0] for name in kept})
         batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
-        output = model.generate(**batch, sentences=1, return_dict_in_generate=True)
+        if not (cases and cases[-1].record.documents == record.documents):  # kept for their next queries
+            if model.config.dense_retrieval:
+                encodings = model.encode_sentences(batch["input_ids"][0], batch["attention_mask"][0])
+            elif model.device.type == "cpu":
+                model.remembered = StateCache(10**6, rounded=False)
+        output = model.generate(
+            **batch, max_words=max_words, encodings=encodings, return_dict_in_generate=True
+        )
         case.neural["trained"] = output.parts["neural"][0].cpu()
+        if "answer" in output.parts:
+            case.columns["answer"], case.evidence = output.parts["answer"][0].cpu(), output.evidence.item()
         if model.config.frozen_encoder:
-            case.neural["untrained"] = encoder_cosines(model, batch)
+            case.neural["untrained"] = encoder_cosines(model, batch, encodings)
         cases.append(case)
     model.remembered = None
     return cases
+
+
+def round_encoders(model: Any) -> None:
+    """Run the pretrained parts in bfloat16, which is twice as fast on a processor that has it."""
+    for part in filter(None, (model.encoder, model.reranker)):
+        part.bfloat16()
+    model.encoder.register_forward_hook(
+        lambda _, __, output: replace(output, last_hidden_state=output.last_hidden_state.float())
+    )
 
 
 def changed(config: Any, **settings: Any) -> Any:

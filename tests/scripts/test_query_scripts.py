@@ -5,13 +5,14 @@ import random
 import benchmark_queries
 import derive_queries
 import hier_gru_experiments
+import measure_questions
 import pytest
 import torch
 from fit_query_weights import fit
 from query_cases import rouge1, score_cases
 from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
-from tiny.hier_gru import STARTER_STYLE
+from tiny.hier_gru import STARTER_STYLE, tiny_answerer
 
 from gistkit.evaluation import evaluate
 from gistkit.pipelines.extractive import ExtractivePipeline
@@ -24,8 +25,11 @@ def write(file, rows):
     return str(file)
 
 
-def test_a_measurement_equals_the_pipeline_and_evaluate():
-    model, processor = tiny_model("hier_gru", **STARTER_STYLE)
+@pytest.mark.parametrize("reranks", [False, True])
+def test_a_measurement_equals_the_pipeline_and_evaluate(reranks):
+    model, processor = (
+        tiny_answerer(coverage_weight=0.5) if reranks else tiny_model("hier_gru", **STARTER_STYLE)
+    )
     cases = score_cases(model, processor, RECORDS, 20)
     results = ExtractivePipeline(model, processor, device="cpu")([c.record for c in cases], max_words=20)
     texts = [result["summary_text"] for result in results]
@@ -73,6 +77,16 @@ def test_the_mix_holds_each_kind_and_only_its_own_split(tmp_path):
 def test_a_derived_fact_stands_once_in_its_documents(seed):
     row = derive_queries.fact(RECORDS, random.Random(seed))
     assert [sentence.text for sentence in parse_record(row).sentences].count(row["summary"]) == 1
+
+
+def test_answers_and_refusals_are_counted_by_language():
+    rows = [{"query_language": code, "answer": answer} for code in ("de", "en") for answer in ("May", None)]
+    results = [{"summary_text": "In May.", "answered": answered} for answered in (True, None, False, False)]
+    assert measure_questions.table(rows, results).splitlines()[2:] == [
+        "| de | 100% (1 of 1) | 0% (0 of 1) | 0% (0 of 1) |",
+        "| en | 100% (1 of 1) | 100% (1 of 1) | 100% (1 of 1) |",
+        "| all | 100% (2 of 2) | 50% (1 of 2) | 50% (1 of 2) |",
+    ]
 
 
 def test_tokenized_text_is_closed_up():

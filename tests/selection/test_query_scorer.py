@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
+from tiny.bases import RECORDS
 
 import gistkit
 from gistkit.starters import starter_folder
@@ -12,15 +13,11 @@ from gistkit.tokenization.words import count_words
 from gistkit.training import load_recipe
 
 ROOT = Path(__file__).parents[2]
-NO_SHARED_WORD = pytest.mark.xfail(strict=True, reason="a query in other words can miss: see docs/queries.md")
 FACTS = [
     ("The key to the archive is kept by Marta Oyelaran in room 214.", "Who keeps the key to the archive?"),
     ("The vaccine must be stored at minus 70 degrees.", "At what temperature is the vaccine stored?"),
-    pytest.param(
-        "Her flight to Lisbon leaves at 6:40 on Sunday morning.",
-        "When does the plane depart for Portugal?",
-        marks=NO_SHARED_WORD,
-    ),
+    ("Her flight to Lisbon leaves at 6:40 on Sunday morning.", "When does the plane depart for Portugal?"),
+    ("The vaccine must be stored at minus 70 degrees.", "Wie kalt muss der Impfstoff gelagert werden?"),
 ]
 IN_OTHER_WORDS = [
     ("The train to Madrid goes at noon on Friday.", "When does the railway service leave for Spain?"),
@@ -56,7 +53,6 @@ def test_it_is_small_and_has_its_recipes_settings():
     assert sum(file.stat().st_size for file in folder.iterdir()) <= 6e6
     settings = load_recipe("query-scorer").model.config
     config = json.loads((folder / "config.json").read_text())
-    assert settings.pop("encoder_config").items() <= config["encoder_config"].items()
     assert settings.items() <= config.items()
 
 
@@ -90,7 +86,7 @@ def test_most_facts_are_found_by_a_query_in_other_words(summarize):
     [
         ("维修要花多少钱", "四百万元"),
         ("行人怎么过河", "渡船"),
-        pytest.param("What cracked?", "裂缝", marks=NO_SHARED_WORD),
+        ("What cracked?", "裂缝"),
     ],
 )
 def test_a_query_steers_chinese(summarize, query, answer):
@@ -101,6 +97,23 @@ def test_a_query_steers_chinese(summarize, query, answer):
     (result,) = summarize({"documents": documents}, query=query, sentences=2)
     assert answer in result["summary_text"]
     assert " " not in result["summary_text"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("query", "answered"),
+    [
+        ("What will the repairs cost?", True),
+        ("Was kostet die Reparatur?", True),
+        ("Who won the chess tournament?", False),
+        ("谁赢得了象棋比赛？", False),
+        ("Sum up the text for me", None),
+    ],
+)
+def test_it_says_whether_a_question_is_answered(summarize, query, answered):
+    (result,) = summarize({"documents": [record["document"] for record in RECORDS]}, query=query, sentences=1)
+    assert result["answered"] is answered
+    assert not answered or result["summary_text"] == "Repairs will cost 4 million pounds."
 
 
 @pytest.mark.slow

@@ -9,12 +9,12 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from gistkit.modeling.encoders.building import change_settings, fill_weights
 
-from .breadth import fit_breadth
 from .configuration import HierGRUConfig
 from .features import FEATURE_SETS
 from .layers import masked_mean
 from .modeling import HierGRUQueryScorer
 from .processing import HierGRUProcessor
+from .query_kinds import fit_probes
 from .reranking import pair
 
 _SAMPLES = ("What did the 2 repairs cost?", "Die Brücke bleibt zu, 老桥关闭.")
@@ -55,7 +55,7 @@ def build(
     processor = {"feature_set": sets.get(settings.num_features, max(FEATURE_SETS)), **processor}
     model = HierGRUQueryScorer(settings, encoder, reranker).eval()
     if reranker is not None:
-        model.breadth = fit_breadth(partial(_meanings, model, tokenizer))
+        model.probes = fit_probes(partial(_meanings, model, tokenizer))
     return model, HierGRUProcessor(tokenizer, **processor)
 
 

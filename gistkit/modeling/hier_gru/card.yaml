@@ -3,4 +3,4 @@ about: It picks the sentences of one or many documents that answer a query, and 
 query: true
 limits:
   - A picked sentence can refer to one that was left out.
-  - It picks sentences even when none answers the query.
+  - It picks sentences even when none answers the query. Only with a reranker does `answered` say so.

@@ -17,6 +17,7 @@ _SHARES = (
     "term_dropout",
     "recency_weight",
     "mmr_lambda",
+    "coverage_weight",
     "duplicate_threshold",
 )
 _SIZES = ("gru_size", "gru_layers", "context_size", "chunk_tokens", "training_window", "gain_power")
@@ -47,6 +48,7 @@ class HierGRUConfig(EncoderBasedConfig):
         retrieval_weight: of that score, where it is added to the reranker's logit.
         answer_threshold: the sum of those two below which a sentence does not answer the query.
         breadth_threshold: a query that is broader, from about -1 to 1, is left to the network alone.
+        question_threshold: under a word budget, only a query that is more of a question has an `answer` part.
         objective: "hinge" on random pairs with `margin`, or "listwise": cross-entropy against each
             sentence's gain in ROUGE, raised to `gain_power`.
         training_sentences: a longer record is sampled down to this many, in runs of `training_window`.
@@ -57,6 +59,8 @@ class HierGRUConfig(EncoderBasedConfig):
         recency_weight: the share of its score that a sentence of the oldest document loses.
         mmr_lambda: the weight of the score against that of redundancy.
         redundancy: the similarity to the "nearest" chosen sentence, or the share "covered" by them all.
+        coverage_weight: under a word budget, the weight of the words that a sentence adds against that of
+            its score. Above 0 it takes the place of `mmr_lambda` and `redundancy` there.
         duplicate_threshold: a sentence this similar to a chosen one is never taken.
         summary_sentences: how many to choose when there is no budget.
     """
@@ -84,6 +88,7 @@ class HierGRUConfig(EncoderBasedConfig):
     retrieval_weight: float = 16.0
     answer_threshold: float = 5.0
     breadth_threshold: float = 0.4
+    question_threshold: float = 0.3
 
     objective: str = "hinge"
     margin: float = 0.5
@@ -102,6 +107,7 @@ class HierGRUConfig(EncoderBasedConfig):
     recency_weight: float = 0.2
     mmr_lambda: float = 0.7
     redundancy: str = "nearest"
+    coverage_weight: float = 0.0
     duplicate_threshold: float = 0.7
     summary_sentences: int = 3
 

@@ -72,6 +72,10 @@ class SentenceTable:
         own, spare = _split_rows(self.matrix, 1), _split_rows(self.all_words, 1 + self.matrix.width)
         return [first or second for first, second in zip(own, spare, strict=True)]
 
+    def word_ids(self) -> list[list[int]]:
+        """Each sentence's stems, numbered from 1, with its function words and its repeats."""
+        return [[self.all_words.vocabulary[word] + 1 for word in sentence] for sentence in self.stems]
+
     def surface(self, query: str | None, newest_first: bool = False) -> np.ndarray:
         """[sentences, SURFACE], each from 0 to 1. `age` is 0 in the newest document and 1 in the oldest."""
         matrix, mean = self.matrix, self.sizes.mean()

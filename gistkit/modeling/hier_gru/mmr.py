@@ -30,6 +30,14 @@ class TermIndex:
             total[self._holders[self._starts[term] : self._starts[term + 1]]] += self.weights[term]
         return total
 
+    def resemblance(self, sentence: int, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+        """[sentences]: each one's similarity to `sentence`, and whether it still has something to add."""
+        shared = self.shared(self.terms(sentence))
+        similarity = shared / np.sqrt(self.mass * self.mass[sentence])
+        adds = (similarity < threshold - 1e-9) & (shared < CONTAINED * self.mass)
+        adds[sentence] = False
+        return similarity, adds
+
 
 def select_by_mmr(
     scores: np.ndarray,
@@ -66,10 +74,8 @@ def select_by_mmr(
         words_left -= word_counts[pick]
 
         terms = index.terms(pick)
-        shared = index.shared(terms)
-        similarity = shared / np.sqrt(index.mass * index.mass[pick])
-        candidates &= (similarity < duplicate_threshold - 1e-9) & (shared < CONTAINED * index.mass)
-        candidates[pick] = False
+        similarity, adds = index.resemblance(pick, duplicate_threshold)
+        candidates &= adds
         nearest = np.maximum(nearest, similarity)
         covered += index.shared(terms[~said[terms]])
         said[terms] = True

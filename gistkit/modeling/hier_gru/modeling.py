@@ -81,8 +81,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         self.reranker: Any = reranker
         if config.reranker and reranker is None:
             self.reranker = AutoModelForSequenceClassification.from_config(config.reranker_config)
-        if config.reranker:  # the weights and bias that tell a broad query, which the builder fits
-            self.breadth: Tensor = nn.Buffer(torch.zeros(self.encoder.config.hidden_size + 1))
+        if config.reranker:  # the weights and bias that tell a query's kind, which the builder fits
+            self.probes: Tensor = nn.Buffer(torch.zeros(2, self.encoder.config.hidden_size + 1))
         self.generation_config = GenerationConfig(max_length=config.summary_sentences)
         self.remembered: StateCache | None = None
         self.post_init()
@@ -123,10 +123,11 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         labels: Tensor | None = None,
         gains: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
+        word_ids: Tensor | None = None,
     ) -> HierGRUOutput:
         """`input_ids` are [batch, sentences, tokens]; `labels` [batch, positives] are sentence indices.
 
-        `term_ids`, `word_counts` and `fragments` are for `generate()`, which gets the same batch.
+        `term_ids`, `word_ids`, `word_counts` and `fragments` are for `generate()`, which gets the same batch.
         """
         config = self.config
         mask = attention_mask[..., 0].bool()  # [batch, sentences]
@@ -218,9 +219,9 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         """Each text's vector from the word GRU and, for the features, its meaning: the encoder's mean."""
         return [self.words(words, mask), *([masked_mean(words, mask)] if self.config.num_features else [])]
 
-    def _breadth(self, meanings: Tensor) -> Tensor:
-        """[queries]: about 1 for a request for an overview, and about -1 for a question about one fact."""
-        return nn.functional.normalize(meanings).to(self.breadth) @ self.breadth[:-1] + self.breadth[-1]
+    def _kinds(self, meanings: Tensor) -> Tensor:
+        """[2, queries], from about -1 to 1: how broad each is, and how much of a question."""
+        return self.probes[:, :-1] @ nn.functional.normalize(meanings).to(self.probes).T + self.probes[:, -1:]
 
     @property
     def can_index(self) -> bool:
@@ -276,6 +277,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         sentences: int | None = None,
         return_dict_in_generate: bool = False,
         encodings: Tensor | None = None,
+        word_ids: Tensor | None = None,
         labels: Tensor | None = None,
         gains: Tensor | None = None,
         max_length: int | None = None,
@@ -302,19 +304,22 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         answers, evidence = None, torch.full((len(mask),), torch.nan, device=mask.device)
         if self.reranker is not None and features is not None:
             answers, meanings = torch.zeros_like(logits), read[1].split(mask.sum(1).tolist())
-            narrow = self._breadth(query[1]) < self.config.breadth_threshold
+            breadth, question = self._kinds(query[1])
+            narrow = breadth < self.config.breadth_threshold
             for row in (asked[:, 0] & narrow).nonzero()[:, 0].tolist():
                 own, cosines = mask[row], torch.cosine_similarity(meanings[row], query[1][row, None])
                 asking = query_input_ids[row, query_attention_mask[row].bool()].tolist()
                 text = (column[row, own] for column in (input_ids, attention_mask, features, fragments))
                 fits = weigh_answers(self.reranker, self.config, asking, cosines, *text)
                 answers[row, own], evidence[row] = answer_part(self.config, fits), fits.max()
+            if max_words is not None:  # a summary of a subject should cover it, and not repeat its name
+                answers *= question[:, None] > self.config.question_threshold
         scores, parts = weigh_parts(self.config, logits * mask, surface, answers)
-        columns, budget = (scores, term_ids, word_counts, fragments), (max_words, sentences)
-        rows = [
-            choose(self.config, score[real], terms[real], words[real], short[real], budget)
-            for real, score, terms, words, short in zip(mask, *columns, strict=True)
-        ]
+        rows = []
+        for row, own in enumerate(mask):
+            score, terms, counts, short = (c[row, own] for c in (scores, term_ids, word_counts, fragments))
+            words = None if word_ids is None else word_ids[row, own]
+            rows.append(choose(self.config, score, terms, counts, short, (max_words, sentences), words))
         sequences = pad_sequence([input_ids.new_tensor(row) for row in rows], True, IGNORED)
         if max_words is None and sentences is None:
             # Seq2SeqTrainer would pad short rows with a token id, which is an index too

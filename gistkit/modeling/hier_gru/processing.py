@@ -97,6 +97,8 @@ class HierGRUProcessor(RecordProcessor):
         batch = {}
         batch["input_ids"], batch["attention_mask"] = _pad_sentences([f["input_ids"] for f in features], pad)
         batch["term_ids"], _ = _pad_sentences([f["term_ids"] for f in features], 0)
+        if all(f.get("word_ids") is not None for f in features):
+            batch["word_ids"], _ = _pad_sentences([f["word_ids"] for f in features], 0)
         batch["query_input_ids"], batch["query_attention_mask"] = _pad(
             [f["query_input_ids"] for f in features], pad
         )
@@ -178,6 +180,8 @@ class HierGRUProcessor(RecordProcessor):
             "word_counts": table.word_counts,
             "fragments": table.fragments(query),
         }
+        if self.feature_set > 1:
+            row["word_ids"] = table.word_ids()
         if references:
             recall, gains = table.overlaps(references)
             count = min(self.positives, np.count_nonzero(recall), len(recall) // 2)

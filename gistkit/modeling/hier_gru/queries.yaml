@@ -1,4 +1,4 @@
-# Model-written and model-labelled queries. A new query scorer with a reranker learns from them to tell the two
+# Model-written and model-labelled queries. A new query scorer with a reranker learns from them to tell the
 # kinds apart. Each {} is filled with several of the topics, so that a topic says nothing about the kind.
 topics: [the budget, the new design, climate change, the merger, the school, the vaccine, the war, the election,
   the software release, the railway, the contract, the experiment, the king, prices, the football team, the church,
@@ -19,6 +19,14 @@ broad:
   - Summarize the meeting.
   - Summarize the whole text
   - Summarize this
+  - Sum it up
+  - Please sum up this article for me.
+  - Can you recap the call?
+  - Write a short summary of these documents
+  - Tell me what this file says
+  - What do these emails say?
+  - I need the highlights of the text.
+  - Shorten this passage
   - summary
   - overview
   - tl;dr
@@ -63,9 +71,8 @@ broad:
   - What should I know?
   - Explain it briefly.
 
-# They ask for a fact or name a subject, and a sentence either gives it or does not.
-narrow:
-  - "{}"
+# They ask for a fact, and a sentence either gives it or does not.
+question:
   - Who is in charge of {}?
   - When did {} begin?
   - In what year was {} first mentioned?
@@ -110,6 +117,24 @@ narrow:
   - How old was the winner?
   - What was the revenue in the third quarter?
   - What dose is safe for children?
+
+# They name a subject or an event. The text either treats it or does not, and may do so at length.
+subject:
+  - "{}"
+  - The future of {}
+  - Causes and effects of changes to {}
+  - This part is about {}, its history and its costs.
+  - Officials announce an inquiry into {}
+  - Protests grow over {} after three people are hurt
+  - Storm closes airport and kills two
+  - Minister resigns after the vote on Tuesday
+  - Central bank raises rates again
+  - United beat City in the cup final.
+  - Man arrested over the theft of a painting
+  - police, court, trial, judge, sentence
+  - hospital doctors patients treatment
+  - The link between sleep and memory
+  - Advice for new teachers
   - refund policy
   - flood damage
   - penguins in Antarctica

@@ -3,6 +3,7 @@
 from torch import Tensor
 
 from .configuration import HierGRUConfig
+from .coverage import select_by_coverage
 from .mmr import TermIndex, select_by_mmr
 
 
@@ -31,14 +32,22 @@ def choose(
     word_counts: Tensor,
     fragments: Tensor,
     budget: tuple[int | None, int | None],
+    word_ids: Tensor | None = None,
 ) -> list[int]:
-    """MMR's choice for one record. `budget` is the most words and the most sentences."""
+    """The choice for one record. `budget` is the most words and the most sentences."""
     max_words, sentences = (None, config.summary_sentences) if budget == (None, None) else budget
+    values, index = scores.numpy(force=True), TermIndex(term_ids.numpy(force=True))
+    counts, short = word_counts.numpy(force=True), fragments.bool().numpy(force=True)
+    if config.coverage_weight and max_words is not None:
+        if word_ids is None:
+            raise ValueError("coverage_weight needs the word_ids of a processor with feature_set 2.")
+        words = word_ids.numpy(force=True)
+        return select_by_coverage(config, values, index, words, counts, short, max_words, sentences)
     return select_by_mmr(
-        scores.numpy(force=True),
-        TermIndex(term_ids.numpy(force=True)),
-        word_counts.numpy(force=True),
-        fragments.bool().numpy(force=True),
+        values,
+        index,
+        counts,
+        short,
         max_words=max_words,
         sentences=sentences,
         mmr_lambda=config.mmr_lambda,

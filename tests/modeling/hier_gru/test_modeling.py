@@ -2,18 +2,20 @@ import pytest
 import torch
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
+from safetensors.torch import load_file
 from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
-from tiny.hier_gru import STARTER_STYLE
+from tiny.hier_gru import DENSE_STYLE, STARTER_STYLE, reranker_folder
 from torch.nn import functional as F
 from transformers import AutoConfig, AutoModel, AutoProcessor, AutoTokenizer, Seq2SeqTrainer
 from transformers import Seq2SeqTrainingArguments as Arguments
 
 from gistkit.modeling.hier_gru.losses import hinge_loss, sample_windows
+from gistkit.modeling.loading import load
 from gistkit.modeling.registry import build
 from gistkit.training import train
 
-STYLES = {"paper": {}, "starter": STARTER_STYLE, "attsum": {"variant": "attsum"}}
+STYLES = {"paper": {}, "starter": STARTER_STYLE, "dense": DENSE_STYLE, "attsum": {"variant": "attsum"}}
 ANSWERS = [3, 4, 2, 2]
 every_style = pytest.mark.parametrize("style", STYLES)
 
@@ -117,9 +119,19 @@ def test_each_recipe_trains_a_folder_that_loads(recipe, tmp_path):
         f"training.output_dir={tmp_path / 'out'}",
         "training.max_steps=2",
     ]
+    if recipe == "query-scorer":
+        overrides += [f"model.config.reranker={reranker_folder()}", "model.config.reranker_revision=null"]
     folder = train(recipe, [*overrides, "model.config.encoder_config={num_hidden_layers: 1}"])
     model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
-    assert len(set(processor.select(model, RECORDS[0], sentences=2).chosen)) == 2
+    selection = processor.select(model, RECORDS[0], sentences=2)
+    assert len(set(selection.chosen)) == 2
+    if recipe == "query-scorer":  # its starter borrows the reranker, as it does the base
+        assert not [
+            name for name in load_file(folder / "starter" / "starter.safetensors") if "rerank" in name
+        ]
+        model, processor = load(folder / "starter", "cpu")
+        again = processor.select(model, RECORDS[0], sentences=2)
+        assert again.scores == pytest.approx(selection.scores, abs=0.01)
 
 
 @every_style

@@ -5,10 +5,10 @@ from tiny.bases import RECORDS, base_folder
 from tiny.hier_gru import DENSE_STYLE, tiny_answerer
 from transformers import AutoModel, AutoModelForSequenceClassification
 
-from gistkit.modeling.hier_gru.breadth import example_queries
 from gistkit.modeling.hier_gru.features import SIMILARITY
 from gistkit.modeling.hier_gru.layers import NUM_DENSE
 from gistkit.modeling.hier_gru.losses import hide_terms
+from gistkit.modeling.hier_gru.query_kinds import example_queries
 from gistkit.modeling.hier_gru.retrieval import dense_features
 from gistkit.pipelines.extractive import ExtractivePipeline
 
@@ -77,14 +77,23 @@ def test_without_a_reranker_it_cannot_tell():
 @torch.no_grad()
 def test_a_broad_query_is_left_to_the_network():
     model, processor = tiny_answerer()
-    broad, narrow = (
-        model._breadth(torch.cat([meaning(model, processor, text) for text in texts])).mean().item()
+    broad, question, subject = (
+        model._kinds(torch.cat([meaning(model, processor, text) for text in texts])).mean(1)
         for texts in example_queries().values()
     )
-    assert broad > narrow
+    assert broad[0] > question[0]
+    assert question[1] > subject[1]
     model.config.breadth_threshold = -9.0
     selection = processor.select(model, RECORD)
     assert (selection.answered, any(selection.parts["answer"])) == (None, False)
+
+
+@pytest.mark.parametrize(("threshold", "is_question"), [(-9.0, True), (9.0, False)])
+def test_a_word_budget_is_led_by_an_answer_only_for_a_question(threshold, is_question):
+    model, processor = tiny_answerer(question_threshold=threshold)
+    selection = processor.select(model, RECORD, max_words=30)
+    assert (any(selection.parts["answer"]), selection.answered is None) == (is_question, False)
+    assert any(processor.select(model, RECORD, sentences=2).parts["answer"])
 
 
 def test_the_reranker_is_saved_with_the_model_and_never_trained(tmp_path):
@@ -94,7 +103,7 @@ def test_the_reranker_is_saved_with_the_model_and_never_trained(tmp_path):
     assert processor.select(again, RECORD).scores == pytest.approx(
         processor.select(model, RECORD).scores, abs=1e-4
     )
-    assert again.breadth.equal(model.breadth)
+    assert again.probes.equal(model.probes)
     again.train()(**processor.collate([processor.encode_record(RECORDS[0])])).loss.backward()
     for name, parameter in again.named_parameters():  # one that waits for a gradient would stall DDP
         assert parameter.requires_grad == (parameter.grad is not None) != name.startswith("reranker.")
