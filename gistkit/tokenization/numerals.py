@@ -18,7 +18,7 @@ _HAN_MEASURE = regex.compile(
 )
 _PIECE = regex.compile(
     r"(?P<digits>\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?|\d{1,30}(?:\.\d{1,20})?)"
-    rf"(?:[- ]?(?P<scale>{'|'.join(_SCALES)})\b|(?P<scale>{'|'.join(_SHORT_SCALES)})\b"
+    rf"(?:[- ]?(?P<scale>{'|'.join(_SCALES)})\b|(?: (?=\w\w))?(?P<scale>{'|'.join(_SHORT_SCALES)})\b"
     r"|[多余]?(?P<scale>[百千万亿]{1,2}))?"
     r"|(?P<han>[零〇一二两三四五六七八九十百千万亿]{1,20})"
     r"|(?P<word>\p{Latin}{2,})|[^\s-]",
