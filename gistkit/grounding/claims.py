@@ -10,7 +10,9 @@ LONGEST_LABEL = 3  # A heading of no more words, such as "Key points:", states n
 _MARKER = regex.compile(r"(?:[•◦▪‣●■·]\s*|(?:[-*+–>]|#{1,6}|\(?\d{1,2}[.)])\s+)+")
 _EMPHASIS = regex.compile(r"(\*{1,2}|__)(?=\S)([^*]{1,600}?)(?<=\S)\1")
 _HEADING = regex.compile(r"#{1,6}\s.*|.*:[*_]*|\*\*[^*.!?]+\*\*")
-_OF_ITSELF = regex.compile(r"\bsummar(?:y|i[sz]e)", regex.IGNORECASE)
+_OF_ITSELF = regex.compile(
+    r"\b(?:here|below|following)\b.{0,40}\bsummar|^\W*summary of (?:the|this) \w+\W*$", regex.IGNORECASE
+)
 
 
 def split_summary(summary: str, language: str | None = None) -> list[str]:

@@ -68,3 +68,8 @@ def test_a_summary_loses_its_layout_but_none_of_its_claims():
     summary += "\n1. Buses will go round.\n\n**Nobody was hurt in the fire**"
     claims = ["The bridge shut.", "3 piers cracked", "Buses will go round.", "Nobody was hurt in the fire"]
     assert [*map(claim_of, split_summary(summary))] == claims
+
+
+def test_a_lead_in_that_states_something_is_a_claim():
+    lead_in = "In summary, Ruiz stole from these firms:"
+    assert split_summary(f"{lead_in}\n- Acme paid.")[0] == lead_in

@@ -37,6 +37,9 @@ def test_a_summary_comes_back_unchanged_with_a_verdict_on_each_sentence():
     [
         ("Repairs will cost 9 million pounds.", ["9 million"]),
         ("The council closed the bridge, said Nora Quill.", ["Nora Quill"]),
+        ("Engineers found cracks in three piers.", ["three"]),
+        ("There are three ways round: buses, a road and a ferry.", []),
+        ("Repairs will cost 4 mln pounds.", []),
         ("Repairs are to cost four million pounds.", []),
         ("The bridge closed on Monday, and buses use the ring road until May.", []),
     ],
@@ -126,3 +129,17 @@ def test_the_endpoint_may_write_and_then_judge():
 def test_the_endpoint_cannot_judge_unless_one_is_named():
     with pytest.raises(ValueError, match="--endpoint URL"):
         check("The bridge was closed.", judge="endpoint")
+
+
+@pytest.mark.parametrize(
+    ("summary", "facts"),
+    [
+        ("Nearly 20,000 people came.", []),
+        ("Nearly 30,000 people came.", ["30,000"]),
+        ("Exactly 20,000 people came.", ["20,000"]),
+        ("People came to hear J.R.R. Tolkien.", []),
+    ],
+)
+def test_a_rounded_number_and_initials_are_held(summary, facts):
+    result = check(summary, "in all, 19,400 people came to hear j.r.r. tolkien.")
+    assert result["sentences"][0]["unsupported"] == facts
