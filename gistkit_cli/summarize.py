@@ -1,6 +1,9 @@
 """`gistkit summarize`."""
 
+import atexit
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +11,9 @@ from typer import Argument, Exit, Option
 
 from . import options
 from .check import doubts
-from .terminal import reason, show, tell
+from .terminal import reason, show, stages, tell
+
+YOUNG_OBJECTS = 1_000_000  # so many new objects between two searches for cycles
 
 
 @options.summarizing
@@ -25,6 +30,29 @@ def summarize(
     each: Annotated[bool, Option("--each", help="One summary a file, not one of all.")] = False,
 ) -> None:
     """Summarize documents."""
+    from gistkit.modeling.progress import report
+
+    with stages(not each), nullcontext() if each else _seldom_collecting():  # --each has a bar
+        if "-" not in files:  # The text may be typed on this terminal.
+            report("Reading")
+        _summarize(files, summarizer, json, html, each)
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Imports make millions of objects that all stay. Python would search them often, and again at its exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _summarize(
+    files: list[str], summarizer: options.Summarizer, json: bool, html: Path | None, each: bool
+) -> None:
     from gistkit.display import render_page
     from gistkit.prediction import check_output, json_line, write_whole
     from gistkit.reading import list_documents
@@ -55,6 +83,7 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
     """Each group's record and result. Of several groups, a bad one is reported and passed over."""
     from tqdm import tqdm
 
+    from gistkit.modeling.progress import report
     from gistkit.prediction import summarize_apart
     from gistkit.reading import read_files
 
@@ -69,6 +98,7 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
                     if alone:
                         raise
                     tell(f"Error: {reason(error)}")
+            report("Starting")
             for record, result in zip(batch, summarize_apart(summarizer, batch), strict=True):
                 if not isinstance(result, ValueError):
                     with bar.external_write_mode():

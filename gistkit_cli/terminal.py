@@ -10,8 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .status import StatusLine
+
 # What a terminal would obey and not show: controls other than tab and newline, and overrides of direction.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_status = StatusLine()
 
 
 def printable(text: str) -> str:
@@ -21,6 +25,7 @@ def printable(text: str) -> str:
 
 def show(text: str) -> None:
     """Write a result."""
+    _status.clear()
     try:
         print(printable(text), flush=True)
     except OSError as error:
@@ -32,12 +37,28 @@ def show(text: str) -> None:
 
 def tell(text: str) -> None:
     """Write a notice or an error, above any progress bar."""
+    _status.clear()
     if "tqdm" in sys.modules:
         from tqdm import tqdm
 
         tqdm.write(printable(text), file=sys.stderr)
     else:
         print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def stages(wanted: bool = True) -> Iterator[None]:
+    """In a terminal, show the stage under way and the draft so far, on a line that leaves no trace."""
+    from gistkit.modeling.progress import watching
+
+    def watch(stage: str, draft: str) -> None:
+        _status.show(printable(" ".join(stage.split())), printable(draft))
+
+    try:
+        with watching(watch if wanted and sys.stderr.isatty() else None):
+            yield
+    finally:
+        _status.clear()
 
 
 def reason(error: Exception) -> str:

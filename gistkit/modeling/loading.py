@@ -15,6 +15,7 @@ from transformers.utils import find_adapter_config_file
 
 from .damage import naming_damage
 from .placement import input_device, is_placed
+from .progress import report
 from .registry import MODELS, build
 from .unpacking import load_starter, starter_folder
 
@@ -50,6 +51,7 @@ def load(
     source = os.fspath(name_or_folder)
     if revision and (source in STARTERS or Path(source).is_dir()):
         raise ValueError(f"{source} is not on the Hub, so it has no revision {revision!r}.")
+    report(f"Loading {source}")
     if source == DEFAULT_MODEL:
         model, processor = _load_default()
         model.config.update(DEFAULT_SEARCH)

@@ -82,6 +82,10 @@ class EncoderLayer(GradientCheckpointingLayer):
         hidden = self.self_norm(hidden + self.dropout(self.self_attn(hidden, bias=bias)))
         return self.final_norm(hidden + self.dropout(self.ffn(hidden)))
 
+    def widening(self) -> tuple[nn.LayerNorm, nn.Module]:
+        """The norm before the feed-forward block, and the module that reads it."""
+        return self.self_norm, self.ffn.fc1
+
 
 class DecoderLayer(GradientCheckpointingLayer):
     """Self-attention, attention over the guidance H, attention over the document X, then the experts."""
@@ -118,3 +122,7 @@ class DecoderLayer(GradientCheckpointingLayer):
         hidden = self.cross_norm(hidden + self.dropout(read))
         output, routing = self.experts(hidden) if self.has_experts else (self.ffn(hidden), None)
         return self.final_norm(hidden + self.dropout(output)), routing
+
+    def widening(self) -> tuple[nn.LayerNorm, nn.Module]:
+        """The norm before the feed-forward block, and the module that reads it."""
+        return self.cross_norm, self.experts if self.has_experts else self.ffn.fc1

@@ -14,10 +14,19 @@ from transformers.utils import ModelOutput
 
 from gistkit.modeling.base import IGNORED, GistPreTrainedModel
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
-from gistkit.modeling.kernels.packed_products import PRECISIONS, Packable, is_supported, set_packable
+from gistkit.modeling.kernels.outliers import loud_channels
+from gistkit.modeling.kernels.packed_products import (
+    PRECISIONS,
+    UNPACKED,
+    Linear,
+    Packable,
+    is_supported,
+    set_packable,
+)
 from gistkit.modeling.placement import is_placed
 
 from .configuration import GuidedMoEConfig
+from .drafting import Lookahead, continuation
 from .experts import Experts, balance
 from .generation import GuidedGenerationMixin
 from .stacks import GuidedDecoder, GuidedEncoder, GuidedEncoderOutput
@@ -38,6 +47,9 @@ class GuidedMoEOutput(ModelOutput):
 
 class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
     """Encoders for the document and its guidance, and a decoder with guidance attention and experts."""
+
+    #: On a CPU, a search of one input with one beam scores so many tokens of the source ahead. 0 is none.
+    draft_tokens = 7
 
     config_class = GuidedMoEConfig
     supports_gradient_checkpointing = True
@@ -143,6 +155,8 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         elif cache.stop_ids is not None and not cache.fixed:
             stopped = torch.isin(ids[:, cache.prompt_length :], cache.stop_ids).any(1)
             cache.release(stopped.view(inputs, -1).all(1))
+        if self.draft_tokens and len(ids) == 1 and not cache.fixed and encoded.document.ids is not None:
+            return self._foreseen_logits(ids, encoded.document.ids[0].tolist(), encoded, cache)
         for length in range(cache.steps + 1, ids.shape[1] + 1):
             hidden = self.decoder.step(ids[:, :length], encoded, cache)
         logits = self.lm_head(hidden)
@@ -151,6 +165,18 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         everyone = logits.new_zeros(inputs, cache.beams, logits.shape[-1])  # search ignores the finished
         everyone[cache.inputs] = logits.view(len(cache.inputs), cache.beams, -1)
         return everyone.view(len(ids), 1, -1)
+
+    def _foreseen_logits(
+        self, ids: Tensor, source: list[int], encoded: GuidedEncoderOutput, cache: DecodingCache
+    ) -> Tensor:
+        summary = ids[0].tolist()
+        if cache.lookahead is None or cache.lookahead.after(summary) is None:
+            room = min(cache.max_steps, self.config.max_position_embeddings) - len(summary)
+            guessed = summary + continuation(source, summary, max(0, min(self.draft_tokens, room)))
+            start = 0 if cache.lookahead is None else len(summary) - 1
+            hidden = self.decoder.run(ids.new_tensor([guessed]), start, encoded, cache)
+            cache.lookahead = Lookahead(guessed, self.lm_head(hidden[:, len(summary) - 1 - start :]))
+        return cache.lookahead.after(summary)
 
     def tune(
         self,
@@ -173,10 +199,24 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
         for module in modules.values():
             module.precision, module.brief, module._products = usable, brief, None
+        if brief and usable == "float32":
+            for module in self._run_once():
+                module.precision = UNPACKED
+        if usable == "int8":
+            for layer in (*self.encoder.layers, *self.encoder.guidance_layers, *self.decoder.layers):
+                norm, reader = layer.widening()
+                reader.loud = loud_channels(norm)
         if read and usable:
+            modules = {name: module for name, module in modules.items() if module.precision == usable}
             with ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads())) as pool:
                 list(pool.map(lambda name: modules[name].pack(lambda key: read(f"{name}.{key}")), modules))
         return self
+
+    def _run_once(self) -> list[Packable]:
+        """The products that a summary needs only once, so that packing them first would save nothing."""
+        reading = [layer.cross_attn for layer in self.decoder.layers]
+        modules = [*self.encoder.modules(), *(m for one in reading for m in (one.k_proj, one.v_proj))]
+        return [module for module in modules if isinstance(module, Linear)]
 
     def pop_expert_load(self) -> Tensor | None:
         """Each expert's share [layers, experts] of the labelled tokens since the last call."""

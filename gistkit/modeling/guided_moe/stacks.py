@@ -95,7 +95,7 @@ class GuidedEncoder(Stack):
             encoded = torch.zeros_like(states)
             for row, real in enumerate(mask):
                 encoded[row, real] = _run(layers, states[row, real][None], None)[0].to(encoded.dtype)
-            return Memory(encoded, mask)
+            return Memory(encoded, mask, ids)
         padding = -ids.shape[1] % ALIGNMENT
         states, mask = F.pad(states, (0, 0, 0, padding)), F.pad(mask, (0, padding))
         return Memory(_run(layers, states, hide(~mask, states.dtype)[:, None, None]), mask)
@@ -142,6 +142,15 @@ class GuidedDecoder(Stack):
         if cache.replay and not cache.replay.is_current():
             cache.replay = None
         return (cache.replay or run)(*arguments)
+
+    def run(self, ids: Tensor, start: int, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
+        """The states of one summary's tokens from `start` on. The cache has seen those before."""
+        length = ids.shape[1]
+        self.check_length(length)
+        cache.begin_run(start, length)
+        biases = [bias[:, :, start - length :] for bias in self._biases(ids, encoded, last_only=False)]
+        hidden = self.embed(ids[:, start:], torch.arange(start, length, device=ids.device))
+        return self._layers(hidden, encoded, cache, *biases)[0]
 
     def _can_capture(self, ids: Tensor) -> bool:
         """Hooks, as on offloaded or sharded weights, and autocast's cache of casts cannot be replayed."""

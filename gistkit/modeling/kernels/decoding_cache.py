@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,6 +20,7 @@ class Memory:
 
     states: Tensor  # [inputs, source, width]
     mask: Tensor  # [inputs, source], true on real tokens
+    ids: Tensor | None = None  # [inputs, source]
 
     @cached_property
     def bias(self) -> Tensor:
@@ -44,6 +46,7 @@ class DecodingCache:
         self.max_steps, self.fixed, self.stop_ids = max_steps, fixed, stop_ids
         self.steps = self.prompt_length = 0
         self.replay: Replay | None = None
+        self.lookahead: Any = None  # what the model has scored beyond the search's last token
         self._own: dict[object, tuple[Tensor, Tensor]] = {}
         self._sources: dict[object, list[tuple[Tensor, Tensor]]] = {}
 
@@ -60,6 +63,11 @@ class DecodingCache:
         self.ancestry[:, :, self.steps * self.beams : (self.steps + 1) * self.beams] = self._own_slot
         self.steps += 1
 
+    def begin_run(self, start: int, end: int) -> None:
+        """Begin these steps at once, and forget any from `start` on. For one beam, and shapes not fixed."""
+        self.ancestry[:, :, start:end] = 0
+        self.steps = end
+
     def attend_to_self(self, owner: object, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         """Store this step's key and value, and attend. All are [inputs, heads, beams, head width]."""
         if owner not in self._own:
@@ -75,7 +83,10 @@ class DecodingCache:
         else:
             end = self.steps * self.beams
             keys, values, bias = keys[:, :, :end], values[:, :, :end], bias[..., :end]
-            keys[:, :, -self.beams :], values[:, :, -self.beams :] = key, value
+            new = key.shape[2]
+            keys[:, :, -new:], values[:, :, -new:] = key, value
+            if new > self.beams:  # a run, whose tokens see none after themselves
+                bias = bias.new_full((new, end), -torch.inf).triu_(end - new + 1)
         return F.scaled_dot_product_attention(query, keys, values, bias.to(query.dtype))
 
     def attend_to_source(

@@ -8,18 +8,18 @@ import platform
 import threading
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-PRECISIONS = ("float32", "bfloat16", "int8")
-TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
+from .outliers import Packer, Product, sparing_inputs, sparing_outputs
 
-Product = Callable[[Tensor], Tensor]
-Packer = Callable[[Tensor, Tensor], Product]
+PRECISIONS = ("float32", "bfloat16", "int8")
+UNPACKED = "unpacked"  # As a layer's precision: float32, straight from the parameter.
+TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
 
 _silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
 
@@ -34,16 +34,25 @@ def is_supported(precision: str) -> bool:
     return _packer(precision) is not None
 
 
-def pack(weight: Tensor, bias: Tensor, precision: str, brief: bool = False) -> Product:
-    """`F.linear` with this weight and bias, for float32 inputs. The product keeps neither tensor.
+def pack(
+    weight: Tensor, bias: Tensor, precision: str, brief: bool = False, loud: Tensor | None = None
+) -> Product:
+    """`F.linear` with this weight and bias, for float32 inputs. A packed product keeps neither tensor.
 
-    `brief` is for a product that is little used, and so does not repay a slow packing.
+    `brief` is for a product that is little used, and so does not repay a slow packing. `loud` names
+    the channels of the input that are too large for int8.
     """
+    if precision == UNPACKED:
+        return _unpacked(weight, bias)
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
     if precision == "float32" and not brief and _gains_from_halves(weight):
         packer = _pack_halves
+    if precision == "int8":
+        packer = partial(sparing_outputs, packer)
+        if loud is not None:
+            packer = partial(sparing_inputs, packer, channels=loud)
     return packer(weight.float(), bias.float().clone())
 
 
@@ -84,6 +93,12 @@ def _gains_from_halves(weight: Tensor) -> bool:
     if cpu_has("avx512") or not _has_fbgemm() or not _works(_pack_halves):
         return False
     return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in weight.split(64))
+
+
+def _unpacked(weight: Tensor, bias: Tensor) -> Product:
+    if not cpu_has("avx512"):  # With only AVX2, oneDNN is slower than torch's default.
+        return lambda x: F.linear(x, weight, bias)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
 
 
 def _pack_halves(weight: Tensor, bias: Tensor) -> Product:
@@ -150,6 +165,7 @@ class Packable(nn.Module):
     pairs: tuple[tuple[str, str], ...]
     precision: str | None = None
     brief = False
+    loud: Tensor | None = None  # the first pair's: see `pack`
     _products: list[list[Product]] | None = None
     _stamp: list[tuple[int, int]] | None = None
 
@@ -160,7 +176,8 @@ class Packable(nn.Module):
         for names in self.pairs:
             weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
-            products.append([pack(w, b, self.precision, self.brief) for w, b in stack])
+            loud = self.loud if names == self.pairs[0] else None
+            products.append([pack(w, b, self.precision, self.brief, loud) for w, b in stack])
         self._products, self._stamp = products, self._current_stamp()
 
     def products(self, x: Tensor) -> list[list[Product]] | None:
