@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from gistkit.modeling.loading import choose_device
+from gistkit.modeling.progress import report
 from gistkit.records import Entry, Record
 from gistkit.tokenization.languages import can_read, language_name
 from gistkit.tokenization.words import join_sentences
@@ -57,6 +58,7 @@ class Checker:
 
     def check(self, summaries: Sequence[Summary]) -> list[list[Entry]]:
         """An entry for each sentence of each summary. Raises OSError if the judge cannot be had."""
+        report("Checking")
         cases = [self.cases(record, texts) for record, texts in summaries]
         pairs = [*dict.fromkeys(c.pair for some in cases for c in some if c.readable and not c.quoted)]
         chances = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
@@ -103,6 +105,7 @@ class Checker:
         """A failure is kept too, so that each batch does not wait for the network again."""
         if isinstance(self._named, Judge):
             return self._named
+        report("Loading the checker")
         try:
             return load_judge(None if self._named is None else os.fspath(self._named), self.device)
         except OSError as error:

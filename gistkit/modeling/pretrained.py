@@ -26,6 +26,7 @@ from .kernels.packed_products import is_supported
 from .kernels.tuning import tune
 from .model_types import MODEL_TYPES
 from .placement import is_placed
+from .progress import report
 
 logger = logging.getLogger("gistkit")
 
@@ -59,6 +60,7 @@ def is_foreign(name: str | os.PathLike[str], **where: Any) -> bool:
 def load_writer(name: str | os.PathLike[str], **where: Any) -> tuple[Any, Any]:
     """A sequence-to-sequence model or a chat model. Any other is refused before its weights are fetched."""
     source = os.fspath(name)
+    report(f"Loading {source}")
     options = _options(source) | where
     with _named(source, options["revision"]):
         config = AutoConfig.from_pretrained(source, **options)

@@ -9,6 +9,7 @@ from tqdm.auto import tqdm
 from gistkit.grounding.drafts import draft_checker, restates
 from gistkit.grounding.tracing import tracer
 from gistkit.modeling.budgets import rank
+from gistkit.modeling.progress import report
 from gistkit.records import Entry, Record, Request, Result, Selection
 from gistkit.tokenization.words import truncate_words
 from gistkit.writing.guided import GuidedWriter
@@ -66,6 +67,7 @@ class AbstractivePipeline(RecordPipeline):
         return Plan(record, request, self.writer, self.select, sound, self.guided, by_meaning)
 
     def _write(self, parts: Sequence[Assignment], request: Request, records: int) -> list[Draft]:
+        report("Writing")
         size, drafts = max(AT_ONCE, records), []
         with tqdm(
             total=len(parts), desc="Writing", unit="part", leave=False, disable=len(parts) <= size or None

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
+from gistkit.modeling.progress import reporting_drafts
 from gistkit.tokenization.sentences import can_end_on, ends_sentence, with_stop
 from gistkit.tokenization.words import count_words, join_sentences, truncate_words
 
@@ -114,6 +115,7 @@ class SummarySearch:
             settings["num_beams"] = max(self.beams, settings["num_return_sequences"])
         limits = Limits(self, [row["least"] for row in rows], self.end)
         processors = LogitsProcessorList([*settings.pop("logits_processor", ()), limits])
+        settings |= reporting_drafts(self.processor.tokenizer, len(rows))
         found = self.model.generate(
             **self._batch(rows), **settings, min_length=0, logits_processor=processors
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 import regex
 
+from gistkit.modeling.progress import reporting_drafts
 from gistkit.records import Record, Request
 from gistkit.tokenization.languages import detect_language, language_name
 from gistkit.tokenization.words import count_words, join_sentences
@@ -74,6 +75,7 @@ class Seq2SeqWriter(Writer):
             prompts, padding=True, truncation=True, max_length=self.window, return_tensors="pt"
         )
         inputs = {name: batch[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
+        inputs |= reporting_drafts(self.tokenizer, len(prompts))
         found = self.model.generate(**inputs, **self._search(assignments[0], request))
         ends = self.model.generation_config.eos_token_id
         ends = set(ends if isinstance(ends, list) else [ends])
