@@ -16,7 +16,7 @@ class StatusLine:
     def show(self, stage: str, draft: str = "") -> None:
         """The stage, and as much of the draft's end as fits. Both must be printable."""
         room = _columns() - 1
-        head = _end_of(f"{stage}: " if draft.strip() else f"{stage}...", room)
+        head = _end_of((f"{stage}: " if draft.strip() else f"{stage}...")[:room], room)
         self._write(head + _end_of(" ".join(draft.split()), room - _width(head)))
 
     def clear(self) -> None:

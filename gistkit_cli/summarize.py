@@ -40,7 +40,7 @@ def summarize(
 
 @contextmanager
 def _seldom_collecting() -> Iterator[None]:
-    """Imports make millions of objects that all stay. Python would search them often, and again at its exit."""
+    """Imports make a million objects that stay. Python would search them often, and again at its exit."""
     usual = gc.get_threshold()
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)

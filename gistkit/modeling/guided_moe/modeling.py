@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -205,7 +206,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         if usable == "int8":
             for layer in (*self.encoder.layers, *self.encoder.guidance_layers, *self.decoder.layers):
                 norm, reader = layer.widening()
-                reader.loud = loud_channels(norm)
+                reader.loud = partial(loud_channels, norm)
         if read and usable:
             modules = {name: module for name, module in modules.items() if module.precision == usable}
             with ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads())) as pool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 COVERED = 0.3  # At a sentence's end, a guided sentence with this share of its tokens written is let go.
 FADE = 0.5  # What a guided token loses of its bias once it has been written.
@@ -36,7 +37,7 @@ class Steering:
         """For `summary_ids` [inputs x beams, length], the bias [inputs, 1, beams x length, source]."""
         summary = summary_ids.unflatten(0, (len(self.ids), -1))  # [inputs, beams, length]
         same = summary[..., None] == self.ids[:, None, None]  # [inputs, beams, length, guided]
-        follows = summary.roll(1, -1)[..., None] == self.previous_ids[:, None, None]
+        follows = F.pad(summary[..., :-1], (1, 0), value=-1)[..., None] == self.previous_ids[:, None, None]
         said = ((same & follows).cumsum(2) > 0).float()  # the token has been written, after its neighbour
 
         member = self.member[:, None]

@@ -165,7 +165,7 @@ class Packable(nn.Module):
     pairs: tuple[tuple[str, str], ...]
     precision: str | None = None
     brief = False
-    loud: Tensor | None = None  # the first pair's: see `pack`
+    loud: Callable[[], Tensor] | None = None  # gives the first pair's loud channels: see `pack`
     _products: list[list[Product]] | None = None
     _stamp: list[tuple[int, int]] | None = None
 
@@ -176,7 +176,7 @@ class Packable(nn.Module):
         for names in self.pairs:
             weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
-            loud = self.loud if names == self.pairs[0] else None
+            loud = self.loud() if self.loud and names == self.pairs[0] else None
             products.append([pack(w, b, self.precision, self.brief, loud) for w, b in stack])
         self._products, self._stamp = products, self._current_stamp()
 

@@ -154,3 +154,17 @@ def test_a_write_to_data_reaches_the_packed_weight():
         layer(torch.ones(1, 8))
         layer.weight.data.zero_()
         assert torch.equal(layer(torch.ones(1, 8))[0], layer.bias)
+
+
+@pytest.mark.skipif(not is_supported("float32"), reason="this CPU has no packed kernel")
+@pytest.mark.parametrize("avx512", [False, True])
+@torch.no_grad()
+def test_a_brief_run_packs_only_what_every_step_uses(monkeypatch, avx512):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_supported", lambda: avx512)
+    model, processor = shaken()
+    batch, weights, read = batch_of(processor), model.state_dict(), []
+    expected = model(**batch).logits
+    model.tune("float32", lambda name: read.append(name) or weights[name], brief=True)
+    assert "decoder.layers.0.cross_attn.q_proj.weight" in read
+    assert not [name for name in read if name.startswith("encoder") or "cross_attn.k_proj" in name]
+    torch.testing.assert_close(model(**batch).logits, expected, atol=1e-4, rtol=1e-4)
