@@ -9,6 +9,7 @@ from gistkit.modeling.guided_moe.ranking import expected_overlaps
 from gistkit.records import Record, Request
 
 from .search import Source, SummarySearch, is_search_option
+from .stops import with_stops_of
 from .writer import Assignment, Draft, Writer
 
 TOKENS_A_WORD = 1.15  # a little under the truth, so that a summary may end a sentence short of its aim
@@ -73,6 +74,7 @@ class GuidedWriter(Writer):
             sound=assignment.sound if self.model.generation_config.min_length else list,
             # Guidance adds to the main point, but the answer to a query comes first.
             free_opening=not record.query and request.sentences != 1,
+            mend=partial(with_stops_of, record.text),
         )
         strength = (
             config.guidance_strength if request.guidance_strength is None else request.guidance_strength

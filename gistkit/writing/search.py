@@ -38,11 +38,13 @@ class Source:
 
     With `free_opening`, a summary that has room for more is not steered in its first sentence.
     `usual_least` lowers the model's minimum length. With `score`, the best beam by it is taken.
+    `mend` corrects a text before it is split into sentences.
     """
 
     row: Mapping[str, Any]
     sound: Callable[[Draft], Draft] = list
     free_opening: bool = False
+    mend: Callable[[str], str] = str
     usual_least: int | None = None
     score: Callable[[list[str]], Sequence[float]] | None = None
 
@@ -136,7 +138,7 @@ class SummarySearch:
 
     def _finish(self, source: Source, ids: list[int]) -> Draft:
         """The whole sentences that fit. If there are none, or too few for `min_length`, one is closed."""
-        text = self.processor.decode_prediction(ids)
+        text = source.mend(self.processor.decode_prediction(ids))
         sentences = sentences_of(text)
         interrupted = len(ids) + 2 >= self.longest or not self.within_budget(text)
         if not interrupted and (len(sentences) < 2 or text.endswith(".")):
