@@ -28,10 +28,11 @@ MOST_SENTENCES = 3000  # Of more sentences, so many are compared by meaning, and
 ECHO = 0.7  # The power of a sentence's nearness to the other reviews, in its appeal.
 AGREEING = 0.6  # A sentence speaks for the main view if its tone is within this of that side's end.
 PLEASED = 0.58  # A review of three stars has a complaint.
+BRIEF = 0.25  # The other view should leave room for the main one, so a short sentence is preferred.
 LEAD_INS = {
-    "positive": ("Most reviews are positive:", "Some are critical:"),
-    "negative": ("Most reviews are negative:", "Some are positive:"),
-    "divided": ("Reviews are divided. For:", "Against:"),
+    "positive": ("Most like it:", "Some do not:"),
+    "negative": ("Most do not like it:", "Some do:"),
+    "divided": ("Some like it:", "Others do not:"),
 }
 
 _PERSON = regex.compile(r"(?i)\b(?:i|me|my|mine|we|our|us|he|she|his|her|im|ive)\b")
@@ -75,7 +76,10 @@ def select_opinions(
     coverage.fill(appeal * agreeing * (reviews == main), most=1)
     if not coverage.chosen:
         return select_opinions(record, max_words=max_words, sentences=sentences, encode=encode)
-    coverage.fill(appeal * differing, most=max(1, round(coverage.length / 14 * min(share, 1 - share))))
+    coverage.fill(
+        appeal * differing / coverage.words**BRIEF,
+        most=max(1, round(coverage.length / 14 * min(share, 1 - share))),
+    )
     others = coverage.chosen[1:]
     coverage.fill(appeal * agreeing)
     chosen = [index for index in coverage.chosen if index not in others] + others

@@ -153,11 +153,11 @@ def test_reviews_give_what_most_say_and_then_the_other_view():
     record = prepare(parse_record({"documents": REVIEWS}))
     selection = select_opinions(record, max_words=30, praise=praise)
     assert [f"{selection.lead_ins[n]} {record.sentences[n].text}" for n in selection.chosen] == [
-        "Most reviews are positive: The kettle boils water fast and looks good.",
-        "Some are critical: The lid of the kettle is bad and leaks water.",
+        "Most like it: The kettle boils water fast and looks good.",
+        "Some do not: The lid of the kettle is bad and leaks water.",
     ]
     inverse = select_opinions(record, max_words=30, praise=lambda texts: 1 - praise(texts))
-    assert [*inverse.lead_ins.values()] == ["Most reviews are negative:", "Some are positive:"]
+    assert [*inverse.lead_ins.values()] == ["Most do not like it:", "Some do:"]
 
 
 def test_reviews_are_summarized_without_the_sentiment_model(caplog):

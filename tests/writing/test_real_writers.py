@@ -72,5 +72,5 @@ def test_reviews_give_both_views():
         "Terrible kettle, the lid leaks. I returned it.",
     ]
     summary = Router()([{"documents": reviews}])[0]["summary_text"]
-    assert summary.startswith("Most reviews are positive: ")
-    assert summary.endswith("Some are critical: Terrible kettle, the lid leaks.")
+    assert summary.startswith("Most like it: ")
+    assert summary.endswith("Some do not: Terrible kettle, the lid leaks.")
