@@ -34,8 +34,8 @@ def select_by_coverage(
     merits = np.maximum(scores, 0).astype(float) / max(scores[pool[0]], 1e-9)
     shares = merits**config.gain_power
     owners, places = np.nonzero(word_ids)
-    expected = np.bincount(word_ids[owners, places], shares[owners], word_ids.max() + 1)
-    expected *= _SLACK * min(max_words, word_counts.sum()) / max(shares @ word_counts, 1e-9)
+    counts = np.bincount(word_ids[owners, places], shares[owners], word_ids.max() + 1)
+    expected = counts * _SLACK * min(max_words, word_counts.sum()) / max(shares @ word_counts, 1e-9)
 
     rows, words, earlier = _occurrences(word_ids[pool])
     said, open_, sizes = np.zeros(len(expected)), np.ones(len(pool), bool), word_counts[pool]
