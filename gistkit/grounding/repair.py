@@ -15,6 +15,7 @@ logger = logging.getLogger("gistkit")
 RELATED = 0.2  # A source with a lower score is about something else, so the sentence was plain invention.
 # A copied turn or review makes a poor summary sentence, so a merely doubtful one stays, with its verdict.
 FIRST_PERSON, CLEARLY_WRONG = ("conversation", "thread", "reviews"), 0.1
+RUN_ON = 40  # A source of more words, and over twice as long as the sentence, cannot stand in for it.
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
 
@@ -43,9 +44,12 @@ def _needs_repair(record: Record, entry: Entry) -> bool:
 
 
 def _quotations(record: Record, entry: Entry) -> Iterator[Entry]:
-    """Its sources as entries, but for those that a later message has replaced."""
-    numbers = (_number(record, source) for source in entry["sources"] if source["score"] >= RELATED)
-    return (_quotation(record, number) for number in numbers if not record.sentences[number].outdated)
+    """Its related sources as entries, but for run-ons and those that a later message has replaced."""
+    most = max(RUN_ON, 2 * count_words(entry["text"]))
+    for source in entry["sources"]:
+        sentence = record.sentences[number := _number(record, source)]
+        if source["score"] >= RELATED and count_words(sentence.text) <= most and not sentence.outdated:
+            yield _quotation(record, number)
 
 
 def _nearest(record: Record, entries: Sequence[Entry]) -> int:

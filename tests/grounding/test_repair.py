@@ -79,3 +79,8 @@ def test_a_chat_is_quoted_only_in_place_of_a_sentence_that_is_clearly_wrong(chan
     record = prepare(Request(kind="conversation").read("Bo: It squeaks.\nAnn: I will oil the gate."))
     [entry] = Reviewer(judge).repaired(record, ["Ann will paint the gate."], lambda text: True)
     assert (entry["text"], entry["verdict"]) == (text, "unsupported" if chance > 0.1 else "supported")
+
+
+def test_a_run_on_does_not_stand_in_for_a_short_sentence():
+    captions = "Engineers found cracks in two piers" + " and a view of the river" * 7
+    assert texts(repaired([SOUND, WRONG], f"The old bridge closed on Monday. {captions}.")) == [SOUND]
