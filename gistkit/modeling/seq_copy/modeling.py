@@ -4,6 +4,7 @@ Shapes are named as in `layers`, with V for the words that can be generated and 
 An id of `vocab_size` or more names a word that only its own source holds. It is read as the unknown word.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -122,9 +123,12 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         begins = None if action_begins is None else action_begins.view_as(labels)[real]
 
         rows = real.nonzero()[:, 0]
-        inputs = (input_ids, attention_mask, shape_ids, piece_ids, piece_words)
-        source, state = self.encode(*inputs, budgets, rows)
-        found = self._score_targets(source, state, labels[real], positions[real], begins)
+        words = self._read_words(input_ids, piece_ids, piece_words)
+        # Beside a pretrained encoder, the other layers are too small to gain by a lower precision.
+        with nullcontext() if self.encoder is None else torch.autocast(words.device.type, enabled=False):
+            words = words.to(self.word_bias.dtype)
+            source, state = self._encode_words(words, input_ids, attention_mask, shape_ids, budgets, rows)
+            found = self._score_targets(source, state, labels[real], positions[real], begins)
         scores = found.new_zeros(labels.shape).index_put((real,), found)
         loss = -scores.sum()
         if self.keep_head is not None:
@@ -148,14 +152,22 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         piece_ids: Tensor | None = None,
         piece_words: Tensor | None = None,
         budgets: Tensor | None = None,
-        rows: Tensor | slice = slice(None),
     ) -> tuple[Source, DecoderState]:
-        """The encoded source, and the decoder's state (B, ...) before its first action.
-
-        `rows` may repeat a source, to give it several `budgets`.
-        """
-        mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
+        """The encoded source, and the decoder's state (B, ...) before its first action."""
         words = self._read_words(input_ids, piece_ids, piece_words)
+        return self._encode_words(words, input_ids, attention_mask, shape_ids, budgets, slice(None))
+
+    def _encode_words(
+        self,
+        words: Tensor,
+        input_ids: Tensor,
+        attention_mask: Tensor | None,
+        shape_ids: Tensor | None,
+        budgets: Tensor | None,
+        rows: Tensor | slice,
+    ) -> tuple[Source, DecoderState]:
+        """`rows` may repeat a source, to give it several `budgets`."""
+        mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
         if self.shapes is not None:
             if shape_ids is None:
                 raise ValueError("This model reads shape_ids too: encode the text with its processor.")
