@@ -13,9 +13,10 @@ from .base import RecordPipeline, logger
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
     do_sample temperature top_k top_p early_stopping min_source_share max_source_share
-    cut_penalty keep_reward keep_threshold""".split()  # noqa: SIM905
+    min_words cut_penalty keep_reward keep_threshold""".split()  # noqa: SIM905
 )
 SHORTENED_AT_ONCE = 16
+NEWS_POOL = 2  # Of this many key sentences, the earliest tells the news, and the others build on it.
 
 Place = tuple[int, int, int]  # a document's index, and a start and an end in its text
 
@@ -58,7 +59,10 @@ class HeadlinePipeline(RecordPipeline):
             return [(lead[0].document, lead[0].start, lead[-1].end)]
         if len(found) <= count:
             return [*map(_place, found)]
-        return [_place(found[index]) for index in sorted(self.select(record, sentences=count).chosen[:count])]
+        # Folders of the released, guarded starter keep to the sentence that they always took.
+        pool = NEWS_POOL if count == 1 and not (record.query or self.processor.guarded) else count
+        best = self.select(record, sentences=pool).chosen[:pool]
+        return [_place(found[index]) for index in sorted(best)[:count]]
 
     def _write(
         self, jobs: Sequence[tuple[Any, list[Place]]], max_words: int | None, search: dict[str, Any]

@@ -1,56 +1,56 @@
-# The bundled starter headline: a narrow SeqCopySummarizer that only deletes. A quarter of an hour on a core.
+# The bundled starter headline: a SeqCopySummarizer on a pretrained encoder, which only deletes.
+#   python scripts/data/derive_headlines.py DATA
 #   gistkit train headline data.folder=DATA
-# The pretrained embeddings, the long spans, the second layer, the keep head and the guards are ours, not the papers'.
+# The encoder, the budget, the order, the long spans and the keep head are ours, not the papers'.
 model:
   type: seq_copy
+  base: sentence-transformers/all-MiniLM-L6-v2
+  revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
   config:
-    vocab_size: 20000
-    target_vocab_size: 600
-    embedding_size: 96
-    embeddings_from: sentence-transformers/all-MiniLM-L6-v2
-    embeddings_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-    tie_word_embeddings: true
-    shape_size: 16
+    encoder_config: {hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
+    embedding_size: 8
     encoder_size: 96
-    encoder_layers: 2
     hidden_size: 96
     attention_size: 32
-    pointer_size: 64
-    max_span_length: 32
+    pointer_size: 96
+    max_span_length: 40
+    in_order: true
+    max_budget: 24
     read_copied: true
     end_reads_start: true
     keep_head: true
+    keep_loss_weight: 3.0
     dropout: 0.0
-    word_dropout: 0.02
     initial_generation:
-      num_beams: 4
-      max_length: 48
-      generated_words: []
+      num_beams: 8
+      max_length: 64
+      min_words: 4
       no_repeat_ngram_size: 0  # it repeats only what its source does
       length_penalty: 0.0
-      keep_reward: 10.0
+      keep_reward: 2.0
       keep_threshold: 0.4
-      cut_penalty: 1.0
-      min_source_share: 0.25
-      max_source_share: 0.9
   processor:
     languages: [en]
-    max_target_length: 22
-    guarded: true
 data:
   folder: null
-  train: [cnndm_sentences/train.jsonl.xz]
-  validation: [cnndm_sentences/validation.jsonl.xz]
-  name: CNN/DailyMail highlights, each matched by a program with its nearest sentence
-  licence: Apache-2.0, by the card of abisee/cnn_dailymail
+  train: [headlines/train.jsonl.xz]
+  validation: [headlines/validation.jsonl.xz]
+  name: Google's sentence compression pairs (Filippova and Altun, 2013) and CNN/DailyMail sentences, mended and pruned with a parser
+  licence: the makers of the compression pairs state no licence; CNN/DailyMail is Apache-2.0, by the card of abisee/cnn_dailymail
+# Of the encoder, only these low-rank changes are bundled.
+lora: {r: 32, lora_alpha: 64, target_modules: 'encoder\..*\.(query|key|value|dense)'}
+rates:
+  - {match: '^encoder\.', learning_rate: 1.0e-3}
+cpu_bf16: true  # Set it to false on a CPU without bfloat16 instructions.
 starter: true
 training:
   num_train_epochs: 1
-  per_device_train_batch_size: 64
-  per_device_eval_batch_size: 64
+  per_device_train_batch_size: 16
+  per_device_eval_batch_size: 32
   train_sampling_strategy: group_by_length
-  learning_rate: 5.0e-3
-  warmup_steps: 50
+  learning_rate: 2.0e-3
+  warmup_steps: 80
+  weight_decay: 0.01
   max_grad_norm: 1.0
   eval_strategy: "no"
-  save_steps: 400
+  save_steps: 200

@@ -3,12 +3,13 @@ from itertools import pairwise
 import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
+from tiny.seq_copy import DELETING
 
 from gistkit.modeling.seq_copy.guards.clauses import DOUBTFUL
 from gistkit.modeling.seq_copy.guards.cuts import allowed_cuts
 from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
 from gistkit.pipelines.headline import HeadlinePipeline
-from gistkit.records import parse_record
+from gistkit.records import Selection, parse_record
 
 SENTENCE = "Dr Zyx McKay, who is 61, paid £4,500.50 for the old bridge on Monday, after a storm cut the road."
 
@@ -96,3 +97,29 @@ def test_another_language_and_a_wrong_option_are_refused(guarded):
         guarded("市议会周一关闭了老桥，工程师在两个桥墩上发现了裂缝。")
     with pytest.raises(ValueError, match="no option beams"):
         guarded(SENTENCE, beams=2)
+
+
+@pytest.fixture(scope="module")
+def deleting():
+    return HeadlinePipeline(*tiny_model("seq_copy", pretrained=True, **DELETING))
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5, 9])
+def test_the_budget_holds_with_a_pretrained_encoder(deleting, budget):
+    for result in deleting([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
+        assert 1 <= deleting.processor.count_words(result["summary_text"]) <= budget
+
+
+def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(
+    deleting, guarded, monkeypatch
+):
+    def select(record, max_words=None, sentences=None):
+        return Selection([3, 1, 0][:sentences], [0.0] * len(record.sentences), {})
+
+    def taken(pipeline, **record):
+        monkeypatch.setattr(pipeline, "selector", select)
+        record = parse_record({"document": RECORDS[0]["document"], **record})
+        [(_, start, _)] = pipeline._places(record, 1)
+        return [sentence.start for sentence in record.sentences].index(start)
+
+    assert [taken(deleting), taken(deleting, query="cost"), taken(guarded)] == [1, 3, 3]

@@ -49,13 +49,12 @@ def write():
     return gistkit.pipeline("headline", device="cpu")
 
 
-def test_it_is_at_most_15_mb():
-    assert 0 < sum(file.stat().st_size for file in starter_folder("headline").iterdir()) <= 15e6
+def test_it_is_at_most_5_mb():
+    assert 0 < sum(file.stat().st_size for file in starter_folder("headline").iterdir()) <= 5e6
 
 
 def test_it_searches_as_its_recipe_says():
-    wanted = dict(load_recipe("headline").model.config["initial_generation"])
-    wanted["generated_token_ids"] = wanted.pop("generated_words")
+    wanted = load_recipe("headline").model.config["initial_generation"]
     assert (
         wanted.items()
         <= json.loads((starter_folder("headline") / "generation_config.json").read_text()).items()
@@ -82,7 +81,7 @@ def test_a_batch_gives_what_each_gives_alone_within_a_budget(write):
     sentences = [case[0] for case in CASES]
     results = write(sentences, max_words=8)
     assert results == [write(sentence, max_words=8)[0] for sentence in sentences]
-    assert all(3 <= count_words(result["summary_text"]) <= 8 for result in results)
+    assert all(4 <= count_words(result["summary_text"]) <= 8 for result in results)
 
 
 @pytest.mark.slow
@@ -91,3 +90,22 @@ def test_shortening_fits_more_sentences_into_a_budget():
     whole, short = (summarize(ARTICLE, shorten=shorten)[0] for shorten in (False, True))
     assert len(short["sentences"]) > len(whole["sentences"])
     assert count_words(short["summary_text"]) <= 40
+
+
+HEDGED = [
+    ("The council will not close the old bridge on Monday, despite cracks in two of its piers.", "not"),
+    ("Toyota may recall thousands of cars in Europe because of a fault in their brakes, it said.", "may"),
+    (
+        "A teacher from Leeds allegedly stole money from the school where she had worked for years.",
+        "allegedly",
+    ),
+    ("the senate did n't pass the farm bill on tuesday , after ## hours of debate , aides said .", "n't"),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("budget", [5, 6, 8, 12, 20])
+def test_a_hedge_on_the_main_verb_stays_under_any_budget(write, budget):
+    for (_, hedge), result in zip(HEDGED, write([text for text, _ in HEDGED], max_words=budget), strict=True):
+        assert hedge in result["summary_text"].split()
+        assert 4 <= count_words(result["summary_text"]) <= budget

@@ -16,7 +16,7 @@ NARROW = [
 @pytest.mark.parametrize(
     ("name", "span", "beams"),
     [
-        ("headline", 32, 4),
+        ("headline", 40, 8),
         ("headline-chinese", 12, 4),
         ("seq-copy-gigaword", 5, 8),
         ("seass-gigaword", 0, 12),
@@ -29,10 +29,7 @@ def test_a_recipe_trains_a_model_that_writes(name, span, beams, write_rows, tmp_
     changes = [f"data.train={rows}", f"data.validation={rows}", f"training.output_dir={tmp_path / 'out'}"]
     changes += ["training.max_steps=2", "training.use_cpu=true", "model.config.min_frequency=1", *NARROW]
     if name == "headline":
-        changes += [
-            f"model.config.embeddings_from={base_folder('bert')}",
-            "model.config.embeddings_revision=null",
-        ]
+        changes += [f"model.base={base_folder('bert')}", "model.revision=null", "cpu_bf16=false"]
     if "gigaword" in name:
         changes += ["training.eval_steps=1"]  # so that the plateau's schedule sees a score
     summarize = gistkit.pipeline(model=train(name, changes), extractor="lead")

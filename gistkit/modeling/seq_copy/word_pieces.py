@@ -60,6 +60,7 @@ def spelling(word: str) -> str:
 
 def read_words(tokenizer: Any, text: str, limit: int) -> Passage:
     """As many words as `limit` pieces hold. A word of several pieces has an id that only this text knows."""
+    limit = min(limit, tokenizer.model_max_length - 2)  # The encoder reads two marks more.
     offsets = word_offsets(text, limit)
     spelt = [spelling(text[start:end]) for start, end in offsets]
     backend = tokenizer.backend_tokenizer

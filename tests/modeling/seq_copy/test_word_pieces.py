@@ -39,7 +39,7 @@ def test_a_word_costs_what_a_budget_counts(processor):
 
 
 def test_a_long_text_is_read_up_to_the_limit(processor):
-    assert len(processor("the " * 500).piece_ids[0]) == processor.max_source_length + 2
+    assert len(processor("the " * 500).piece_ids[0]) == 128  # all that the tiny encoder can take
 
 
 def test_a_special_token_in_a_text_is_text(processor):
