@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import regex
+
 from gistkit.grounding.tracing import Tracer
 from gistkit.records import Record, Request, Result
 from gistkit.tokenization.sentences import clean_text, with_stop
@@ -17,6 +19,9 @@ SEARCH_OPTIONS = frozenset(
 )
 SHORTENED_AT_ONCE = 16
 NEWS_POOL = 2  # Of this many key sentences, the earliest tells the news, and the others build on it.
+_DATELINE = regex.compile(
+    r"(?:\p{Lu}[\w.'-]*,? ){0,5}\((?:AFP|AP|CNN|Reuters|Xinhua)\)[\s–—-]*+(?=\W?\p{Lu})"
+)
 
 Place = tuple[int, int, int]  # a document's index, and a start and an end in its text
 
@@ -68,6 +73,8 @@ class HeadlinePipeline(RecordPipeline):
         self, jobs: Sequence[tuple[Any, list[Place]]], max_words: int | None, search: dict[str, Any]
     ) -> list[list[dict[str, Any]]]:
         """For each record, an entry for each of its places."""
+        if self.processor.in_order:
+            jobs = [(record, [_after_dateline(record, place) for place in places]) for record, places in jobs]
         texts = [record.documents[n].text[start:end] for record, places in jobs for n, start, end in places]
         passages = [*map(self.processor.read_passage, texts)]
         written: list[Any] = []
@@ -109,3 +116,10 @@ class HeadlinePipeline(RecordPipeline):
 
 def _place(sentence: Any) -> Place:
     return sentence.document, sentence.start, sentence.end
+
+
+def _after_dateline(record: Record, place: Place) -> Place:
+    """The place, less a "Paris, France (AP) --" at its start."""
+    document, start, end = place
+    found = _DATELINE.match(record.documents[document].text, start, end)
+    return document, found.end() if found else start, end

@@ -68,17 +68,17 @@ starters:
       - A query that shares no word with its answer can miss it, above all in a long text.
   headline:
     license: apache-2.0
-    about: It only deletes words, where rules of English grammar allow. Its embeddings started from those of
-      all-MiniLM-L6-v2.
+    about: It only deletes words, and reads the word budget before it writes. Its encoder is all-MiniLM-L6-v2,
+      adapted with LoRA.
     scores:
-      - data: CNN/DailyMail highlights, each matched by a program with its nearest sentence
+      - data: Google sentence compression (10 words)
         split: test
-        rows: 9895
-        rouge1: 46.30
-        rouge2: 29.24
-        method: On the test rows, each source's first words, cut to the same length, score 43.87 and 26.87, by
-          `scripts/experiments/score_headlines.py`.
+        rows: 319
+        rouge1: 77.8
+        rouge2: 66.5
+        method: The test rows are the sentences of more than twelve words, and their first ten words have a ROUGE-1
+          of 61.3, by `scripts/experiments/measure_headlines.py`.
     limits:
-      - It learned from English news. Of 30 lines from cased news sentences, 5 were model-labelled as ungrammatical
-        or misleading.
-      - A sentence in which its rules find nothing to cut comes back whole.
+      - It learned from English news. Of 100 lines of up to ten words, 19 were model-labelled as reading badly or
+        misleading.
+      - The makers of the sentence compression pairs state no licence for them. Judge whether that suits your use.

@@ -23,6 +23,7 @@ _WORD = regex.compile(
     | (?: (?:\p{{L}}\.){{2,}} (?!\p{{L}})                                   # U.S.
         | (?:(?<!\S)[-+.](?=\d))? (?:\p{{Sc}}\ ?|@)? {_LETTERS} )           # -4, $5
       (?: (?:[-‐‑'’./&_@\p{{Sc}}] | (?<=[\d\#])[,:–](?=[\d\#])) {_LETTERS}  # 20-year-old, 1,000
+        | \.['’]s\b                                                         # Jr.'s
         | \ (?:n['’]t|['’](?:s|re|ve|ll|d|m))\b | \ ?% )*
     | `` | '' | --+ | \.\.\.+ | [^\s\p{{Cc}}\p{{Cf}}\p{{Cs}}]""",
     regex.V1 | regex.VERBOSE | regex.IGNORECASE,

@@ -58,6 +58,7 @@ def test_a_lone_article_is_matched_beside_its_noun():
         ("{ON MONDAY, }THE BRIDGE FELL.", "THE BRIDGE FELL"),
         ("{Today, }iPhones cost more.", "iPhones cost more"),
         ("{Today, }example.org fell.", "example.org fell"),
+        ("King Jr.'s name {has }stayed.", "King Jr.'s name stayed"),
         ("It fell in the U.S.", "It fell in the U.S."),
         ("He called it “a disgrace{” on Monday.}", "He called it “a disgrace”"),
         ("He called it “a {total }disgrace”.", "He called it a disgrace"),
