@@ -73,7 +73,7 @@ def _oldest_first(record: Record) -> list[int]:
 
     def sent(document: Document) -> datetime.datetime | None:
         own = next((one.sent for one in reversed(split_messages(document.text))), None)
-        return own or (document.date and datetime.datetime.combine(document.date, datetime.time()))
+        return own or (datetime.datetime.combine(document.date, datetime.time()) if document.date else None)
 
     dated = [(moment, number) for number, one in enumerate(record.documents) if (moment := sent(one))]
     whole = len(dated) == len(record.documents)

@@ -21,7 +21,7 @@ def select_by_kind(
         return select_latest(record, named=praise is not None, **budget)
     if record.kind == "reviews":
         english = can_read(["en"], record.text, record.language)
-        models = {"praise": praise, "encode": encode} if english else {}
+        models: dict[str, Any] = {"praise": praise, "encode": encode} if english else {}
         return select_opinions(record, **models, **budget)
     return select_from_long_text(record, **budget)
 

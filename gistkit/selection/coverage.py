@@ -5,6 +5,7 @@ words once more than the sentences already taken do, so what is said already gai
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy.special import gammainc
@@ -30,7 +31,8 @@ class Coverage:
         sentences: int | None,
         usual: int,
     ) -> None:
-        self.texts, self.limits = texts, {"max_words": max_words, "sentences": sentences}
+        self.texts = texts
+        self._best = partial(fill_budget, texts, max_words=max_words, sentences=sentences)
         self.length = max_words or (25 * sentences if sentences else usual)
         self.budget = Budget(max_words or (None if sentences else round(usual / ENOUGH)), sentences)
         self.words = np.array([*map(count_words, texts)])
@@ -67,7 +69,7 @@ class Coverage:
     def selection(self, scores: np.ndarray) -> Selection:
         """What was taken or, if nothing was, the best by `scores` that the limits allow."""
         listed = scores.tolist()
-        return Selection(self.chosen or fill_budget(self.texts, rank(listed), **self.limits), listed)
+        return Selection(self.chosen or self._best(rank(listed)), listed)
 
     def _worth(self, appeal: np.ndarray, cells: slice | np.ndarray) -> np.ndarray:
         matrix, columns = self.matrix, self.matrix.columns[cells]

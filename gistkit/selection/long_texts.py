@@ -66,7 +66,7 @@ def select_from_long_text(
     signs = _signs(record)
     weights, appeal = (np.exp(sum(SIGNS[name][n] * sign for name, sign in signs.items())) for n in (0, 1))
     # However long the body is, it counts no more than the opening and the close together.
-    body = sum(signs.get(name, 0 * weights) for name in ("abstract", "opening", "closing")) == 0
+    body = ~np.any([signs.get(name, 0 * weights) for name in ("abstract", "opening", "closing")], axis=0)
     mass = weights * [*map(count_words, texts)]
     if body.any() and not body.all():
         weights[body] *= min(1, mass[~body].sum() / mass[body].sum())

@@ -39,7 +39,9 @@ class Number:
 def find_numbers(text: str) -> list[Number]:
     """The numbers written in digits, English words or Chinese numerals."""
     pieces = list(_PIECE.finditer(text))
-    numbers = [Number(*p.span(), _read_digits(p["digits"], p["scale"] or "")) for p in pieces if p["digits"]]
+    numbers = [
+        Number(p.start(), p.end(), _read_digits(p["digits"], p["scale"] or "")) for p in pieces if p["digits"]
+    ]
     numbers += [number for piece in pieces if piece["han"] for number in _read_han(piece)]
     return sorted([*numbers, *_read_words(pieces)], key=lambda number: number.start)
 
@@ -86,4 +88,4 @@ def _read_han(piece: regex.Match) -> Iterator[Number]:
         return
     counts = len(han) > 1 or _HAN_MEASURE.match(piece.string, piece.end())
     vague = not counts or han in ("一", "一一") or han[0] in _HAN_SCALES
-    yield Number(*piece.span(), frozenset({Decimal(str(value))}), vague)
+    yield Number(piece.start(), piece.end(), frozenset({Decimal(str(value))}), vague)

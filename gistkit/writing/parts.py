@@ -36,7 +36,7 @@ def best_passages(
     )
     totals = np.concatenate([[0], np.cumsum(gains)])
     worth = totals[ends] - totals[starts]
-    found = []
+    found: list[list[int]] = []
     while len(found) < count and np.isfinite(worth).any():
         start = int(worth.argmax())
         found.append(spoken[start : ends[start]].tolist())

@@ -1,7 +1,7 @@
 """Gives any transformers model the packed products, for generating on the CPU."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from torch import Tensor, nn
 
@@ -28,4 +28,4 @@ def tune(model: Any, precision: str) -> None:
             module.__class__ = TunedLinear
             # What a feed-forward block projects down has a few huge values, which eight bits would flatten.
             wide = precision == "int8" and name.endswith((".wo", ".down_proj"))
-            module.precision = "float32" if wide else precision
+            cast(TunedLinear, module).precision = "float32" if wide else precision
