@@ -13,7 +13,7 @@ from gistkit.modeling.kernels import outliers
 from gistkit.modeling.loading import set_precision
 
 BATCH = 8
-FORCED = 8  # the articles on whose float32 summaries the next-token distributions are compared
+FORCED = 4  # the articles on whose float32 summaries the next-token distributions are compared
 VARIANTS = {  # the precision, and how many channels of a product it spares
     "float32": ("float32", 0),
     "int8": ("int8", outliers.MOST),
