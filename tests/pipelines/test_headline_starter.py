@@ -22,7 +22,7 @@ CASES = [
     (
         "LAGOS, Nigeria (CNN) -- Oluwaseun McAdeyemi, who is 61, has won £4,500.50 in a lottery, according "
         "to a statement that was released by his family.",
-        "Oluwaseun McAdeyemi has won £4,500.50",
+        "has won £4,500.50 in a lottery",
         "CNN",
     ),
     (

@@ -68,7 +68,8 @@ def read_words(tokenizer: Any, text: str, limit: int) -> Passage:
     backend.encode_special_tokens = True  # "[SEP]" in a text is text
     backend.no_padding()
     backend.no_truncation()
-    pieces, ids, words = [], [], [word.lower() for word in spelt]
+    pieces: list[list[int]] = []
+    ids, words = [], [word.lower() for word in spelt]
     for word in spelt:
         own = backend.encode(f" {word}", add_special_tokens=False).ids[:MOST_PIECES]
         own = own or [tokenizer.unk_token_id]
