@@ -1,11 +1,13 @@
 """Gives any transformers model the packed products, for generating on the CPU."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from torch import Tensor, nn
 
 from .packed_products import Linear, pack
+
+LOOKUP = {"prompt_lookup_num_tokens": 5, "max_matching_ngram_size": 3}
 
 
 class TunedLinear(Linear):
@@ -19,6 +21,18 @@ class TunedLinear(Linear):
         bias = weight.new_zeros(len(weight)) if self.bias is None else self.bias.detach()
         self._products = [[pack(weight, bias, self.precision, self.brief)]]
         self._stamp = self._current_stamp()
+
+
+def drafting(model: Any, inputs: int, search: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments for `generate` that draft tokens from the prompt, where that keeps a greedy search's result.
+
+    transformers drafts for one input only, and needs a cache from which it can take wrong guesses back.
+    """
+    own, layers = model.generation_config, getattr(model.config, "layer_types", None) or ()
+    greedy = search.keys() <= {"do_sample", "max_new_tokens"} and search.get("do_sample") is False
+    plain = (own.num_beams or 1) == 1 and own.use_cache is not False and not own.cache_implementation
+    rewinds = model.is_backend_compatible() and set(layers) <= {"full_attention"}
+    return LOOKUP if inputs == 1 and model.device.type == "cpu" and greedy and plain and rewinds else {}
 
 
 def tune(model: Any, precision: str) -> None:
