@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from gistkit.modeling.endpoint import Conversation, Endpoint, Reply, without_thinking
+from gistkit.modeling.kernels.tuning import drafting
 from gistkit.modeling.progress import reporting_drafts
 from gistkit.records import Record, Request
 from gistkit.tokenization.words import count_words
@@ -156,7 +157,8 @@ class LocalChatWriter(ChatWriter):
         longest, pad = max(map(len, rows)), self.tokenizer.pad_token_id or ends[0]
         ids = torch.tensor([[pad] * (longest - len(row)) + row for row in rows], device=self.model.device)
         mask = torch.tensor([[0] * (longest - len(row)) + [1] * len(row) for row in rows], device=ids.device)
-        search = search | reporting_drafts(self.tokenizer, len(rows), longest)
+        search = search | drafting(self.model, len(rows), search)
+        search |= reporting_drafts(self.tokenizer, len(rows), longest)
         found = self.model.generate(ids, attention_mask=mask, pad_token_id=pad, eos_token_id=ends, **search)
         return [
             Reply(
