@@ -99,9 +99,9 @@ class SeqCopyProcessor(RecordProcessor):
         lines = [self._labels(passage, reference) for reference in record.references]
         drawn = _draw_budgets([*map(self.count_words, record.references)], random.Random(passage.text))
         targets = {name: [lines[n][name] for n, _ in drawn] for name in _PADDING}
-        features = {**self._encode(passage, cut=False), **targets, "budgets": [budget for _, budget in drawn]}
-        size = len(features.get("piece_ids", passage.ids))
-        return features | {"length": size}  # The Trainer groups rows by it.
+        features = self._encode(passage, cut=False)
+        size = len(features.get("piece_ids", passage.ids))  # The Trainer groups rows by "length".
+        return {**features, **targets, "budgets": [budget for _, budget in drawn], "length": size}
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad features into a batch."""

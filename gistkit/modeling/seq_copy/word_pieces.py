@@ -4,8 +4,8 @@ Text as people write it and the text of tokenized corpora ("do n't", "bush 's", 
 split into the same words, and reach the encoder in the same spelling.
 """
 
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from collections.abc import Hashable, Sequence
+from difflib import Hashable, SequenceMatcher
 from itertools import islice, pairwise
 from typing import Any
 
@@ -97,7 +97,7 @@ def word_costs(passage: Passage) -> list[int]:
     return [max(size, int(word[:1].isalnum())) for size, word in zip(sizes, passage.words, strict=True)]
 
 
-def find_in_order(source: Sequence[str], target: Sequence[str]) -> list[int]:
+def find_in_order(source: Sequence[Hashable], target: Sequence[Hashable]) -> list[int]:
     """The rising positions of those target words that the source holds in the same order.
 
     Long runs are matched first. Of equal matches the last wins, as a lone "the" belongs to what follows it.
