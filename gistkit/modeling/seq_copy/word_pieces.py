@@ -5,7 +5,7 @@ split into the same words, and reach the encoder in the same spelling.
 """
 
 from collections.abc import Hashable, Sequence
-from difflib import Hashable, SequenceMatcher
+from difflib import SequenceMatcher
 from itertools import islice, pairwise
 from typing import Any
 
