@@ -215,7 +215,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
 
     def _run_once(self) -> list[Packable]:
         """The products that a summary needs only once, so that packing them first would save nothing."""
-        reading = [layer.cross_attn for layer in self.decoder.layers]
+        reading: list[Any] = [layer.cross_attn for layer in self.decoder.layers]
         modules = [*self.encoder.modules(), *(m for one in reading for m in (one.k_proj, one.v_proj))]
         return [module for module in modules if isinstance(module, Linear)]
 
