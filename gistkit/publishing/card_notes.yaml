@@ -51,21 +51,22 @@ starters:
       - It learned from English news, and favours what opens an article.
   query-scorer:
     license: apache-2.0
-    about: It keeps the lower six layers of its base, frozen, under two small BiGRUs that also read counted features.
+    about: Two small BiGRUs read its frozen base and counted features. It also holds a frozen reranker,
+      cross-encoder/mmarco-mMiniLMv2-L12-H384-v1 (Apache-2.0), which its makers trained on a translation of MS MARCO.
     scores:
-      - {data: QMSum (80 words), split: test, rows: 170, rouge1: 30.09}
-      - {data: SQuALITY (250 words), split: test, rows: 135, rouge1: 33.07}
-      - {data: NEWTS (70 words), split: test, rows: 620, rouge1: 34.82}
-      - {data: VCSUM (200 words), split: test, rows: 78, rouge1: 35.31}
+      - {data: QMSum (80 words), split: test, rows: 170, rouge1: 30.79}
+      - {data: SQuALITY (250 words), split: test, rows: 135, rouge1: 34.09}
+      - {data: NEWTS (70 words), split: test, rows: 620, rouge1: 34.62}
+      - {data: VCSUM (200 words), split: test, rows: 78, rouge1: 33.79}
       - data: DTELS events (200 words)
         split: test
         rows: 36
-        rouge1: 42.44
+        rouge1: 41.38
         method: The scores are for samples of the test sets, by `scripts/experiments/measure_queries.py`. In the same order, TF-IDF
           cosine to the query has a ROUGE-1 of 25.8, 30.0, 32.6, 31.2 and 40.1.
     limits:
-      - It learned from English and Chinese. Its encoder reads other languages, which are unmeasured.
-      - A query that shares no word with its answer can miss it, above all in a long text.
+      - It learned from English and Chinese. Of other languages, only German questions are measured.
+      - It can miss an answer that stands a sentence or two away from the words of the question.
   headline:
     license: apache-2.0
     about: It only deletes words, and reads the word budget before it writes. Its encoder is all-MiniLM-L6-v2,

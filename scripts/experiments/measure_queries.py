@@ -3,7 +3,8 @@
     python scripts/experiments/measure_queries.py DATA
 
 DATA holds <set>/test.jsonl.xz. The starter's lines are what `gistkit predict --max-words N` and
-`gistkit evaluate` give. It takes about 15 minutes of one CPU core, or half that with --bfloat16.
+`gistkit evaluate` give, but that a pipeline first tidies transcripts.
+It takes about 15 minutes of one CPU core, or half that with --bfloat16.
 """
 
 import argparse
