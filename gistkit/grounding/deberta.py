@@ -72,8 +72,10 @@ class _Layer:
         """The next states of the first `kept` tokens."""
         queries, keys, values = map(self._by_head, self.project(states).chunk(3, dim=1))
         bias = _by_distance(queries, self.position_keys) + _by_distance(keys, self.position_queries).mT
-        parts = (part[None] for part in (queries[:, :kept], keys, values, bias[:, :kept]))
-        read = F.scaled_dot_product_attention(*parts, scale=self.scale)[0].transpose(0, 1).flatten(1)
+        read = F.scaled_dot_product_attention(
+            queries[None, :, :kept], keys[None], values[None], bias[None, :, :kept], scale=self.scale
+        )
+        read = read[0].transpose(0, 1).flatten(1)
         states = self.layer.attention.output.LayerNorm(self.mix(read.float()).add_(states[:kept]))
         wide = self.layer.intermediate.intermediate_act_fn(self.widen(states))
         return self.layer.output.LayerNorm(self.narrow(wide).add_(states))
