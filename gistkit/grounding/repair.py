@@ -26,7 +26,8 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
     for number in faulty:
         for other in _quotations(record, entries[number]):
             said = [entry["text"] for entry in kept.values()]
-            if not restates(other["text"], said) and allows(join_sentences([*said, other["text"]])):
+            repeats = restates(other["text"], said) or any(restates(text, [other["text"]]) for text in said)
+            if not repeats and allows(join_sentences([*said, other["text"]])):
                 kept[number] = other | {"replaces": entries[number]["text"]}
                 logger.info("A sentence that the text does not support was replaced by its source.")
                 break

@@ -84,3 +84,8 @@ def test_a_chat_is_quoted_only_in_place_of_a_sentence_that_is_clearly_wrong(chan
 def test_a_run_on_does_not_stand_in_for_a_short_sentence():
     captions = "Engineers found cracks in two piers" + " and a view of the river" * 7
     assert texts(repaired([SOUND, WRONG], f"The old bridge closed on Monday. {captions}.")) == [SOUND]
+
+
+def test_a_source_that_holds_a_kept_sentence_is_not_added_to_it():
+    document = "Engineers found cracks in two piers and so the old bridge was closed on Monday. Rain fell."
+    assert texts(repaired([SOUND, WRONG], document)) == [SOUND]
