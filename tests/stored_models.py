@@ -1,8 +1,8 @@
-"""Stores a tiny model of each type, with its outputs, under the current format version.
+"""Stores a tiny model of each type, with its outputs, in format 1.
 
     PYTHONPATH=tests python tests/stored_models.py
 
-Run it once when FORMAT_VERSION rises. Stored folders are never made again: they are what users have.
+Run it for a new model type. Stored folders are never made again: they are what users have.
 """
 
 import json
@@ -12,7 +12,6 @@ from pathlib import Path
 import torch
 from tiny.bases import RECORDS, save_tiny_bart, save_tiny_bert
 
-from gistkit.modeling.base import FORMAT_VERSION
 from gistkit.modeling.loading import load
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.registry import build
@@ -49,7 +48,7 @@ def record_for(model_type):
 
 
 def store(model_type, bases):
-    folder = STORED / f"format-{FORMAT_VERSION}" / model_type
+    folder = STORED / "format-1" / model_type
     folder.mkdir(parents=True)
     torch.manual_seed(0)
     model, processor = build(

@@ -13,7 +13,7 @@ from .model_types import MODEL_TYPES
 from .placement import input_device, one_device
 from .remote_code import point_at_code, write_code
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # The newest. A model is stored in the lowest format that holds it.
 IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
 
 _WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
@@ -35,7 +35,7 @@ class GistConfig(PreTrainedConfig):
     Saving it saves the code of its model and pipeline.
     """
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version not in range(1, FORMAT_VERSION + 1):

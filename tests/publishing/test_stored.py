@@ -5,24 +5,30 @@ import shutil
 
 import pytest
 from stored_models import STORED, outputs
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel
 
 import gistkit
 from gistkit.modeling.base import FORMAT_VERSION
 from gistkit.modeling.model_types import MODEL_TYPES
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 @pytest.mark.parametrize("model_type", MODEL_TYPES)
-def test_a_stored_model_gives_its_stored_outputs(version, model_type):
-    folder = STORED / f"format-{version}" / model_type
-    assert json.loads((folder / "config.json").read_text())["format_version"] == version
-    _, report = AutoModel.from_pretrained(folder, output_loading_info=True)
-    assert not any(report.values())
+def test_a_stored_model_gives_its_stored_outputs(model_type):
+    folder = STORED / "format-1" / model_type
+    assert json.loads((folder / "config.json").read_text())["format_version"] == 1
+    model, report = AutoModel.from_pretrained(folder, output_loading_info=True)
+    assert not any(report.values()) and model.config.format_version == 1
     expected = json.loads((folder / "expected.json").read_text())
     found = outputs(folder, expected["record"])
     assert found["generated"] == expected["generated"]
     assert found["loss"] == pytest.approx(expected["loss"], rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["seq-copy-pretrained", "index-1/model"])
+def test_a_model_with_parts_that_format_1_lacks_is_in_format_2(name):
+    """The tests of each model hold these folders' outputs."""
+    settings = json.loads((STORED / name / "config.json").read_text())
+    assert settings.pop("format_version") == AutoConfig.for_model(**settings).format_version == 2
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)

@@ -131,4 +131,6 @@ class HierGRUConfig(EncoderBasedConfig):
             raise ValueError("A reranker needs dense_retrieval, which finds its candidates.")
         if not isinstance(self.reranker_config, PreTrainedConfig | None):
             self.reranker_config = AutoConfig.for_model(**self.reranker_config)
+        if self.dense_retrieval or self.coverage_weight:
+            self.format_version = max(self.format_version, 2)
         super().__post_init__(**kwargs)

@@ -88,6 +88,8 @@ class SeqCopyConfig(GistConfig):
             raise ValueError(f"max_budget must be 0 (no budget is read) or more, not {self.max_budget}.")
         if self.encoder_config is not None and not isinstance(self.encoder_config, PreTrainedConfig):
             self.encoder_config = AutoConfig.for_model(**{"model_type": "bert", **self.encoder_config})
+        if self.encoder_config is not None or self.in_order or self.max_budget:
+            self.format_version = max(self.format_version, 2)
         super().__post_init__(**kwargs)
 
     @property
