@@ -60,6 +60,7 @@ def is_transcript(document: Document) -> bool:
     brief = (
         len(speakers) == 2
         and not preamble.end
+        and all("\n" not in document.text[t.start : t.end].strip() for t in turns)
         and all(document.text[t.start : t.end].rstrip().endswith((".", "?", "!")) for t in turns)
     )
     alternating = (brief or 2 <= len(speakers) <= 0.75 * len(turns)) and size <= 6 * MOST_TURN_WORDS * len(

@@ -106,6 +106,8 @@ class AbstractivePipeline(RecordPipeline):
         selection: Selection | None = plan.picked if parts or record.query else None
         if selection and record.query and not plan.is_meeting:
             summary.keep_answer(selection.chosen[0])
+            if selection.answered and not record.guidance:
+                summary.keep_to_the_point(selection.chosen[0])
         if parts and not self.writer.steers:
             summary.keep_guides(plan.asked_for)
         if parts and plan.words and plan.is_exact and not summary.is_long_enough(plan.words):

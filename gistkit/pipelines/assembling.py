@@ -15,6 +15,7 @@ from .extractive import quoted
 # The share of a sentence's keywords that a summary must hold to have said it. An answer may be one word.
 GUIDE_HELD, ANSWER_HELD = 0.5, 0.9
 SAID = 0.6  # A further sentence adds too little if the summary holds this share of its keywords.
+ON_TOPIC = 0.4  # The share of a query's keywords that a sentence about it holds.
 MOST_TRIED = 400
 
 
@@ -35,6 +36,16 @@ class Assembly:
             rest = [entry for entry in self.entries if not restates(entry["text"], [text])]
             self.entries = [quoted(self.record.sentences[index]), *rest]
             self.trim()
+
+    def keep_to_the_point(self, index: int) -> None:
+        """Drop what comes from other documents than this answer's, unless it is about the query too."""
+        asked, home = content_words(self.record.query or ""), self.record.sentences[index].document
+        self.entries = [
+            entry
+            for entry in self.entries
+            if {source["document"] for source in entry["sources"][:1]} <= {home}
+            or len(asked & content_words(entry["text"])) >= ON_TOPIC * len(asked)
+        ] or self.entries
 
     def keep_guides(self, indices: Sequence[int]) -> None:
         """Add each guide that the summary passes over, in the place of its last sentences if need be."""

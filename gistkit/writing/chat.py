@@ -99,7 +99,9 @@ class ChatWriter(Writer):
         if any(not reply.text for reply in replies.values()):
             raise ValueError("The model's reply was empty.")
         return [
-            one.sound(as_draft(replies[n].text, replies[n].cut_off, one.most_words(request)))
+            one.sound(
+                as_draft(replies[n].text, replies[n].cut_off, request.max_words, one.most_words(request))
+            )
             for n, one in enumerate(assignments)
         ]
 

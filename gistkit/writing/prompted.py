@@ -9,7 +9,7 @@ from gistkit.records import Record
 from gistkit.tokenization.sentences import ends_sentence, with_stop
 from gistkit.tokenization.words import has_word, join_sentences, truncate_words
 
-from .lengths import sentences_of, whole_sentences
+from .lengths import sentences_of, whole_sentences, within_budget
 from .writer import Assignment, Draft
 
 MOST_MISSES = 20  # Filling a window ends after this many sentences that were too long for the room left.
@@ -58,13 +58,18 @@ def best_within(
     return record.only(kept)
 
 
-def as_draft(reply: str, cut_off: bool, max_words: int | None) -> Draft:
-    """The reply's whole sentences within the budget, without a preface, headings or the marks of a list."""
+def as_draft(reply: str, cut_off: bool, max_words: int | None, aimed: int | None = None) -> Draft:
+    """The reply's whole sentences within the budget, without a preface, headings or the marks of a list.
+
+    `aimed` is a lower limit, which a first sentence may pass rather than be cut.
+    """
     lines = [_MARK.sub("", line).strip() for line in _PREFACE.sub("", reply).splitlines()]
     lines = [line for line in lines if has_word(line) and not line.startswith("#") and not line.endswith(":")]
     sentences: Sequence[str] = [sentence for line in lines for sentence in sentences_of(line)]
     if cut_off and sentences and not ends_sentence(sentences[-1]):
         sentences = sentences[:-1]
     sentences = [*map(with_stop, sentences)]
-    within = whole_sentences(sentences, max_words, stopped=True)
-    return within or [truncate_words(first, max_words).rstrip(",;:") for first in sentences[:1] if max_words]
+    within = whole_sentences(sentences, aimed or max_words, stopped=True)
+    if within or not sentences or within_budget(sentences[0], max_words):
+        return within or [*sentences[:1]]
+    return [truncate_words(sentences[0], max_words or 0).rstrip(",;:")]

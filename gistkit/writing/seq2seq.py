@@ -85,7 +85,9 @@ class Seq2SeqWriter(Writer):
                 "<n>", " "
             )  # Pegasus's newline
             text = regex.sub(r" (?=[.,;!?](?: |$))", "", text)
-            draft = as_draft(text, ends.isdisjoint(ids[1:]), assignment.most_words(request))
+            draft = as_draft(
+                text, ends.isdisjoint(ids[1:]), request.max_words, assignment.most_words(request)
+            )
             # A question, or a run-on, is speech that the model copied instead of summarizing it.
             if assignment.record.kind == "conversation":
                 draft = [one for one in draft if one[-1] != "?" and count_words(one) <= RUN_ON] or draft

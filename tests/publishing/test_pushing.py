@@ -39,7 +39,8 @@ def test_a_pushed_folder_comes_back_whole(hub, save, model_type):
     assert f'name = "{REPO}"'.encode() in files.pop("README.md")
     assert files == before == contents(folder)
     assert same_weights(AutoModel.from_pretrained(REPO), AutoModel.from_pretrained(folder))
-    assert gistkit.pipeline(model=REPO)(RECORDS[0]) == gistkit.pipeline(model=str(folder))(RECORDS[0])
+    [fetched], [saved] = (gistkit.pipeline(model=name)(RECORDS[0]) for name in (REPO, str(folder)))
+    assert fetched == saved | {"model": REPO}
 
 
 def test_revisions_come_back_and_load_from_the_cache_offline(hub, save, monkeypatch):

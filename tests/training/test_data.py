@@ -105,8 +105,8 @@ def test_the_key_sentences_can_be_the_only_input(settings):
 
 
 def test_a_hub_set_gives_its_splits(monkeypatch):
-    def load(path, name, split):
-        assert (path, name) == ("someone/news", "3.0.0")
+    def load(path, name, split, streaming=False):
+        assert (path, name, streaming) == ("someone/news", "3.0.0", split == "train")
         rows = {"train": RECORDS[:3], "validation": RECORDS[3:]}[split]
         return Dataset.from_list([{"article": r["document"], "highlights": r["summary"]} for r in rows])
 

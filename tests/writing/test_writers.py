@@ -7,7 +7,9 @@ from tiny.writers import chat_server, completion, save_tiny_chat, save_tiny_t5
 from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
-from gistkit.records import parse_record
+from gistkit.grounding.tracing import tracer
+from gistkit.pipelines.assembling import Assembly
+from gistkit.records import Request, parse_record
 from gistkit.tokenization.words import count_words
 from gistkit.writing.parts import best_passages, in_parts
 from gistkit.writing.prompted import as_draft
@@ -128,3 +130,16 @@ def test_parts_keep_reading_order_and_never_overlap(lengths, count):
     passages = best_passages(record, lengths, count, required=[0])
     flat = [index for part in passages for index in part]
     assert flat == sorted(set(flat)) and flat[0] == 0 and len(passages) <= count
+
+
+def test_an_answer_does_not_wander_into_other_documents():
+    record = parse_record({"documents": TEXTS, "query": "What will the repairs cost?"})
+    said = [COST, "Apple prices rose by a tenth.", "A ferry will carry walkers.", "Storm repairs cost power."]
+    summary = Assembly(record, Request(), [*map(tracer(record).trace, said)], lambda text: True)
+    summary.keep_to_the_point(3)
+    assert [entry["text"] for entry in summary.entries] == [said[0], said[2], said[3]]
+
+
+def test_a_first_sentence_passes_an_aim_but_no_ceiling():
+    assert as_draft("It rose by a lot. It fell.", False, None, aimed=3) == ["It rose by a lot."]
+    assert as_draft("It rose by a lot. It fell.", False, 4, aimed=3) == ["It rose by a"]

@@ -4,7 +4,7 @@ Shapes: B batch, S source tokens, T target tokens or hypotheses, E embedding, H 
 D decoder, A attention, P pointer, M memory.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -62,7 +62,7 @@ class SelectiveEncoder(nn.Module):
         """The states h (B, S, H), and the sentence s (B, H): each direction's last state."""
         packed = pack_padded_sequence(words, mask.sum(-1).cpu(), batch_first=True, enforce_sorted=False)
         with torch.autocast(words.device.type, enabled=False):  # cuDNN would fall to float16
-            packed, last = self.gru(packed.to(next(self.gru.parameters()).dtype))
+            packed, last = self.gru(packed.to(cast(Tensor, self.gru.weight_ih_l0).dtype))
         states, _ = pad_packed_sequence(packed, batch_first=True, total_length=mask.shape[1])
         return states, torch.cat([last[-2], last[-1]], -1)
 
