@@ -19,6 +19,7 @@ from .assembling import Assembly
 from .base import RecordPipeline, logger
 from .planning import Plan
 
+MEETING_QUOTES = 2  # One spoken sentence seldom holds a whole answer.
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
 
 
@@ -104,8 +105,9 @@ class AbstractivePipeline(RecordPipeline):
         )
         summary.trim()
         selection: Selection | None = plan.picked if parts or record.query else None
-        if selection and record.query and not plan.is_meeting:
-            summary.keep_answer(selection.chosen[0])
+        if selection and record.query:
+            for index in reversed(selection.chosen[: MEETING_QUOTES if plan.is_meeting else 1]):
+                summary.keep_answer(index)
             if selection.answered and not record.guidance:
                 summary.keep_to_the_point(selection.chosen[0])
         if parts and not self.writer.steers:

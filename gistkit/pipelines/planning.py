@@ -16,6 +16,7 @@ from .base import logger
 
 PICKED_SENTENCES = 3  # How many sentences a query or an extractor gives as guidance.
 REPORT_WORDS, MEETING_WORDS = 130, 90  # What a long text's summary aims at, if no length is asked for.
+ANSWER_WORDS = 60  # What is written for a query about a meeting, after the sentences that are quoted.
 LONG_CONVERSATION = 1200  # words. A shorter one that outgrows a window gets a summary of half the length.
 USUAL_SENTENCES, SENTENCE_WORDS = 3, 20  # More sentences than a writer gives by itself are a length.
 POOL = 2  # A summary in parts is written from selected sentences of this many times its length.
@@ -83,7 +84,7 @@ class Plan:
             if kind == "report" and not self.record.query:
                 aim = request.max_words or REPORT_WORDS
             elif self.is_meeting:
-                aim = request.max_words or MEETING_WORDS
+                aim = request.max_words or (ANSWER_WORDS if self.record.query else MEETING_WORDS)
             elif kind == "conversation" and not self._fits:
                 aim = MEETING_WORDS // 2
         return min(aim, length, math.ceil(0.9 * (request.max_words or 2 * aim))) if aim else None
