@@ -19,7 +19,6 @@ from .assembling import Assembly
 from .base import RecordPipeline, logger
 from .planning import Plan
 
-MEETING_QUOTES = 2  # One spoken sentence seldom holds a whole answer.
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
 
 
@@ -106,7 +105,7 @@ class AbstractivePipeline(RecordPipeline):
         summary.trim()
         selection: Selection | None = plan.picked if parts or record.query else None
         if selection and record.query:
-            for index in reversed(selection.chosen[: MEETING_QUOTES if plan.is_meeting else 1]):
+            for index in reversed(plan.answers):
                 summary.keep_answer(index)
             if selection.answered and not record.guidance:
                 summary.keep_to_the_point(selection.chosen[0])

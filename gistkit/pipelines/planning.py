@@ -17,6 +17,7 @@ from .base import logger
 PICKED_SENTENCES = 3  # How many sentences a query or an extractor gives as guidance.
 REPORT_WORDS, MEETING_WORDS = 130, 90  # What a long text's summary aims at, if no length is asked for.
 ANSWER_WORDS = 60  # What is written for a query about a meeting, after the sentences that are quoted.
+MEETING_QUOTES, STATEMENT_WORDS = 2, 8  # One spoken sentence seldom holds a whole answer.
 LONG_CONVERSATION = 1200  # words. A shorter one that outgrows a window gets a summary of half the length.
 USUAL_SENTENCES, SENTENCE_WORDS = 3, 20  # More sentences than a writer gives by itself are a length.
 POOL = 2  # A summary in parts is written from selected sentences of this many times its length.
@@ -107,6 +108,18 @@ class Plan:
         if self.record.query or (self.guided and not self.record.guidance):
             return self.select(self.record, sentences=PICKED_SENTENCES)
         return None
+
+    @property
+    def answers(self) -> list[int]:
+        """The sentences that a query's summary must say, the best first. Speech must be a statement."""
+        chosen = self.picked.chosen if self.picked and self.record.query else []
+        if not self.is_meeting:
+            return chosen[:1]
+        spoken = {
+            n: one.text.removeprefix(f"{one.speaker}: ") for n in chosen for one in [self.record.sentences[n]]
+        }
+        whole = (n for n, text in spoken.items() if not text.endswith(("?", "...")))
+        return [n for n in whole if count_words(spoken[n]) >= STATEMENT_WORDS][:MEETING_QUOTES]
 
     @property
     def asked_for(self) -> list[int]:

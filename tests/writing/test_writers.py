@@ -8,8 +8,10 @@ from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
 from gistkit.grounding.tracing import tracer
+from gistkit.kinds.preparing import prepare
 from gistkit.pipelines.assembling import Assembly
-from gistkit.records import Request, parse_record
+from gistkit.pipelines.planning import Plan
+from gistkit.records import Request, Selection, parse_record
 from gistkit.tokenization.words import count_words
 from gistkit.writing.parts import best_passages, in_parts
 from gistkit.writing.prompted import as_draft
@@ -143,3 +145,15 @@ def test_an_answer_does_not_wander_into_other_documents():
 def test_a_first_sentence_passes_an_aim_but_no_ceiling():
     assert as_draft("It rose by a lot. It fell.", False, None, aimed=3) == ["It rose by a lot."]
     assert as_draft("It rose by a lot. It fell.", False, 4, aimed=3) == ["It rose by a"]
+
+
+def test_a_meetings_answer_quotes_statements_and_no_scraps():
+    said = [
+        "Yes, I mean.",
+        "Is the pump in the east shed fixed by now?",
+        *(f"Pump {n} was fixed by the crew last week." for n in (1, 2)),
+    ]
+    text = "\n".join(f"{'AB'[n % 2]}: {line}" for n, line in enumerate(said * 40))
+    record = prepare(parse_record(text, query="Is the pump fixed?"))
+    plan = Plan(record, Request(), None, lambda *_, **__: Selection([0, 1, 3, 2], []), None, False, False)
+    assert plan.answers == [3, 2]
