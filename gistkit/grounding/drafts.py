@@ -38,5 +38,10 @@ def restates(text: str, others: Iterable[str]) -> bool:
     return any(len(words & content_words(other)) >= RESTATED * len(words) for other in others)
 
 
+def repeats(text: str, others: Sequence[str]) -> bool:
+    """Whether this sentence restates one of the others, or one of them restates it."""
+    return restates(text, others) or any(restates(other, [text]) for other in others)
+
+
 def content_words(text: str) -> set[str]:
     return set(keywords(terms(text)) or terms(text))

@@ -10,6 +10,7 @@ import torch
 from torch.nn import functional as F
 from transformers import AutoModel, AutoTokenizer
 
+from gistkit.modeling.batches import by_length
 from gistkit.modeling.damage import naming_damage
 
 logger = logging.getLogger("gistkit")
@@ -32,16 +33,7 @@ class Encoder:
             return None
         tokenizer, model = self._parts
         vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
-        order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
-        for start in range(0, len(order), BATCH):
-            numbers = order[start : start + BATCH]
-            batch = tokenizer(
-                [texts[n] for n in numbers],
-                padding=True,
-                truncation=True,
-                max_length=MOST_TOKENS,
-                return_tensors="pt",
-            ).to(self.device)
+        for numbers, batch in by_length(texts, tokenizer, BATCH, MOST_TOKENS, self.device):
             with torch.no_grad():
                 states = model(**batch).last_hidden_state * batch["attention_mask"][..., None]
             vectors[numbers] = F.normalize(states.sum(1), dim=1).cpu().numpy()

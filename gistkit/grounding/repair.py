@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from gistkit.records import Entry, Record
 from gistkit.tokenization.words import count_words, join_sentences, truncate_words
 
-from .drafts import content_words, restates
+from .drafts import content_words, repeats
 from .evidence import quote
-from .verdicts import UNSUPPORTED, judged
+from .verdicts import UNSUPPORTED, quoted
 
 logger = logging.getLogger("gistkit")
 
@@ -26,8 +26,7 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
     for number in faulty:
         for other in _quotations(record, entries[number]):
             said = [entry["text"] for entry in kept.values()]
-            repeats = restates(other["text"], said) or any(restates(text, [other["text"]]) for text in said)
-            if not repeats and allows(join_sentences([*said, other["text"]])):
+            if not repeats(other["text"], said) and allows(join_sentences([*said, other["text"]])):
                 kept[number] = other | {"replaces": entries[number]["text"]}
                 logger.info("A sentence that the text does not support was replaced by its source.")
                 break
@@ -63,10 +62,7 @@ def _number(record: Record, source: Entry) -> int:
 
 
 def _quotation(record: Record, number: int) -> Entry:
-    sentence = record.sentences[number]
-    source = {"document": sentence.document, "start": sentence.start, "end": sentence.end, "score": 1.0}
-    entry = {"text": quote(record, [number]), "sources": [source], "unsupported": []}
-    return entry | judged(1.0) | {"repaired": True}
+    return quoted(record.sentences[number]) | {"text": quote(record, [number]), "repaired": True}
 
 
 def _cut(entry: Entry, allows: Callable[[str], bool]) -> Entry:

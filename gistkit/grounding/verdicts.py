@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from gistkit.records import Entry
+from gistkit.tokenization.sentences import Sentence
 
 SUPPORTED, UNSUPPORTED, UNCHECKED = "supported", "unsupported", "unchecked"
 THRESHOLD = 0.5
@@ -15,6 +16,12 @@ def judged(support: float | None) -> dict[str, Any]:
         return {"support": None, "verdict": UNCHECKED}
     support = round(support, 4)
     return {"support": support, "verdict": SUPPORTED if support >= THRESHOLD else UNSUPPORTED}
+
+
+def quoted(sentence: Sentence) -> Entry:
+    """The entry of one of the input's own sentences, which is its own source."""
+    source = {"document": sentence.document, "start": sentence.start, "end": sentence.end, "score": 1.0}
+    return {"text": sentence.text, "sources": [source], "unsupported": [], **judged(1.0)}
 
 
 def with_verdicts(entries: Iterable[Entry]) -> dict[str, Any]:

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gistkit.grounding.drafts import content_words, restates
+from gistkit.grounding.drafts import content_words, repeats, restates
+from gistkit.grounding.verdicts import quoted
 from gistkit.records import Entry, Record, Request
 from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import count_words, join_sentences
 from gistkit.writing.lengths import LONGEST, SHORTEST
-
-from .extractive import quoted
 
 # The share of a sentence's keywords that a summary must hold to have said it. An answer may be one word.
 GUIDE_HELD, ANSWER_HELD = 0.5, 0.9
@@ -73,9 +72,9 @@ class Assembly:
             text = entry["text"]
             if count_words(text) < 5 or not ends_sentence(text) or not self._fits([*self.entries, entry]):
                 continue
-            others = [other["text"] for other in self.entries]
-            repeats = restates(text, others) or any(restates(other, [text]) for other in others)
-            if not repeats and not (self._cites(entry) and self._held(content_words(text)) >= SAID):
+            if repeats(text, [other["text"] for other in self.entries]):
+                continue
+            if not (self._cites(entry) and self._held(content_words(text)) >= SAID):
                 earlier = [n for n, other in enumerate(self.entries) if _place(other) <= _place(entry)]
                 self.entries.insert(max(earlier, default=0 if self.record.query else -1) + 1, entry)
 

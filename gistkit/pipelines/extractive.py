@@ -5,7 +5,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from gistkit.grounding.verdicts import judged
+from gistkit.grounding.verdicts import quoted
 from gistkit.records import Entry, Record, Request, Result, Selection
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words, truncate_words
@@ -85,11 +85,6 @@ def _nearest_to(words: int, record: Record, selection: Selection) -> list[int]:
 
 def _place(sentence: Sentence) -> dict[str, Any]:
     return {"document": sentence.document, "start": sentence.start, "end": sentence.end}
-
-
-def quoted(sentence: Sentence) -> Entry:
-    sources = [{**_place(sentence), "score": 1.0}]
-    return {"text": sentence.text, "sources": sources, "unsupported": [], **judged(1.0)}
 
 
 def _scores(record: Record, selection: Selection) -> list[dict[str, Any]]:

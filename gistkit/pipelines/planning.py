@@ -90,7 +90,7 @@ class Plan:
                 aim = MEETING_WORDS // 2
         return min(aim, length, math.ceil(0.9 * (request.max_words or 2 * aim))) if aim else None
 
-    @property
+    @cached_property
     def is_meeting(self) -> bool:
         return self.record.kind == "conversation" and count_words(self.record.text) > LONG_CONVERSATION
 
@@ -115,9 +115,7 @@ class Plan:
         chosen = self.picked.chosen if self.picked and self.record.query else []
         if not self.is_meeting:
             return chosen[:1]
-        spoken = {
-            n: one.text.removeprefix(f"{one.speaker}: ") for n in chosen for one in [self.record.sentences[n]]
-        }
+        spoken = {n: self.record.sentences[n].spoken for n in chosen}
         whole = (n for n, text in spoken.items() if not text.endswith(("?", "...")))
         return [n for n in whole if count_words(spoken[n]) >= STATEMENT_WORDS][:MEETING_QUOTES]
 

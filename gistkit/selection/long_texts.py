@@ -82,7 +82,7 @@ def select_from_long_text(
 
 def _signs(record: Record) -> dict[str, np.ndarray]:
     spoken = record.kind == "conversation"
-    texts = [one.text.removeprefix(f"{one.speaker}: ") for one in record.sentences]
+    texts = [one.spoken for one in record.sentences]
     found = {
         "states a result": [bool((_DECISION if spoken else _RESULT).search(text)) for text in texts],
         "has an amount": [bool(_AMOUNT.search(text)) for text in texts],

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from gistkit.modeling.batches import by_length
 from gistkit.modeling.pretrained import load_classifier
 
 logger = logging.getLogger("gistkit")
@@ -28,12 +29,9 @@ class Sentiment:
             return None
         model, tokenizer = self._parts
         chances = np.zeros(len(texts))
-        order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
-        for start in range(0, len(order), BATCH):
-            numbers = order[start : start + BATCH]
-            options = {"padding": True, "truncation": True, "max_length": MOST_TOKENS, "return_tensors": "pt"}
+        for numbers, batch in by_length(texts, tokenizer, BATCH, MOST_TOKENS, self.device):
             with torch.no_grad():
-                logits = model(**tokenizer([texts[n] for n in numbers], **options).to(self.device)).logits
+                logits = model(**batch).logits
             chances[numbers] = logits.softmax(-1).cpu().numpy() @ np.linspace(0, 1, logits.shape[-1])
         return chances
 

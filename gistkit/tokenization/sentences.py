@@ -94,6 +94,11 @@ class Sentence:
     heading: str | None = None
     outdated: bool = False
 
+    @property
+    def spoken(self) -> str:
+        """The text without the speaker's name that opens it in a transcript."""
+        return self.text.removeprefix(f"{self.speaker}: ")
+
 
 def blank_terminal_codes(text: str) -> str:
     """The text at the same length, with its terminal codes made invisible."""

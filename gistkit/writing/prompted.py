@@ -25,7 +25,7 @@ def as_shown(record: Record) -> str:
     blocks = []
     for _, group in groupby(record.sentences, lambda one: (one.document, one.section)):
         first, *rest = group
-        text = join_sentences([first.text, *(one.text.removeprefix(f"{one.speaker}: ") for one in rest)])
+        text = join_sentences([first.text, *(one.spoken for one in rest)])
         blocks.append(f"{first.heading}:\n{text}" if first.heading else text)
     if record.kind == "thread":
         blocks.reverse()  # as it happened
