@@ -280,6 +280,17 @@ def parse_record(
     return record
 
 
+def parse_needs(value: Any) -> list[list[float]]:
+    """The label `needs`: for each word that needs another, the two words' offsets and a strength."""
+    try:
+        needs = [[float(word), float(needed), float(strength)] for word, needed, strength in value or ()]
+    except (TypeError, ValueError):
+        raise ValueError('"needs" must list triples of numbers: two offsets and a strength.') from None
+    if not all(0 <= strength <= 1 for *_, strength in needs):
+        raise ValueError('A strength in "needs" must be from 0 to 1.')
+    return needs
+
+
 def _from_mapping(row: Mapping[str, Any]) -> Record:
     identifier = row.get("id")
     if isinstance(identifier, bool) or not isinstance(identifier, str | Integral | None):

@@ -15,7 +15,7 @@ from .base import RecordPipeline, logger
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
     do_sample temperature top_k top_p early_stopping min_source_share max_source_share
-    min_words cut_penalty keep_reward keep_threshold""".split()  # noqa: SIM905
+    min_words cut_penalty keep_reward keep_threshold need_penalty""".split()  # noqa: SIM905
 )
 SHORTENED_AT_ONCE = 16
 NEWS_POOL = 2  # Of this many key sentences, the earliest tells the news, and the others build on it.

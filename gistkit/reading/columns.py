@@ -17,6 +17,7 @@ KNOWN_NAMES = {
     "summary": ("highlights", "abstract", "reference", "target"),
     "references": (),
     "summary_text": ("prediction",),
+    "needs": (),
 }
 #: Fields that stand in for each other.
 ALTERNATIVES = {

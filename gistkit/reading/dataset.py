@@ -54,12 +54,17 @@ def load_dataset(
         "references": [text],
     }
 
+    labels = {"needs": [[Value("float32")]]} if "needs" in options["columns"] else {}
+
     def generate() -> Iterator[dict[str, Any]]:
-        return map(_uniform, strict_records(source, **options))
+        for record in strict_records(source, **options):
+            yield _uniform(record) | {name: record.get(name, []) for name in labels}
 
     try:
         return Dataset.from_generator(
-            generate, features=Features(schema), fingerprint=hashlib.sha256(key.encode()).hexdigest()[:32]
+            generate,
+            features=Features(schema | labels),
+            fingerprint=hashlib.sha256(key.encode()).hexdigest()[:32],
         )
     except DatasetGenerationError as error:
         if isinstance(error.__cause__, ValueError | OSError):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from gistkit.records import parse_record
+from gistkit.records import parse_needs, parse_record
 from gistkit.tokenization.dates import parse_date
 
 from .cells import field_values, is_blank, read_id, with_iso_date
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 Source = str | os.PathLike[str]
 Values = dict[str, Any]
 
-_RECORD_FIELDS = [field for field in KNOWN_NAMES if field != "summary_text"]
+_RECORD_FIELDS = [field for field in KNOWN_NAMES if field not in ("summary_text", "needs")]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def read_rows(
     source's own names, `name` is a Hub set's configuration, and `dayfirst` settles dates like 03/02/2024.
     Only the first `limit` rows are read, and no more of a Hub set is downloaded than they need.
     """
-    finder = Columns(_RECORD_FIELDS, columns, ("document", *require))
+    labels = {"needs"} & set(columns or ())  # Only a mapping brings it in: the name is a common word.
+    finder = Columns((*_RECORD_FIELDS, *labels), columns, ("document", *require))
     warned = False
 
     def build(values: Values) -> Values:
@@ -71,6 +72,8 @@ def read_rows(
                     logger.warning("%s, id %r: %s Such dates are left out.", source, values["id"], error)
                     warned = True
         record = parse_record(values)
+        if "needs" in values:
+            values["needs"] = parse_needs(values["needs"])
         for field in ("guidance", "references"):
             if field in values:
                 values[field] = list(getattr(record, field))

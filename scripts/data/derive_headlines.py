@@ -1,11 +1,11 @@
 """Write the training rows of the headline starter: sentences, each with a line for every word budget.
 
-    pip install spacy && python -m spacy download en_core_web_md
+    pip install spacy && python -m spacy download en_core_web_trf
     python scripts/data/derive_headlines.py DATA
 
 It reads DATA/compression and DATA/cnndm, and writes DATA/headlines. A parser mends each reference, by
-putting back what grammar or meaning needs, and prunes it to each smaller budget. The validation rows are
-copied unchanged. Only this script needs the parser.
+putting back what grammar or meaning needs, prunes it to each smaller budget, and says which words need
+which. Only this script needs the parser.
 """
 
 import argparse
@@ -13,24 +13,26 @@ import json
 import lzma
 import random
 import re
-import shutil
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from needs import needs
 from pruning import KeepRates, Pruner, with_usual_words
-from sentence_trees import Word, close_gaps, complete, has_subject, render
+from sentence_trees import Word, close_gaps, complete, has_subject, is_quoted, render
 
 from gistkit.modeling.seq_copy.word_pieces import find_in_order, spelling, word_offsets
 from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.sentences import split_sentences
 from gistkit.tokenization.words import count_words, terms
 
-PASSES = 3  # over the compression pairs; each after the first varies some of them
+PASSES = 2  # over the compression pairs; each after the first varies some of them
+HEDGED, UNCASED = 0.25, 0.6  # the shares that get a hedge, and that lose their capitals
 MOST_MENDED = 5  # words; a reference that needs more was probably parsed wrongly
 LONGEST = 18  # words, of a line from an article
-MOST_LINES = 4  # shorter ones, in one row
+MOST_LINES = 3  # shorter ones, in one row
 ADVERBS = "allegedly allegedly reportedly reportedly apparently supposedly possibly probably never".split()  # noqa: SIM905
 DATELINES = ["(CNN) -- ", "(CNN)", "LONDON (Reuters) - ", "WASHINGTON (AP) — ", "Paris, France (CNN) -- "]
 
@@ -101,15 +103,26 @@ def hedged(tree: Tree, top: Word, chance: random.Random) -> Tree:
     return words, kept | {hedge}
 
 
+def uncased(tree: Tree) -> Tree:
+    """The sentence as the model reads a tokenized corpus: in lower case, and with every digit the same."""
+    words, kept = deepcopy(tree)
+    for word in words:
+        word.text = re.sub(r"\d", "1", word.text.lower())
+    return words, kept
+
+
 def row(name: str, tree: Tree, rates: KeepRates, chance: random.Random, dateline: str = "") -> dict[str, Any]:
     """A record whose first reference is the whole line."""
     words, kept = tree
     top, _ = complete(words, [word for word in words if word in kept])
     shorter = Pruner(words, kept, rates).shorter_lines(top)
     drawn = sorted(chance.sample(range(len(shorter)), min(len(shorter), MOST_LINES)))
+    spelt = [word.text + word.space for word in words]
+    starts = dict(zip(words, accumulate(map(len, spelt), initial=len(dateline)), strict=False))
     return {
         "id": name,
-        "document": dateline + "".join(word.text + word.space for word in words),
+        "document": dateline + "".join(spelt),
+        "needs": [[starts[a], starts[b], round(sure, 2)] for a, b, sure in needs(words, kept, rates)],
         "references": [render(words, line) for line in (kept, *(shorter[n] for n in drawn))],
     }
 
@@ -118,6 +131,9 @@ def mended(words: list[Word], chosen: set[Word], most: int) -> tuple[Word, set[W
     """The grammatical line around the chosen words, unless it lacks a verb or adds over `most` words."""
     if not chosen or sum(word.head is None for word in words) > 1:
         return None
+    for said in [word.head for word in chosen if is_quoted(word) and word.head]:
+        if not any("subj" in child.relation for child in chosen.intersection(said.children)):
+            chosen = chosen - {said}  # a bare ", said" at a reference's end
     close_gaps(words, chosen)
     top, kept = complete(words, [word for word in words if word in chosen])
     unclear = any(word.relation in ("dep", "parataxis") for word in kept - chosen - {top})
@@ -128,7 +144,7 @@ def mended(words: list[Word], chosen: set[Word], most: int) -> tuple[Word, set[W
 def highlight_line(words: list[Word], wanted: set[str], rates: KeepRates) -> set[Word] | None:
     """The line around those words of a sentence's main clause that its article's highlights hold."""
     root = next(word for word in words if word.head is None)
-    clause = next((c for c in root.children if c.relation == "ccomp" and c.fronted), root)
+    clause = next((c for c in root.children if is_quoted(c)), root)
     chosen = {w for w in words if clause in w.upward() and not wanted.isdisjoint(terms(w.text))}
     if len(chosen) < 4:
         return None
@@ -151,8 +167,9 @@ def derive(
             lines.append((pair["id"], words, *line))
     for turn in range(PASSES):
         for name, words, top, kept in lines:
-            tree = hedged((words, kept), top, chance) if turn and chance.random() < 0.2 else (words, kept)
+            tree = hedged((words, kept), top, chance) if turn and chance.random() < HEDGED else (words, kept)
             dateline = chance.choice(DATELINES) if turn and chance.random() < 0.04 else ""
+            tree = uncased(tree) if turn and not dateline and chance.random() < UNCASED else tree
             yield row(f"{name}#{turn}", tree, rates, chance, dateline)
 
     found = list(highlighted(articles))
@@ -167,20 +184,21 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("data", type=Path, help="the folder that holds compression and cnndm")
     options.add_argument("--output", type=Path, help="where to write headlines/, if not in DATA")
-    options.add_argument("--parser", default="en_core_web_md", help="a spaCy pipeline's name or folder")
+    options.add_argument("--parser", default="en_core_web_trf", help="a spaCy pipeline's name or folder")
     arguments = options.parse_args()
 
-    def read(name: str) -> list[dict[str, Any]]:
-        with lzma.open(arguments.data / name / "train.jsonl.xz") as file:
+    def read(name: str, split: str) -> list[dict[str, Any]]:
+        with lzma.open(arguments.data / name / f"{split}.jsonl.xz") as file:
             return [*map(json.loads, file)]
 
     folder = (arguments.output or arguments.data) / "headlines"
-    rows = list(derive(spacy.load(arguments.parser), read("compression"), read("cnndm")))
+    train = [*derive(spacy.load(arguments.parser), read("compression", "train"), read("cnndm", "train"))]
+    validation = [{**one, "needs": []} for one in read("compression", "validation")]
     folder.mkdir(parents=True, exist_ok=True)
-    with lzma.open(folder / "train.jsonl.xz", "wt", encoding="utf-8", preset=1) as file:
-        file.writelines(json.dumps(one, ensure_ascii=False) + "\n" for one in rows)
-    shutil.copyfile(arguments.data / "compression" / "validation.jsonl.xz", folder / "validation.jsonl.xz")
-    print(f"{len(rows)} rows in {folder}")
+    for split, rows in {"train": train, "validation": validation}.items():
+        with lzma.open(folder / f"{split}.jsonl.xz", "wt", encoding="utf-8", preset=1) as file:
+            file.writelines(json.dumps(one, ensure_ascii=False) + "\n" for one in rows)
+    print(f"{len(train)} rows in {folder}")
 
 
 if __name__ == "__main__":

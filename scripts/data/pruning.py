@@ -1,6 +1,7 @@
 """The best line within each word budget, pruned from a parsed sentence as the references prune theirs."""
 
 from collections import Counter
+from functools import partial
 from math import log
 
 from sentence_trees import Word, conjunction, has_subject, is_needed, stands_alone
@@ -97,6 +98,13 @@ def spare_helpers(verb: Word) -> set[Word]:
     return helpers if fits and plain and not unsafe else set()
 
 
+def is_fixed(words: list[Word], word: Word) -> bool:
+    """Whether a word stays with its head: for the grammar, or as a part of a name."""
+    after = words[words.index(word) + 1 :][:1]
+    in_name = word.goes_on or (word.relation in MODIFIERS and any(one.goes_on for one in after))
+    return is_needed(word) or (in_name and word.entity != "PERSON")
+
+
 class Pruner:
     """Searches the subtrees of a line. A word is worth less the more optional phrases lie above it."""
 
@@ -128,12 +136,13 @@ class Pruner:
         own = frozenset([word, *(one for one in conjunction(self.words, word) if one in self.kept)])
         lines: Lines = {len(own): (worth, own)}
         children = [c for c in word.children if c in self.kept and c not in spared and c.relation != "cc"]
-        following = [child for child in complements(word) if child in children and not self._is_fixed(child)]
+        fixed = partial(is_fixed, self.words)
+        following = [child for child in complements(word) if child in children and not fixed(child)]
         for child in children:
             linking = (child.relation, child.lemma, word.relation) == ("mark", "that", "ccomp")
             if child not in following and not linking:
                 options = self._best(child, spared, weight * (1.0 if is_needed(child) else 0.8))
-                lines = _join(lines, options | ({} if self._is_fixed(child) else _cut(self._cost(child))))
+                lines = _join(lines, options | ({} if fixed(child) else _cut(self._cost(child))))
 
         tail = _cut(0.0)  # Complements go from the right, so that none lands on the wrong word.
         for child in reversed(following):
@@ -143,11 +152,6 @@ class Pruner:
             elif (bare := self.rates.bare(word)) >= RARELY_BARE:
                 tail |= _cut(-log(bare) + LAST_RESORT * (child.lemma == "of"))
         return _join(lines, tail)
-
-    def _is_fixed(self, word: Word) -> bool:
-        after = self.words[self.words.index(word) + 1 :][:1]
-        in_name = word.goes_on or (word.relation in MODIFIERS and any(one.goes_on for one in after))
-        return is_needed(word) or (in_name and word.entity != "PERSON")
 
     def _cost(self, word: Word) -> float:
         """Of leaving out an optional phrase. A modifier next to a common noun often makes a term with it."""

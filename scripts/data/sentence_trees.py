@@ -96,6 +96,11 @@ def stands_alone(word: Word) -> bool:
     return head.lemma in REPORTING and not refers_back
 
 
+def is_quoted(word: Word) -> bool:
+    """Whether it tops a clause that comes before its "she said"."""
+    return word.relation == "ccomp" and word.fronted
+
+
 def has_subject(word: Word) -> bool:
     return any("subj" in child.relation or child.relation == "expl" for child in word.children)
 
@@ -103,10 +108,13 @@ def has_subject(word: Word) -> bool:
 def close_gaps(words: list[Word], chosen: set[Word]) -> None:
     """Rehang chosen words whose heads are left out, where they can stand without them.
 
-    The name in "the comedy Raising Hope" takes its head's place, and a preposition moves up to a chosen word.
+    The name in "the comedy Raising Hope" takes its head's place, a preposition moves up to a chosen word, and
+    the two subjects of "Shell [said it] is selling" change places.
     """
     for word in words:
         head = word.head
+        if word.relation == "ccomp" and word in chosen and head and head.lemma in REPORTING:
+            _swap_subjects(head, word, chosen)
         if word not in chosen or head is None or head in chosen or head.head is None:
             continue
         if word.relation == "appos":
@@ -119,6 +127,17 @@ def close_gaps(words: list[Word], chosen: set[Word]) -> None:
         head.children.remove(word)
         above.children.append(word)
         word.head = above
+
+
+def _swap_subjects(verb: Word, clause: Word, chosen: set[Word]) -> None:
+    speaker, pronoun = (next((c for c in w.children if "nsubj" in c.relation), None) for w in (verb, clause))
+    if not speaker or not pronoun or pronoun.tag != "PRP" or clause.fronted or clause.has("not", "never"):
+        return
+    if speaker in chosen and chosen.isdisjoint((verb, pronoun)):
+        for word, old, new in ((speaker, verb, clause), (pronoun, clause, verb)):
+            old.children.remove(word)
+            new.children.append(word)
+            word.head = new
 
 
 def complete(words: list[Word], chosen: Iterable[Word]) -> tuple[Word, set[Word]]:
@@ -171,7 +190,7 @@ def render(words: list[Word], kept: Iterable[Word]) -> str:
             shown.add(left + 1)
         elif opening := [n for n in set_off(after - before) if n in commas]:
             shown.add(opening[0])
-        elif commas and shown.intersection(set_off(before - after)):
+        elif commas and (shown.intersection(set_off(before - after)) or any(map(is_quoted, before - after))):
             shown.add(commas[-1])
     text = "".join(words[n].text + (words[n].space if n + 1 in shown else " ") for n in sorted(shown))
     return text.replace(" ,", ",").strip()

@@ -5,6 +5,7 @@ import pytest
 from compare_seq_copy import measure, span_lengths, table
 from derive_cnndm_sentences import find_pairs, main
 from measure_headlines import hedges_kept, tokenized
+from needs import needs
 from pruning import KeepRates, Pruner
 from score_headlines import score
 from sentence_trees import Word, complete, render
@@ -100,3 +101,10 @@ def test_pruning_spares_small_words_and_keeps_a_complement_that_the_references_k
         "man charged with alleged fraud in Leeds",
         "man charged with alleged fraud",
     ]
+
+
+def test_a_word_needs_its_head_and_a_head_its_subject_object_and_hedge():
+    words = tree(*CHARGED)
+    sure = {(a.text, b.text) for a, b, strength in needs(words, set(words), KeepRates()) if strength == 1}
+    assert sure >= {("charged", "man"), ("with", "fraud"), ("fraud", "alleged"), ("in", "charged")}
+    assert sure.isdisjoint({("man", "A"), ("charged", "in"), ("charged", "has")})

@@ -31,6 +31,8 @@ class SeqCopyConfig(GistConfig):
         keep_loss_weight: The weight of that task in the loss.
         encoder_config: A pretrained BERT-like encoder, whose word vectors the BiGRU reads.
         in_order: Spans keep the source's order, and the pointers weigh each word that they pass over.
+        needs_size: The width of a head that learns which words need which, for `need_penalty`; 0 for none.
+        needs_loss_weight: The weight of that task in the loss. Its labels are the records' `needs`.
         max_budget: The largest word budget that the model tells from none; 0 if it reads no budget.
 
     Four more are read only when a new model is built:
@@ -66,6 +68,8 @@ class SeqCopyConfig(GistConfig):
     encoder_config: Any = None  # a config, or its settings as a dict
     in_order: bool = False
     max_budget: int = 0
+    needs_size: int = 0
+    needs_loss_weight: float = 1.0
 
     min_frequency: int = 1
     embeddings_from: str | None = None
@@ -84,6 +88,8 @@ class SeqCopyConfig(GistConfig):
         for name in ("read_copied", "in_order"):
             if getattr(self, name) and not self.max_span_length:
                 raise ValueError(f"{name} needs a model that copies: set max_span_length above 0.")
+        if self.needs_size and not self.in_order:
+            raise ValueError("needs_size is for a model that only deletes: set in_order.")
         if self.max_budget < 0:
             raise ValueError(f"max_budget must be 0 (no budget is read) or more, not {self.max_budget}.")
         if self.encoder_config is not None and not isinstance(self.encoder_config, PreTrainedConfig):

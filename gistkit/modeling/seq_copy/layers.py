@@ -24,9 +24,11 @@ class Source(NamedTuple):
     states: Tensor  # (B, S, H)
     keys: Tensor  # (B, S, A), for the decoder's attention
     keep_logits: Tensor  # (B, S), or (B, 0) without a keep head
+    need_logits: Tensor | None = None  # (B, S, S), from a needs head
 
     def take(self, rows: Tensor | slice) -> "Source":
-        return Source(*(part[rows] for part in self))
+        needs = None if self.need_logits is None else self.need_logits[rows]
+        return Source(*(part[rows] for part in self[:-1]), needs)
 
 
 class DecoderState(NamedTuple):

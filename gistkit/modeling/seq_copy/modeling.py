@@ -15,6 +15,7 @@ from transformers import initialization as init
 from transformers.utils import ModelOutput
 
 from gistkit.modeling.base import IGNORED, GistPreTrainedModel
+from gistkit.modeling.kernels.near_positions import keep_positions_near
 
 from .configuration import SeqCopyConfig
 from .layers import (
@@ -28,6 +29,7 @@ from .layers import (
     pool_pieces,
     split_spans,
 )
+from .needs import NeedsHead, needs_loss
 from .span_rules import SpanRules, SpanSettings, cut_penalties
 from .span_search import SpanSearchOutput, search_spans
 
@@ -56,6 +58,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         if pretrained:  # On one sentence, fused attention gains nothing, and is slow to train on a CPU.
             self.encoder = AutoModel.from_config(config.encoder_config, attn_implementation="eager")
             self.encoder.pooler = None
+            keep_positions_near(self.encoder)
         # Beside a pretrained encoder, only the decoder reads this table.
         self.embeddings = nn.Embedding(
             config.output_size if pretrained else config.vocab_size, config.embedding_size
@@ -66,6 +69,8 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         self.decoder = AttentionDecoder(config)
         self.copier = SpanCopier(config) if config.max_span_length else None
         self.keep_head = nn.Linear(2 * config.encoder_size, 1) if config.keep_head else None
+        read = config.input_size + 2 * config.encoder_size
+        self.needs_head = NeedsHead(read, config.needs_size) if config.needs_size else None
         tied = config.tie_word_embeddings
         width = config.embedding_size if tied else config.hidden_size // 2
         self.readout = nn.Linear(config.memory_size, 2 * width)
@@ -102,6 +107,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         piece_ids: Tensor | None = None,
         piece_words: Tensor | None = None,
         budgets: Tensor | None = None,
+        needs: Tensor | None = None,
         **unused: Any,  # peft passes every argument of a Transformer
     ) -> SeqCopyOutput:
         """Score the actions that write `labels` (B, T), which are padded with -100.
@@ -109,7 +115,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         `copy_positions` (B, T) gives each copied token's place in the source, and -1 for a generated one.
         Adjacent places form one span, unless `action_begins` (B, T) divides them. `budgets` (B) are in words,
         with 0 for none. With a further axis after B, these hold several summaries of each source, which is
-        then read once; the keep head learns from the first.
+        then read once; the keep head learns from the first. `needs` are the needs head's labels.
         """
         if labels is None:
             raise ValueError("SeqCopySummarizer needs labels to score. To write a summary, call generate().")
@@ -131,8 +137,10 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
             found = self._score_targets(source, state, labels[real], positions[real], begins)
         scores = found.new_zeros(labels.shape).index_put((real,), found)
         loss = -scores.sum()
+        first = source.take(real.nonzero()[:, 1] == 0)
+        if first.need_logits is not None and needs is not None:
+            loss = loss + self.config.needs_loss_weight * needs_loss(first.need_logits, first.mask, needs)
         if self.keep_head is not None:
-            first = source.take(real.nonzero()[:, 1] == 0)
             if self.config.in_order:
                 places = torch.arange(input_ids.shape[1], device=rows.device)
                 kept = (places[:, None] == positions[:, :1]).any(-1).float()
@@ -172,15 +180,16 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
             if shape_ids is None:
                 raise ValueError("This model reads shape_ids too: encode the text with its processor.")
             words = torch.cat([words, self.shapes(shape_ids)], -1)
-        plain, sentence = (part[rows] for part in self.selective_encoder(words, mask))
-        input_ids, mask = input_ids[rows], mask[rows]
+        plain, sentence = self.selective_encoder(words, mask)
+        needs = None if self.needs_head is None else self.needs_head(torch.cat([words, plain], -1))[rows]
+        plain, sentence, input_ids, mask = (part[rows] for part in (plain, sentence, input_ids, mask))
         budgets = torch.zeros_like(input_ids[:, 0]) if budgets is None else budgets
         states, backward = self.selective_encoder.select(plain, sentence, budgets)
         if self.keep_head is None:
             keep = states[:, :0, 0]
         else:  # What matters in a sentence does not depend on the budget.
             keep = self.keep_head(plain if self.config.max_budget else states)[..., 0].float()
-        source = Source(input_ids, mask, states, self.decoder.key(states), keep)
+        source = Source(input_ids, mask, states, self.decoder.key(states), keep, needs)
 
         bos = torch.full_like(input_ids[:, :1], self.config.bos_token_id)
         word, fed = self.decoder_inputs(source, bos, torch.full_like(bos, -1))

@@ -11,7 +11,7 @@ import torch
 from transformers import BatchEncoding
 
 from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor
-from gistkit.records import parse_record
+from gistkit.records import parse_needs, parse_record
 from gistkit.tokenization.sentences import clean_text
 
 from .copying import Passage, Written, find_copies, is_minor, write_out
@@ -27,7 +27,7 @@ _SURROGATE = regex.compile(r"\p{Cs}")
 _CUTS = ("cut_starts", "cut_ends", "cut_doubts")
 _PADDING = {"labels": IGNORED, "copy_positions": -1}  # Everything else is padded with 0.
 _PIECES = ("piece_ids", "piece_words")
-_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", *_PIECES, *_CUTS, *_PADDING}
+_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", "needs", *_PIECES, *_CUTS, *_PADDING}
 _SLACK = 3  # A reference is learnt under a budget with up to this many words to spare.
 
 
@@ -92,16 +92,19 @@ class SeqCopyProcessor(RecordProcessor):
 
     def encode_for_loss(self, record: RecordLike) -> dict[str, Any]:
         """Without the cuts, which take most of the time. If `budgeted`, with a row of labels a budget."""
-        record = parse_record(record)
+        row, record = record, parse_record(record)
         passage, target = self._read_pair(record)
+        needs = (
+            {"needs": _needs(passage, row["needs"])} if isinstance(row, Mapping) and "needs" in row else {}
+        )
         if not self.budgeted or target is None:
-            return self._encode(passage, target, cut=False)
+            return self._encode(passage, target, cut=False) | needs
         lines = [self._labels(passage, reference) for reference in record.references]
         drawn = _draw_budgets([*map(self.count_words, record.references)], random.Random(passage.text))
         targets = {name: [lines[n][name] for n, _ in drawn] for name in _PADDING}
         features = self._encode(passage, cut=False)
         size = len(features.get("piece_ids", passage.ids))  # The Trainer groups rows by "length".
-        return {**features, **targets, "budgets": [budget for _, budget in drawn], "length": size}
+        return {**features, **targets, **needs, "budgets": [budget for _, budget in drawn], "length": size}
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad features into a batch."""
@@ -215,6 +218,16 @@ def _pad(rows: Sequence[Any], filler: int) -> np.ndarray:
     for line, part in zip(table, parts, strict=True):
         line[tuple(map(slice, part.shape))] = part
     return table
+
+
+def _needs(passage: Passage, labels: Any) -> list[list[int]]:
+    """The label `needs` as positions and percents. A first row of zeros keeps the shape of an empty one."""
+    places = {at: n for n, (start, end) in enumerate(passage.offsets) for at in range(start, end)}
+    found = ((places.get(int(a)), places.get(int(b)), sure) for a, b, sure in parse_needs(labels))
+    return [
+        [0, 0, 0],
+        *([a, b, round(100 * sure)] for a, b, sure in found if a is not None and b is not None),
+    ]
 
 
 def _draw_budgets(sizes: Sequence[int], chance: random.Random) -> list[tuple[int, int]]:

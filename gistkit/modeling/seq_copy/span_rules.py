@@ -13,11 +13,12 @@ from transformers import GenerationConfig
 
 from .configuration import SeqCopyConfig
 from .layers import Source
+from .needs import broken_needs
 
 # What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
 WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
 SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
-_TARGETS = {"labels", "copy_positions", "action_begins", "budgets"}
+_TARGETS = {"labels", "copy_positions", "action_begins", "budgets", "needs"}
 _IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping"}
 
 
@@ -34,6 +35,7 @@ class SpanSettings:
         cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
         keep_reward, keep_threshold: Each copied word adds `keep_reward` times the amount by which its chance
             of being in the summary, by the model's keep head, exceeds `keep_threshold`.
+        need_penalty: What it costs to keep a word and drop one that it surely needs, by the needs head.
         max_span_length: A limit below the model's own.
         generated_token_ids: The only words that may be generated; None allows all. Any may be copied.
     """
@@ -60,6 +62,7 @@ class SpanSettings:
     max_span_length: int | None = None
     generated_token_ids: Sequence[int] | None = None
     min_words: int = 0
+    need_penalty: float = 0.0
 
     @classmethod
     def resolve(cls, config: GenerationConfig, options: Mapping[str, Any]) -> "SpanSettings":
@@ -107,6 +110,7 @@ class SpanRules:
     most: Tensor  # (B) tokens
     wanted: Tensor  # (B) tokens; with cuts, a longer summary is better than a broken one
     cuts: Tensor | None  # (B, S + 1, S + 1): the penalty for leaving out the tokens from i up to j
+    needs: Tensor | None = None  # (B, S, S): the penalty for keeping token i without token j
 
     @classmethod
     def build(
@@ -157,7 +161,18 @@ class SpanRules:
             fewest = fewest.minimum(size - 1).minimum(room).clamp(min=1)
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
         limits = (size, fewest, most, wanted)
-        return cls(config, settings, banned, lengths, positions, costs, rewards, *limits, cuts)
+        return cls(
+            config,
+            settings,
+            banned,
+            lengths,
+            positions,
+            costs,
+            rewards,
+            *limits,
+            cuts,
+            _needs(source, settings),
+        )
 
     @property
     def longest_span(self) -> int:
@@ -169,7 +184,20 @@ class SpanRules:
         """The rules of some inputs."""
         names = ("costs", "rewards", "size", "fewest", "most", "wanted")
         parts = {name: getattr(self, name)[rows] for name in names}
-        return replace(self, **parts, cuts=None if self.cuts is None else self.cuts[rows])
+        parts |= {name: part[rows] for name in ("cuts", "needs") if (part := getattr(self, name)) is not None}
+        return replace(self, **parts)
+
+    def need_costs(self, positions: Tensor, cursor: Tensor) -> Tensor | float:
+        """What each action (B, K, V + S * W) pays for the needs that it breaks: see `broken_needs`."""
+        if self.needs is None:
+            return 0.0
+        words = self.config.output_size
+        spans, ending = broken_needs(
+            self.needs, positions, cursor, self.positions[words:], self.lengths[words:]
+        )
+        costs = nn.functional.pad(spans, (words, 0))
+        costs[..., self.config.eos_token_id] = ending
+        return costs
 
     def bias(self, length: Tensor, words: Tensor, cursor: Tensor, after_word: Tensor) -> Tensor:
         """What to add to each action's score (B, K, V + S * W): rewards less penalties, or minus infinity.
@@ -207,6 +235,14 @@ class SpanRules:
         cheapest = cheapest.masked_fill((places == self.size[:, None]) | (cheapest < DOUBTFUL_CUT), 0.0)
         starts, lengths = (part[self.config.output_size :] for part in (self.positions, self.lengths))
         return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
+
+
+def _needs(source: Source, settings: SpanSettings) -> Tensor | None:
+    if not settings.need_penalty:
+        return None
+    if source.need_logits is None:
+        raise ValueError("need_penalty needs a model that was trained with needs_size.")
+    return settings.need_penalty * source.need_logits.sigmoid() * source.mask[:, None]
 
 
 def cut_penalties(

@@ -72,6 +72,7 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         log_probs = model.score_actions(source, memory, beam.cursor)  # (B, K, A)
         last = beam.positions.gather(-1, (beam.length - 1).clamp(min=0)[..., None])[..., 0]
         scores = log_probs + rules.bias(beam.length, beam.words, beam.cursor, last < 0)
+        scores = scores - rules.need_costs(beam.positions, beam.cursor)
         scores = beam.score[..., None] + (_perturb(scores, settings) if settings.do_sample else scores)
 
         parents = _rows(scores[0]).T.expand(len(rows), -1)
