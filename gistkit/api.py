@@ -27,7 +27,7 @@ def pipeline(
     Args:
         method: "abstractive", "extractive", "headline" or "check". By default the model's, else abstractive.
         model: A starter's name, a folder, a Hub id, or a loaded model. Without one, the kind of text decides.
-        precision: "float32", "int8" (CPU), "bfloat16" or "float16" (GPU), for the abstractive model.
+        precision: "float32", "int8" (CPU), "bfloat16" or "float16" (GPU), for the writer and the checker.
         device: By default a GPU, if there is one.
         extractor: The name or folder of what picks sentences. It gives the abstractive model its guidance.
         processor: The processor of a loaded model, if it is not in the folder that the model came from.

@@ -44,10 +44,19 @@ class Case:
 
 
 class Checker:
-    """`judge` is a Judge, a model's folder or Hub id, or None for the default. The first use loads it."""
+    """`judge` is a Judge, a model's folder or Hub id, or None for the default.
 
-    def __init__(self, judge: Judge | str | os.PathLike[str] | None = None, device: Any = None) -> None:
-        self._named, self.device = judge, choose_device(device)
+    The first use loads it, to run at `precision`: see `Judge.tune`.
+    """
+
+    def __init__(
+        self,
+        judge: Judge | str | os.PathLike[str] | None = None,
+        device: Any = None,
+        precision: str = "float32",
+        brief: bool = False,
+    ) -> None:
+        self._named, self.device, self._tuning = judge, choose_device(device, precision), (precision, brief)
         self.encoder = Encoder(self.device)
 
     @property
@@ -107,6 +116,8 @@ class Checker:
             return self._named
         report("Loading the checker")
         try:
-            return load_judge(None if self._named is None else os.fspath(self._named), self.device)
+            judge = load_judge(None if self._named is None else os.fspath(self._named), self.device)
         except OSError as error:
             return error
+        judge.tune(*self._tuning)
+        return judge

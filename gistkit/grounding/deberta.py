@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from gistkit.modeling.kernels.outliers import loud_channels
 from gistkit.modeling.kernels.packed_products import is_supported, pack
 
 
@@ -29,7 +30,10 @@ def can_speed_up(model: Any) -> bool:
 
 
 class FastDeberta:
-    """Gives the model's logits for at most `window` token ids. `precision` is that of its products."""
+    """Gives the model's logits for at most `window` token ids. `precision` is that of its products.
+
+    With "unpacked", it starts sooner and runs a little slower.
+    """
 
     @torch.no_grad()
     def __init__(self, model: Any, window: int, precision: str) -> None:
@@ -39,7 +43,11 @@ class FastDeberta:
         # For each distance from a key to its query, from the greatest to the least, its position's row.
         rows = torch.cat([buckets[1:, 0].flip(0), buckets[0]]) + len(positions) // 2
         rows = rows.clamp(0, len(positions) - 1)
-        self.layers = [_Layer(layer, positions, rows, precision) for layer in encoder.layer]
+        norms = [model.deberta.embeddings.LayerNorm, *(layer.output.LayerNorm for layer in encoder.layer)]
+        self.layers = [
+            _Layer(layer, below, positions, rows, precision)
+            for layer, below in zip(encoder.layer, norms, strict=False)
+        ]
 
     @torch.no_grad()
     def __call__(self, ids: Sequence[int]) -> Tensor:
@@ -50,19 +58,18 @@ class FastDeberta:
 
 
 class _Layer:
-    def __init__(self, layer: Any, positions: Tensor, rows: Tensor, precision: str) -> None:
+    def __init__(self, layer: Any, below: Any, positions: Tensor, rows: Tensor, precision: str) -> None:
         self.layer, attention = layer, layer.attention.self
         self.heads = attention.num_attention_heads
         self.scale = (3 * attention.attention_head_size) ** -0.5
         parts = attention.query_proj, attention.key_proj, attention.value_proj
-        self.project = pack(
-            torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts]), precision
-        )
-        self.mix, self.widen, self.narrow = (
-            pack(part.dense.weight, part.dense.bias, precision)
-            for part in (layer.attention.output, layer.intermediate, layer.output)
-        )
-        self.dtype = torch.float32 if precision == "float32" else torch.bfloat16
+        weight, bias = torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts])
+        self.project = pack(weight, bias, precision, loud=loud_channels(below))
+        mix, widen, narrow = layer.attention.output, layer.intermediate.dense, layer.output.dense
+        self.mix = pack(mix.dense.weight, mix.dense.bias, precision)
+        self.widen = pack(widen.weight, widen.bias, precision, loud=loud_channels(mix.LayerNorm))
+        self.narrow = pack(narrow.weight, narrow.bias, precision)
+        self.dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
         self.position_keys = self._by_head(self.scale * attention.key_proj(positions)[rows]).contiguous()
         self.position_queries = self._by_head(
             self.scale * attention.query_proj(positions)[rows.flip(0)]

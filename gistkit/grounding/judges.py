@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
-from gistkit.modeling.kernels.packed_products import is_supported
+from gistkit.modeling.kernels.packed_products import UNPACKED, is_supported
+from gistkit.modeling.kernels.tuning import tune
 
 from .deberta import FastDeberta, can_speed_up
 from .evidence import Budget
@@ -45,6 +46,9 @@ class Judge(ABC):
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:
         """For each pair, the chance that the evidence implies the claim, or None for no answer."""
 
+    def tune(self, precision: str, brief: bool = False) -> None:  # noqa: B027
+        """Read at this precision, where the judge can. `brief` starts sooner, for only a summary or two."""
+
 
 class LocalJudge(Judge):
     """A transformers model, which reads pairs in batches of like length."""
@@ -77,6 +81,8 @@ class LocalJudge(Judge):
 class Classifier(LocalJudge):
     """An entailment model. Its config says which output is which."""
 
+    _asked = ("float32", False)
+
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model, tokenizer)
         self._label = entailment_label(model.config.id2label)
@@ -97,9 +103,15 @@ class Classifier(LocalJudge):
             logits = self.model(**batch.to(self.model.device)).logits
         return logits.float().softmax(-1)[:, self._label]
 
+    def tune(self, precision: str, brief: bool = False) -> None:
+        self._asked = precision, brief
+        vars(self).pop("_fast", None)
+
     @cached_property
     def _fast(self) -> FastDeberta | None:
-        precision = "bfloat16" if is_supported("bfloat16") else "float32"
+        precision, brief = self._asked
+        if precision != "int8" or not is_supported(precision):
+            precision = "bfloat16" if is_supported("bfloat16") else UNPACKED if brief else "float32"
         return FastDeberta(self.model, self._window, precision) if can_speed_up(self.model) else None
 
 
@@ -111,6 +123,10 @@ class AskedModel(LocalJudge):
         self._yes, self._no = (tokenizer.encode(word, add_special_tokens=False)[0] for word in ("Yes", "No"))
         if self._yes == self._no:
             raise ValueError("its vocabulary has no words for yes and no")
+
+    def tune(self, precision: str, brief: bool = False) -> None:
+        if self.model.device.type == "cpu" and is_supported(precision):
+            tune(self.model, precision)
 
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
         logits = torch.stack([self._first_logits(*pair) for pair in pairs]).float().cpu()

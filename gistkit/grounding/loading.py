@@ -57,15 +57,32 @@ def load_default(device: Any) -> Judge:
     if not try_to_load_from_cache(DEFAULT_CHECKER, "model.safetensors", revision=DEFAULT_REVISION):
         logger.warning(f"Fetching the checker, {DEFAULT_CHECKER} (370 MB). This happens once.")
     with naming_damage(DEFAULT_CHECKER, DEFAULT_REVISION):
-        judge = _load(DEFAULT_CHECKER, device, DEFAULT_REVISION)
+        options = {"revision": DEFAULT_REVISION, "trust_remote_code": False}
+        tokenizer = AutoTokenizer.from_pretrained(DEFAULT_CHECKER, **options)
+        model = AutoModelForSequenceClassification.from_pretrained(DEFAULT_CHECKER, **options).to(device)
+    judge = Classifier(widened(model) if model.device.type == "cpu" else model, tokenizer)
     judge.head = Head(**DEFAULT["head"])
     return judge
 
 
-def _load(name: str, device: Any, revision: str | None = None) -> Judge:
+def widened(model: Any) -> Any:
+    """The model in float32, but for its large table of words, of which a text reads a few rows."""
+    table = model.get_input_embeddings()
+    for parameter in model.parameters():
+        if parameter is not table.weight:
+            parameter.data = parameter.data.float()
+    table.register_forward_hook(_to_float32)
+    return model
+
+
+def _to_float32(module: Any, inputs: Any, rows: torch.Tensor) -> torch.Tensor:
+    return rows.float()
+
+
+def _load(name: str, device: Any) -> Judge:
     if not Path(name).is_dir() and name.startswith((".", "/", "~")):
         raise ValueError("there is no such folder")
-    options: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
+    options: dict[str, Any] = {"trust_remote_code": False}
     config = AutoConfig.from_pretrained(name, **options)
     tokenizer = AutoTokenizer.from_pretrained(name, **options)
     options["dtype"] = torch.float32 if torch.device(device).type == "cpu" else "auto"

@@ -185,13 +185,14 @@ def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: 
         model.to(getattr(torch, precision))
     else:
         file = Path(model.name_or_path, "model.safetensors")
+        tied = dict(model.float().named_parameters(remove_duplicate=False))  # The file has one name for each.
 
         def read(name: str) -> torch.Tensor:
             # Through a mapping of its own, so that the pages are given back once the weight is packed.
             with safe_open(file, "pt") as stored:
-                return stored.get_tensor(name) if name in stored.keys() else model.get_parameter(name)  # noqa: SIM118
+                return stored.get_tensor(name) if name in stored.keys() else tied[name]  # noqa: SIM118
 
-        model.float().tune(precision, read if as_saved and file.is_file() else None, brief)
+        model.tune(precision, read if as_saved and file.is_file() else None, brief)
 
 
 def _one_line(error: BaseException) -> str:

@@ -149,7 +149,8 @@ class Builder:
     @cached_property
     def _reviewer(self) -> Reviewer:
         asked = self.checker == ENDPOINT or (self.checker is None and self.method == "check")
-        return Reviewer(ServedModel(self._server) if asked and self._server else self.checker, self.device)
+        judge = ServedModel(self._server) if asked and self._server else self.checker
+        return Reviewer(judge, self.device, self.precision, self.brief)
 
     @cached_property
     def _compressor(self) -> Any:

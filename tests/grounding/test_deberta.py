@@ -1,9 +1,13 @@
+import copy
+
 import pytest
 import torch
 from tiny.judges import save_tiny_deberta
 from transformers import AutoModelForSequenceClassification
 
+from gistkit.grounding.checker import Checker
 from gistkit.grounding.deberta import FastDeberta, can_speed_up
+from gistkit.grounding.loading import widened
 from gistkit.modeling.kernels.packed_products import is_supported
 
 pytestmark = pytest.mark.skipif(not is_supported("float32"), reason="no oneDNN")
@@ -16,10 +20,12 @@ def model(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.3)])
+@pytest.mark.parametrize(
+    ("precision", "tolerance"), [("float32", 1e-4), ("unpacked", 1e-4), ("bfloat16", 0.3), ("int8", 0.3)]
+)
 @pytest.mark.parametrize("length", [1, 2, 7, 40, 128])  # Distances past 8 share buckets.
 def test_the_logits_are_those_of_transformers(model, precision, tolerance, length):
-    if not is_supported(precision):
+    if precision != "unpacked" and not is_supported(precision):
         pytest.skip(f"no {precision}")
     ids = torch.randint(
         5, model.config.vocab_size, (length,), generator=torch.Generator().manual_seed(length)
@@ -35,3 +41,20 @@ def test_the_logits_are_those_of_transformers(model, precision, tolerance, lengt
 def test_another_variant_is_left_to_transformers(model, monkeypatch, name, value):
     monkeypatch.setattr(model.config, name, value)
     assert not can_speed_up(model)
+
+
+def test_a_table_of_words_left_in_16_bits_changes_no_logit(model):
+    stored, ids = copy.deepcopy(model).half(), [5, 9, 7, 6]
+    expected = FastDeberta(copy.deepcopy(stored).float(), 128, "float32")(ids)
+    assert torch.equal(FastDeberta(widened(stored), 128, "float32")(ids), expected)
+    assert stored.get_input_embeddings().weight.dtype == torch.float16
+
+
+@pytest.mark.skipif(not is_supported("int8"), reason="this CPU has no int8 kernel")
+def test_a_checker_reads_at_the_precision_asked_for(model):
+    pairs = [("The old bridge is closed.", "The bridge is open.")]
+    exact, rounded = (
+        Checker(model.name_or_path, "cpu", one).judge.read(pairs) for one in ("float32", "int8")
+    )
+    assert rounded != exact
+    assert rounded == pytest.approx(exact, abs=0.1)

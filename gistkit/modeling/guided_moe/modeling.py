@@ -188,7 +188,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         """Generate on the CPU with weights packed at this precision; None undoes it. Returns the model.
 
         The parameters stay as they are. `read` gives a parameter's value by its name: see `Packable.pack`.
-        `brief` packs sooner, for a model that will write only a summary or two.
+        `brief` packs less, and in the background, for a model that will write only a summary or two.
         """
         if precision not in (*PRECISIONS, None):
             raise ValueError(f"Unknown precision {precision!r}: choose one of {', '.join(PRECISIONS)}.")
@@ -199,7 +199,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         set_packable(self, usable is not None)
         modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
         for module in modules.values():
-            module.precision, module.brief, module._products = usable, brief, None
+            module.precision, module._products = usable, None
         if brief and usable == "float32":
             for module in self._run_once():
                 module.precision = UNPACKED
@@ -208,9 +208,11 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
                 norm, reader = layer.widening()
                 reader.loud = partial(loud_channels, norm)
         if read and usable:
-            modules = {name: module for name, module in modules.items() if module.precision == usable}
-            with ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads())) as pool:
-                list(pool.map(lambda name: modules[name].pack(lambda key: read(f"{name}.{key}")), modules))
+            pool = ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads()))
+            for name, module in modules.items():
+                if module.precision == usable:
+                    module.pack_on(pool, partial(_read_within, read, name))
+            pool.shutdown(wait=not brief)
         return self
 
     def _run_once(self) -> list[Packable]:
@@ -242,3 +244,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
                 init.normal_(weight, std=self.config.init_std)
             init.zeros_(module.up_bias)
             init.zeros_(module.down_bias)
+
+
+def _read_within(read: Callable[[str], Tensor], module: str, name: str) -> Tensor:
+    return read(f"{module}.{name}")

@@ -8,6 +8,7 @@ import platform
 import threading
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Executor, Future
 from functools import cache, partial
 from typing import Any
 
@@ -166,19 +167,26 @@ class Packable(nn.Module):
     precision: str | None = None
     brief = False
     loud: Callable[[], Tensor] | None = None  # gives the first pair's loud channels: see `pack`
-    _products: list[list[Product]] | None = None
+    _products: list[list[Product]] | Future[list[list[Product]]] | None = None
     _stamp: list[tuple[int, int]] | None = None
 
     def pack(self, read: Callable[[str], Tensor] | None = None) -> None:
         """Pack now. `read` gives a parameter's value from elsewhere, which leaves a mapped file unread."""
+        self._products, self._stamp = self._packed(read or self.get_parameter), self._current_stamp()
+
+    def pack_on(self, pool: Executor, read: Callable[[str], Tensor]) -> None:
+        """Pack in the background. The first product waits for it."""
+        self._products, self._stamp = pool.submit(self._packed, read), self._current_stamp()
+
+    def _packed(self, read: Callable[[str], Tensor]) -> list[list[Product]]:
         assert self.precision is not None
         products = []
         for names in self.pairs:
-            weight, bias = ((read or self.get_parameter)(name).detach() for name in names)
+            weight, bias = (read(name).detach() for name in names)
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
             loud = self.loud() if self.loud and names == self.pairs[0] else None
             products.append([pack(w, b, self.precision, self.brief, loud) for w, b in stack])
-        self._products, self._stamp = products, self._current_stamp()
+        return products
 
     def products(self, x: Tensor) -> list[list[Product]] | None:
         """The packed products for this input, by pair and matrix, or None where torch's own must run."""
@@ -190,7 +198,10 @@ class Packable(nn.Module):
             return None
         if self._products is None or self._stamp != self._current_stamp():
             self.pack()
-        return self._products
+        products = self._products
+        if isinstance(products, Future):
+            products = self._products = products.result()
+        return products
 
     def _current_stamp(self) -> list[tuple[int, int]]:
         tensors = (p for p in self._parameters.values() if p is not None)

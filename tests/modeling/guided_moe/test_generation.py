@@ -1,4 +1,6 @@
 import copy
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -165,6 +167,18 @@ def test_a_brief_run_packs_only_what_every_step_uses(monkeypatch, avx512):
     batch, weights, read = batch_of(processor), model.state_dict(), []
     expected = model(**batch).logits
     model.tune("float32", lambda name: read.append(name) or weights[name], brief=True)
+    torch.testing.assert_close(model(**batch).logits, expected, atol=1e-4, rtol=1e-4)
     assert "decoder.layers.0.cross_attn.q_proj.weight" in read
     assert not [name for name in read if name.startswith("encoder") or "cross_attn.k_proj" in name]
-    torch.testing.assert_close(model(**batch).logits, expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.skipif(not is_supported("float32"), reason="this CPU has no packed kernel")
+@torch.no_grad()
+def test_a_write_during_packing_in_the_background_is_not_lost():
+    layer, written = Linear(8, 8).eval(), threading.Event()
+    layer.precision, stored = "float32", copy.deepcopy(layer.state_dict())
+    with ThreadPoolExecutor(1) as pool:
+        layer.pack_on(pool, lambda name: written.wait() and stored[name])
+        layer.weight.data.zero_()
+        written.set()
+    assert torch.equal(layer(torch.ones(1, 8))[0], layer.bias)
