@@ -8,13 +8,16 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmark_runners import BEAMS, SEARCH, TOKENS, fastest
+from benchmark_runners import BEAMS, SEARCH, TOKENS, articles, fastest, peak_bytes
 
 SYSTEMS = {  # what runs it, the precision, and the folder that `prepare` makes for it
     "stock": ("stock", "float32", "bart"),
@@ -32,7 +35,6 @@ def prepare(data: Path, folder: Path) -> None:
     """Convert the weights for each system, and choose the articles."""
     from ctranslate2.converters import TransformersConverter
     from huggingface_hub import snapshot_download
-    from news_runs import articles
 
     from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION, default_folder
     from gistkit.modeling.registry import build
@@ -48,27 +50,48 @@ def prepare(data: Path, folder: Path) -> None:
     )
     for part in build("guided_moe", base, config={"num_experts": 4}):
         part.save_pretrained(folder / "experts")
-    (folder / "texts.json").write_text(json.dumps([row["document"] for row in articles(data, 4)]))
+    (folder / "texts.json").write_text(json.dumps([*islice(articles(data), 4)]))
 
 
 def compare(folder: Path, names: Sequence[str], threads: int, repeats: int) -> None:
     texts = json.loads((folder / "texts.json").read_text())
-    print("| system | batch of four, s | one, s | cold command, s | peak memory, GB | same tokens as stock |")
+    print("| system | batch of four, s | one, s | cold, s | peak memory, GB | same tokens as stock |")
     expected = None
     for name in names:
         system, precision, weights = SYSTEMS[name]
         job = {"system": system, "precision": precision, "model": weights and str(folder / weights)}
         job |= {"texts": texts, "threads": threads, "repeats": 1 if name == "stock" else repeats}
-        command = [sys.executable, str(Path(__file__).with_name("benchmark_runners.py"))]
+        runner = [sys.executable, str(Path(__file__).with_name("benchmark_runners.py"))]
         given = json.dumps({**job, "started": time.time()})
         found = json.loads(
-            subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=True).stdout
+            subprocess.run(runner, input=given, stdout=subprocess.PIPE, text=True, check=True).stdout
         )
         written = [[token for token in row if token > 2][: TOKENS - 2] for row in found["tokens"]]
         expected = written if name == "stock" else expected
         same = f"{sum(a == b for a, b in zip(written, expected, strict=True))} of 4" if expected else ""
         times = " | ".join(f"{found[key]:.1f}" for key in ("batch", "alone", "cold"))
         print(f"| {name} | {times} | {found['peak'] / 1e9:.2f} | {same} |", flush=True)
+
+
+def command(folder: Path, repeats: int) -> None:
+    """`gistkit summarize` of each article in a new process, with its own search and its check."""
+    print("| the command on article | words written | s | peak memory, GB |")
+    for number, text in enumerate(json.loads((folder / "texts.json").read_text()), 1):
+        with tempfile.TemporaryDirectory() as scratch:
+            (article := Path(scratch, "article.txt")).write_text(text, "utf-8")
+            seconds, (summary, peak) = fastest(partial(summarized, article), repeats)
+        print(f"| {number} | {len(summary.split())} | {seconds:.1f} | {peak / 1e9:.2f} |", flush=True)
+
+
+def summarized(article: Path) -> tuple[str, int]:
+    """The command's output, and its peak memory in bytes."""
+    arguments = [sys.executable, "-m", "gistkit_cli", "summarize", str(article), "--device", "cpu"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        summary = "".join(process.stdout or ())
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), arguments)
+    return summary, peak_bytes(used)
 
 
 def floor(texts: Sequence[str], config: Any, tokenizer: Any, precision: str) -> str:
@@ -152,6 +175,7 @@ def main() -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(prepare, arguments.data, arguments.folder).result()
     compare(arguments.folder, arguments.systems, arguments.threads, arguments.repeats)
+    command(arguments.folder, arguments.repeats)
     overheads(arguments.folder, arguments.repeats)
 
 

@@ -1,4 +1,7 @@
-"""Greedy search with and without tokens drafted from the source, one input at a time, by CPU time."""
+"""Greedy search with and without tokens drafted from the source, one input at a time, by CPU time.
+
+It also counts the steps of beam search that the same drafts would save, if each beam had its own.
+"""
 
 import argparse
 import time
@@ -6,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from benchmark_runners import articles
+
 import gistkit
-from gistkit.reading import read_records
-from gistkit.tokenization.words import count_words
+from gistkit.modeling.kernels.drafting import continuation
 
 
 def timed(model: Any, batch: Any, draft_tokens: int) -> tuple[float, list[int]]:
@@ -16,6 +20,23 @@ def timed(model: Any, batch: Any, draft_tokens: int) -> tuple[float, list[int]]:
     started = time.process_time()
     found = model.generate(**batch, num_beams=1, length_penalty=1.0, early_stopping=False)
     return time.process_time() - started, found[0].tolist()
+
+
+def foreseen_steps(model: Any, batch: Any) -> str:
+    """A step needs no pass of the decoder only if the last pass drafted what every beam now holds."""
+    source, steps, passes = batch["input_ids"][0].tolist(), [], 0
+
+    def note(ids: Any, scores: Any) -> Any:
+        steps.append(ids.tolist())
+        return scores
+
+    model.generate(**batch, logits_processor=[note])
+    drafts: list[list[int]] = []
+    for beams in steps:
+        if not all(any(draft[: len(beam)] == beam for draft in drafts) for beam in beams):
+            drafts = [beam + continuation(source, beam, type(model).draft_tokens) for beam in beams]
+            passes += 1
+    return f"{len(steps) - passes} of {len(steps)}"
 
 
 def main() -> None:
@@ -26,13 +47,12 @@ def main() -> None:
     arguments = parser.parse_args()
     summarize = gistkit.pipeline("abstractive", precision=arguments.precision, device="cpu")
     model, usual = summarize.model, summarize.model.draft_tokens
-    texts = (row["document"] for row in read_records(arguments.data))
-    print("| tokens read | written | plain, s | drafted, s | same tokens |")
-    for text in islice((text for text in texts if 300 <= count_words(text) <= 650), arguments.rows):
+    print("| tokens read | written | plain, s | drafted, s | same tokens | beam steps foreseen |")
+    for text in islice(articles(arguments.data), arguments.rows):
         batch = summarize.processor.tokenizer(text, truncation=True, max_length=1024, return_tensors="pt")
         (drafted, found), (plain, expected) = timed(model, batch, usual), timed(model, batch, 0)
         cells = batch["input_ids"].shape[1], len(found), f"{plain:.2f}", f"{drafted:.2f}", found == expected
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        print("|", " | ".join(map(str, cells)), "|", foreseen_steps(model, batch), "|", flush=True)
 
 
 if __name__ == "__main__":

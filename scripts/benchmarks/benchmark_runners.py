@@ -7,7 +7,7 @@ import json
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +77,19 @@ def fastest(action: Callable[[], Any], repeats: int) -> tuple[float, Any]:
     return min(times), result
 
 
+def peak_bytes(used: Any) -> int:
+    return int(used.ru_maxrss) * (1 if sys.platform == "darwin" else 1024)
+
+
+def articles(data: Path, most_words: int = 650) -> Iterator[str]:
+    """The records' texts of 300 words or more."""
+    from gistkit.reading import read_records
+    from gistkit.tokenization.words import count_words
+
+    texts = (row["document"] for row in read_records(data))
+    return (text for text in texts if 300 <= count_words(text) <= most_words)
+
+
 def main() -> None:
     job = json.load(sys.stdin)
     write = {"stock": stock, "gistkit": gistkit, "ctranslate2": ctranslate2}[job["system"]](job)
@@ -84,7 +97,7 @@ def main() -> None:
     cold = time.time() - job["started"]
     alone, _ = fastest(lambda: write(job["texts"][:1]), job["repeats"])
     batch, tokens = fastest(lambda: write(job["texts"]), job["repeats"])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
     print(json.dumps({"batch": batch, "alone": alone, "cold": cold, "peak": peak, "tokens": tokens}))
 
 

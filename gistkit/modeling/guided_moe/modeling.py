@@ -15,6 +15,7 @@ from transformers.utils import ModelOutput
 
 from gistkit.modeling.base import IGNORED, GistPreTrainedModel
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
+from gistkit.modeling.kernels.drafting import Lookahead, continuation
 from gistkit.modeling.kernels.outliers import loud_channels
 from gistkit.modeling.kernels.packed_products import (
     PRECISIONS,
@@ -27,7 +28,6 @@ from gistkit.modeling.kernels.packed_products import (
 from gistkit.modeling.placement import is_placed
 
 from .configuration import GuidedMoEConfig
-from .drafting import Lookahead, continuation
 from .experts import Experts, balance
 from .generation import GuidedGenerationMixin
 from .stacks import GuidedDecoder, GuidedEncoder, GuidedEncoderOutput

@@ -4,6 +4,7 @@ A packed weight is a copy beside the parameter, so a tuned model saves, moves an
 The copy is dropped when the parameter may have changed, and made again when it is next needed.
 """
 
+import math
 import platform
 import threading
 import warnings
@@ -48,8 +49,8 @@ def pack(
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
-    if precision == "float32" and not brief and _gains_from_halves(weight):
-        packer = _pack_halves
+    if precision == "float32" and not brief and (scale := _scale_of_halves(weight)):
+        packer = partial(_pack_halves, scale=scale)
     if precision == "int8":
         packer = partial(sparing_outputs, packer)
         if loud is not None:
@@ -86,14 +87,23 @@ def _has_fbgemm() -> bool:
     return torch.backends.quantized.engine in ("x86", "fbgemm") and cpu_has("avx2")
 
 
-def _gains_from_halves(weight: Tensor) -> bool:
-    """Weights that 16 bits hold exactly, as BART's, can be stored so and multiplied in float32.
+def _scale_of_halves(weight: Tensor) -> float | None:
+    """Weights that 16 bits hold exactly can be stored so and multiplied in float32. None if they cannot.
 
-    That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512.
+    That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512. BART's fit
+    as they are. Those of a bfloat16 checkpoint fit once a power of two has lifted the smallest into range.
     """
     if cpu_has("avx512") or not _has_fbgemm() or not _works(_pack_halves):
-        return False
-    return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in weight.split(64))
+        return None
+
+    def fits(scale: float) -> bool:
+        pieces = (piece if scale == 1 else piece * scale for piece in weight.split(64))
+        return all(torch.equal(piece.half().to(piece.dtype), piece) for piece in pieces)
+
+    if fits(1.0):
+        return 1.0
+    scale = 2.0 ** (15 - math.frexp(max(weight.max().item(), -weight.min().item()))[1])
+    return scale if fits(scale) else None
 
 
 def _unpacked(weight: Tensor, bias: Tensor) -> Product:
@@ -102,7 +112,10 @@ def _unpacked(weight: Tensor, bias: Tensor) -> Product:
     return lambda x: torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
 
 
-def _pack_halves(weight: Tensor, bias: Tensor) -> Product:
+def _pack_halves(weight: Tensor, bias: Tensor, scale: float = 1.0) -> Product:
+    if scale != 1:
+        scaled, back = _pack_halves(weight * scale, bias * scale), weight.new_tensor(1 / scale)
+        return lambda x: scaled(x).mul_(back)
     halves = torch.ops.quantized.linear_prepack_fp16(weight, bias)
     return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 from tiny.guided_moe import GUIDANCE, TEXTS, shaken
 
-from gistkit.modeling.guided_moe.drafting import continuation
+from gistkit.modeling.kernels.drafting import continuation
 
 
 @pytest.mark.parametrize(
