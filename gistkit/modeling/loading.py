@@ -2,13 +2,16 @@
 
 import logging
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from filelock import FileLock
-from huggingface_hub import constants, snapshot_download
+from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 from transformers import AutoModel, AutoProcessor, PreTrainedConfig
 from transformers.utils import find_adapter_config_file
@@ -108,20 +111,37 @@ def default_folder() -> Path:
     with lock:
         if not folder.is_dir():
             logger.warning(f"Preparing {DEFAULT_MODEL} from {DEFAULT_BASE} (1.6 GB). This happens once.")
-            parts = _convert_default()
+            download = Path(f"{folder}.download")  # It outlasts an interruption, and no success.
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                for part in parts:
-                    part.save_pretrained(Path(scratch, "model"))
+                _save(_convert_default(download), Path(scratch, "model"))
                 Path(scratch, "model").rename(folder)
+            shutil.rmtree(download, ignore_errors=True)
     return folder
 
 
-def _convert_default() -> tuple[Any, Any]:
-    with naming_damage(DEFAULT_BASE, DEFAULT_REVISION):
-        try:
-            return build("guided_moe", DEFAULT_BASE, DEFAULT_REVISION)
-        except OSError as error:
-            raise OSError(f"{DEFAULT_BASE} could not be downloaded: {_one_line(error)}") from error
+def _save(parts: tuple[Any, Any], folder: Path) -> None:
+    for part in parts:
+        part.save_pretrained(folder)
+
+
+def _convert_default(download: Path | None = None) -> tuple[Any, Any]:
+    """Weights that the Hub cache lacks are fetched into `download`, so that they need not be kept."""
+    source = DEFAULT_BASE
+    pinned: dict[str, Any] = {"revision": DEFAULT_REVISION}
+    on_hub = not Path(source).is_absolute()
+    if download and on_hub and not try_to_load_from_cache(source, "model.safetensors", **pinned):
+        with _naming_failed_download():
+            source = snapshot_download(source, allow_patterns=_CHECKPOINT_FILES, local_dir=download, **pinned)
+    with naming_damage(source, DEFAULT_REVISION, cure="delete its folder"), _naming_failed_download():
+        return build("guided_moe", source, DEFAULT_REVISION)
+
+
+@contextmanager
+def _naming_failed_download() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(f"{DEFAULT_BASE} could not be downloaded: {_one_line(error)}") from error
 
 
 def _load_default() -> tuple[Any, Any]:

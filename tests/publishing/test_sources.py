@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from huggingface_hub import ModelCard, hf_hub_download
+from huggingface_hub import ModelCard, hf_hub_download, snapshot_download, try_to_load_from_cache
 from loopback_hub import TOKEN
 from peft import LoraConfig, get_peft_model
 from tiny.bases import base_folder
@@ -130,10 +130,17 @@ def test_damage_to_the_default_model_or_its_base(default_from, tmp_path, name):
     with pytest.raises(OSError, match=f"{name} is damaged or cut short: delete its folder"):
         loading.load("guided-bart")
     default_from.rename(tmp_path / "deleted")
-    cut(Path(hf_hub_download("user/bart", name)))
+    cut(Path(snapshot_download("user/bart"), name))
     for make in (lambda: loading.load("guided-bart"), lambda: convert("user/bart", tmp_path / "out")):
         with pytest.raises(OSError, match=f"hf download user/bart {name}"):
             make()
+
+
+def test_the_default_models_weights_are_on_the_disk_once(default_from):
+    folder = loading.default_folder()
+    assert [*default_from.rglob("*.safetensors")] == [folder / "model.safetensors"]
+    assert not try_to_load_from_cache("user/bart", "model.safetensors", revision="0" * 40)
+    assert not any(".download" in file.read_text() for file in folder.glob("*.json"))
 
 
 @pytest.mark.parametrize("filled", [False, True])

@@ -27,8 +27,8 @@ class Source(NamedTuple):
     need_logits: Tensor | None = None  # (B, S, S), from a needs head
 
     def take(self, rows: Tensor | slice) -> "Source":
-        needs = None if self.need_logits is None else self.need_logits[rows]
-        return Source(*(part[rows] for part in self[:-1]), needs)
+        parts: Any = (None if part is None else part[rows] for part in self)
+        return Source(*parts)
 
 
 class DecoderState(NamedTuple):
