@@ -4,7 +4,7 @@ Shapes: B batch, S source tokens, T target tokens or hypotheses, E embedding, H 
 D decoder, A attention, P pointer, M memory.
 """
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
