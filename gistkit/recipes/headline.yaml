@@ -1,11 +1,11 @@
 # The bundled starter headline: a SeqCopySummarizer on a pretrained encoder, which only deletes.
 #   python scripts/data/derive_headlines.py DATA
 #   gistkit train headline data.folder=DATA
-# The encoder, the budget, the order, the long spans and the keep head are ours, not the papers'.
+# The encoder, the budget, the order, the long spans, the keep head and the needs head are ours, not the papers'.
 model:
   type: seq_copy
-  base: sentence-transformers/all-MiniLM-L6-v2
-  revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+  base: cross-encoder/nli-deberta-v3-xsmall
+  revision: a150876415327c80daeff35ca6f68f5ed8cf5c24
   config:
     encoder_config: {hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
     embedding_size: 8
@@ -20,6 +20,8 @@ model:
     end_reads_start: true
     keep_head: true
     keep_loss_weight: 3.0
+    needs_size: 128
+    needs_loss_weight: 0.7
     dropout: 0.0
     initial_generation:
       num_beams: 8
@@ -29,19 +31,20 @@ model:
       length_penalty: 0.0
       keep_reward: 2.0
       keep_threshold: 0.4
+      need_penalty: 6.0
   processor:
     languages: [en]
 data:
   folder: null
   train: [headlines/train.jsonl.xz]
   validation: [headlines/validation.jsonl.xz]
+  columns: {needs: needs}
   name: Google's sentence compression pairs (Filippova and Altun, 2013) and CNN/DailyMail sentences, mended and pruned with a parser
   licence: the makers of the compression pairs state no licence; CNN/DailyMail is Apache-2.0, by the card of abisee/cnn_dailymail
 # Of the encoder, only these low-rank changes are bundled.
-lora: {r: 32, lora_alpha: 64, target_modules: 'encoder\..*\.(query|key|value|dense)'}
+lora: {r: 24, lora_alpha: 48, target_modules: 'encoder\..*\.(query_proj|key_proj|value_proj|dense)'}
 rates:
   - {match: '^encoder\.', learning_rate: 1.0e-3}
-cpu_bf16: true  # Set it to false on a CPU without bfloat16 instructions.
 starter: true
 training:
   num_train_epochs: 1

@@ -1,4 +1,4 @@
-"""What int8 costs the default model against float32, with and without its large channels in float32."""
+"""What int8 costs the default model against float32."""
 
 import argparse
 from functools import partial
@@ -9,16 +9,10 @@ import torch
 from news_runs import Row, articles, gain, kept, rouge, table_head, table_row, texts_of, unreferenced
 
 import gistkit
-from gistkit.modeling.kernels import outliers
 from gistkit.modeling.loading import set_precision
 
 BATCH = 8
 FORCED = 4  # the articles on whose float32 summaries the next-token distributions are compared
-VARIANTS = {  # the precision, and how many channels of a product it spares
-    "float32": ("float32", 0),
-    "int8": ("int8", outliers.MOST),
-    "int8, no channel spared": ("int8", 0),
-}
 
 
 def written(summarize: Any, rows: list[Row]) -> list[str]:
@@ -37,7 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="news records")
     parser.add_argument("folder", type=Path, help="keeps the summaries between runs")
-    parser.add_argument("--rows", type=int, default=104)
+    parser.add_argument("--rows", type=int, default=100)
     parser.add_argument("--without-vnni", action="store_true", help="use the kernel of a CPU with only AVX2")
     arguments = parser.parse_args()
     if arguments.without_vnni:
@@ -49,12 +43,12 @@ def main() -> None:
             "", "ROUGE-1", "over float32", "ROUGE-1 with float32's", "same summary", "KL", "same next token"
         )
     )
-    for name, (precision, outliers.MOST) in VARIANTS.items():
+    for precision in ("float32", "int8"):
         set_precision(summarize.model, precision, as_saved=True)
         summaries = []
         for start in range(0, len(rows), BATCH):
             batch = rows[start : start + BATCH]
-            label = f"{name} {'avx2 ' * arguments.without_vnni}{start}-{start + len(batch)}"
+            label = f"{precision} {'avx2 ' * arguments.without_vnni}{start}-{start + len(batch)}"
             summaries += kept(arguments.folder, label, partial(written, summarize, batch))
         if precision == "float32":
             exact = summaries
@@ -70,7 +64,7 @@ def main() -> None:
             f"{(exact_chances.exp() * (exact_chances - chances)).sum(-1).mean():.4f}",
             f"{(exact_chances.argmax(-1) == chances.argmax(-1)).float().mean():.1%} of {len(chances)}",
         )
-        print(table_row(name, *cells), flush=True)
+        print(table_row(precision, *cells), flush=True)
 
 
 if __name__ == "__main__":
