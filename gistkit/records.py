@@ -153,7 +153,7 @@ class Request:
         words: The length to aim at.
         style: One of STYLES.
         instruction: What the summary is for. A writer that cannot follow one refuses it.
-        shorten: Shorten picked sentences with the headline model, so that more fit `max_words`.
+        shorten: Shorten picked sentences with the headline model, so that `max_words` holds more.
         newest_first: The documents have no dates, but run from the newest to the oldest.
         scores: List every sentence's score, and its parts, under "scores".
         check: Whether a checker reads the summary. By default it reads those of the abstractive method.

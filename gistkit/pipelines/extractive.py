@@ -13,7 +13,7 @@ from gistkit.writing.lengths import LONGEST
 from gistkit.writing.search import is_search_option
 
 from .base import RecordPipeline, logger
-from .shortening import SHORTEN_POOL, shortened
+from .shortening import NEWS_POOL, SHORTEN_POOL, shortened, weighs_words
 
 
 class ExtractivePipeline(RecordPipeline):
@@ -51,14 +51,16 @@ class ExtractivePipeline(RecordPipeline):
         for record in map(Record.up_to_date, records) if self.prepare else records:
             if record.guidance:
                 logger.warning("The extractive method does not use guidance; a query can steer it.")
-            pool = SHORTEN_POOL * max_words if shorten and max_words else max_words
+            by_words = not request.newest_first and weighs_words(record, request.sentences)
+            times = NEWS_POOL if by_words else SHORTEN_POOL
+            pool = times * max_words if shorten and max_words else max_words
             selection = select(record, max_words=pool, sentences=request.sentences)
             chosen = selection.chosen
             if request.words and not shorten:
                 chosen = _nearest_to(request.words, record, selection)
             entries = {index: quoted(record.sentences[index]) for index in chosen}
             if shorten and self.compressor and (max_words or len(record.sentences) > 1):
-                entries = shortened(self.compressor, record, entries, max_words)
+                entries = shortened(self.compressor, record, entries, max_words, by_words)
             for index, lead_in in getattr(selection, "lead_ins", {}).items():
                 if index in entries:
                     entries[index]["text"] = f"{lead_in} {entries[index]['text']}"

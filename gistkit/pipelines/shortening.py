@@ -1,35 +1,85 @@
-"""Shortening picked sentences, so that more of them fit a budget."""
+"""Shortening picked sentences, so that a budget holds more of what matters."""
 
+from collections import Counter
+from functools import cache, partial
+from typing import NamedTuple
+
+from gistkit.modeling.guided_moe.ranking import WordUse, news_ranking, stems
 from gistkit.records import Entry, Record
 from gistkit.tokenization.words import count_words
 
 from .base import Compressor
 
 SHORTEN_POOL = 2  # Sentences of this many times the budget are shortened and then fitted.
+NEWS_POOL = 3  # the same, where they are weighed by their words
+RANK_POWER = 0.25  # The words of the extractor's n-th choice count 1 / n ** RANK_POWER.
+LENGTHS = 100  # Mixes are told apart by length to about one in so many parts of the budget.
+
+
+class _Mix(NamedTuple):
+    worth: float
+    words: int
+    entries: dict[int, Entry]
+    said: Counter[str]
+
+
+def weighs_words(record: Record, sentences: int | None) -> bool:
+    """A query, a count of sentences or any text but news keeps to the extractor's order instead."""
+    return record.kind in (None, "news") and not record.query and not sentences and bool(news_ranking())
 
 
 def shortened(
-    compressor: Compressor, record: Record, whole: dict[int, Entry], max_words: int | None
+    compressor: Compressor,
+    record: Record,
+    whole: dict[int, Entry],
+    max_words: int | None,
+    by_words: bool = False,
 ) -> dict[int, Entry]:
-    """Fit as many shortened sentences as possible, the best first. Room left over restores whole ones."""
+    """Those of the sentences `whole`, the best first, that fit the budget, each shortened or not."""
     if max_words and sum(map(_words, whole.values())) <= max_words:
         return whole
-    short = dict(zip(whole, compressor(record, list(whole)), strict=True))
+    lines = zip(whole.items(), compressor(record, list(whole)), strict=True)
+    short = {index: line if 0 < _words(line) < _words(entry) else entry for (index, entry), line in lines}
+    kept = _best_mix(record, whole, short, max_words) if by_words and max_words else None
+    return kept or _in_order(whole, short, max_words) or dict([next(iter(short.items()))])
+
+
+def _in_order(whole: dict[int, Entry], short: dict[int, Entry], max_words: int | None) -> dict[int, Entry]:
+    """As many shortened sentences as fit. Room left over restores whole ones."""
     room = max_words or float("inf")
     kept: dict[int, Entry] = {}
-    said: set[str] = set()
     for index, entry in short.items():
-        if not 0 < _words(entry) < _words(whole[index]):
-            entry = short[index] = whole[index]
-        if _words(entry) <= room and entry["text"].casefold() not in said:
+        if _words(entry) <= room and not _is_among(entry, kept):
             kept[index] = entry
-            said.add(entry["text"].casefold())
             room -= _words(entry)
     for index in kept if max_words else ():
         if (more := _words(whole[index]) - _words(kept[index])) <= room:
             kept[index] = whole[index]
             room -= more
-    return kept or dict([next(iter(short.items()))])
+    return kept
+
+
+def _best_mix(
+    record: Record, whole: dict[int, Entry], short: dict[int, Entry], max_words: int
+) -> dict[int, Entry]:
+    """The mix with the most words that an editor's summary is likely to hold, as a knapsack is filled."""
+    chance = cache(partial(WordUse(record).chance, weights=(news_ranking() or {})["weights"]))
+    step, best = max(1, max_words // LENGTHS), {0: _Mix(0.0, 0, {}, Counter())}
+    for rank, index in enumerate(whole, 1):
+        before = [*best.values()]
+        for entry in (whole[index], short[index]):
+            size, own = _words(entry), stems(entry["text"])
+            for mix in (mix for mix in before if mix.words + size <= max_words):
+                gain = sum(chance(w, mix.said[w] + n + 1) for w, count in own.items() for n in range(count))
+                worth, words = mix.worth + gain / rank**RANK_POWER, mix.words + size
+                rival = best.get(words // step)
+                if (rival is None or worth > rival.worth) and not _is_among(entry, mix.entries):
+                    best[words // step] = _Mix(worth, words, mix.entries | {index: entry}, mix.said + own)
+    return max(best.values(), key=lambda mix: mix.worth).entries
+
+
+def _is_among(entry: Entry, others: dict[int, Entry]) -> bool:
+    return any(other["text"].casefold() == entry["text"].casefold() for other in others.values())
 
 
 def _words(entry: Entry) -> int:

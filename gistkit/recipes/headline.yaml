@@ -29,8 +29,8 @@ model:
       min_words: 4
       no_repeat_ngram_size: 0  # it repeats only what its source does
       length_penalty: 0.0
-      keep_reward: 2.0
-      keep_threshold: 0.4
+      keep_reward: 6.0
+      keep_threshold: 0.45
       need_penalty: 6.0
   processor:
     languages: [en]

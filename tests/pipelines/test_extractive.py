@@ -64,8 +64,30 @@ def test_when_no_sentence_fits_the_best_is_cut_with_a_notice(caplog):
     ],
 )
 def test_shortening_fits_more_sentences(max_words, summary):
-    summarize = extractive(selector=select_lead, compressor=first_four_words)
+    summarize = extractive(selector=select_lead, compressor=first_four_words, sentences=6)
     assert summarize(DOCUMENTS[0], max_words=max_words, shorten=True)[0]["summary_text"] == summary
+
+
+STORY = (
+    "The council closed the bridge. Somebody sold ice creams nearby. The bridge had cracks, the council said."
+)
+
+
+def test_of_news_the_sentences_with_its_main_words_are_kept():
+    summarize = extractive(selector=select_lead, compressor=first_four_words, shorten=True)
+    assert "ice creams" in summarize(STORY, max_words=9, sentences=3)[0]["summary_text"]
+    expected = "The council closed the bridge. The bridge had cracks,"
+    assert summarize(STORY, max_words=9)[0]["summary_text"] == expected
+
+
+@given(st.integers(1, 320))
+@settings(derandomize=True, deadline=None, max_examples=20)
+def test_a_shortened_summary_fits_and_says_nothing_twice(max_words):
+    summarize = extractive(selector=select_lead, compressor=first_four_words, shorten=True)
+    [result] = summarize(" ".join([STORY] * 12), max_words=max_words)
+    texts = [entry["text"] for entry in result["sentences"]]
+    assert 0 < len(result["summary_text"].split()) <= max_words
+    assert len(set(texts)) == len(texts)
 
 
 def test_what_is_not_read_is_said(caplog):

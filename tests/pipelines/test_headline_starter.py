@@ -10,7 +10,6 @@ from gistkit.starters import starter_folder
 from gistkit.tokenization.words import count_words
 from gistkit.training.recipe import load_recipe
 
-ARTICLE = (Path(__file__).parents[1] / "inputs" / "clean.txt").read_text(encoding="utf-8")
 # A sentence, what its headline must keep, and what it must lose.
 CASES = [
     (
@@ -85,11 +84,12 @@ def test_a_batch_gives_what_each_gives_alone_within_a_budget(write):
 
 
 @pytest.mark.slow
-def test_shortening_fits_more_sentences_into_a_budget():
-    summarize = gistkit.pipeline("extractive", device="cpu", max_words=40)
-    whole, short = (summarize(ARTICLE, shorten=shorten)[0] for shorten in (False, True))
-    assert len(short["sentences"]) > len(whole["sentences"])
-    assert count_words(short["summary_text"]) <= 40
+def test_shortening_fits_the_lead_into_a_budget_that_it_exceeds():
+    article = (Path(__file__).parents[2] / "examples" / "article.txt").read_text(encoding="utf-8")
+    summarize = gistkit.pipeline("extractive", device="cpu", max_words=30)
+    whole, short = (summarize(article, shorten=shorten)[0]["summary_text"] for shorten in (False, True))
+    assert "reopened its harbour bridge" in short and "reopened" not in whole
+    assert count_words(short) <= 30
 
 
 HEDGED = [

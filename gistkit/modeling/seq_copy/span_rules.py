@@ -17,6 +17,7 @@ from .needs import broken_needs
 
 # What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
 WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
+SURENESS = 4  # A need costs its chance to this power, or the many faint ones would add up and pad a line.
 SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
 _TARGETS = {"labels", "copy_positions", "action_begins", "budgets", "needs"}
 _IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping"}
@@ -111,6 +112,7 @@ class SpanRules:
     wanted: Tensor  # (B) tokens; with cuts, a longer summary is better than a broken one
     cuts: Tensor | None  # (B, S + 1, S + 1): the penalty for leaving out the tokens from i up to j
     needs: Tensor | None = None  # (B, S, S): the penalty for keeping token i without token j
+    promise: Tensor | None = None  # (B, S + 1, S + 1): the most reward that n words from place i on can earn
 
     @classmethod
     def build(
@@ -144,7 +146,9 @@ class SpanRules:
         if settings.keep_reward and keep_chances is None:
             raise ValueError("keep_reward needs a model that was trained with keep_head.")
         excess = 0.0 if keep_chances is None else keep_chances - settings.keep_threshold
-        costs, rewards = by_action(counted, 1), by_action(counted * (settings.keep_reward * excess), 0)
+        gains = counted * (settings.keep_reward * excess)
+        costs, rewards = by_action(counted, 1), by_action(gains, 0)
+        looks_ahead = config.in_order and settings.keep_reward and settings.num_beams > 1
 
         size = source.mask.sum(-1)
         asked = max(1, settings.min_new_tokens or settings.min_length)
@@ -161,18 +165,8 @@ class SpanRules:
             fewest = fewest.minimum(size - 1).minimum(room).clamp(min=1)
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
         limits = (size, fewest, most, wanted)
-        return cls(
-            config,
-            settings,
-            banned,
-            lengths,
-            positions,
-            costs,
-            rewards,
-            *limits,
-            cuts,
-            _needs(source, settings),
-        )
+        tables = (cuts, _needs(source, settings), _promise(gains) if looks_ahead else None)
+        return cls(config, settings, banned, lengths, positions, costs, rewards, *limits, *tables)
 
     @property
     def longest_span(self) -> int:
@@ -182,10 +176,20 @@ class SpanRules:
 
     def take(self, rows: Tensor) -> "SpanRules":
         """The rules of some inputs."""
-        names = ("costs", "rewards", "size", "fewest", "most", "wanted")
-        parts = {name: getattr(self, name)[rows] for name in names}
-        parts |= {name: part[rows] for name in ("cuts", "needs") if (part := getattr(self, name)) is not None}
-        return replace(self, **parts)
+        names = ("costs", "rewards", "size", "fewest", "most", "wanted", "cuts", "needs", "promise")
+        return replace(self, **{n: part[rows] for n in names if (part := getattr(self, n)) is not None})
+
+    def ahead(self, words: Tensor, cursor: Tensor) -> Tensor | float:
+        """The most reward left to hypotheses (B, ...) with so many words written, and this cursor.
+
+        Without it, a line that begins with a short subject would lose its place to any long span.
+        """
+        if self.promise is None:
+            return 0.0
+        last = self.promise.shape[-1] - 1
+        room = ((self.settings.max_words or 2 * last) - words).clamp(0, last)
+        cells = cursor.clamp(0, last) * (last + 1) + room
+        return self.promise.flatten(1).gather(1, cells.flatten(1)).view_as(cells)
 
     def need_costs(self, positions: Tensor, cursor: Tensor) -> Tensor | float:
         """What each action (B, K, V + S * W) pays for the needs that it breaks: see `broken_needs`."""
@@ -237,12 +241,17 @@ class SpanRules:
         return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
 
 
+def _promise(gains: Tensor) -> Tensor:
+    onward = gains.clamp(min=0)[:, None].expand(-1, gains.shape[1] + 1, -1).triu()
+    return nn.functional.pad(onward.sort(descending=True).values.cumsum(-1), (1, 0))
+
+
 def _needs(source: Source, settings: SpanSettings) -> Tensor | None:
     if not settings.need_penalty:
         return None
     if source.need_logits is None:
         raise ValueError("need_penalty needs a model that was trained with needs_size.")
-    return settings.need_penalty * source.need_logits.sigmoid() * source.mask[:, None]
+    return settings.need_penalty * source.need_logits.sigmoid() ** SURENESS * source.mask[:, None]
 
 
 def cut_penalties(

@@ -90,7 +90,9 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         # A guard's penalty is never made up, so whatever has paid one more than the results is dropped.
         hopeless = grown.score < finished.score[active, returned - 1, None] - WRONG_LENGTH / 2
         grown.score.masked_fill_(hopeless, -torch.inf)
-        going = (grown.rank(power).amax(-1) > ranks[:, -1]).nonzero()[:, 0]
+        hopes = grown._replace(score=grown.score + rules.ahead(grown.words, grown.cursor)).rank(power)
+        bounded = rules.promise is not None and not power  # No hypothesis can then exceed its hope.
+        going = (hopes.amax(-1) > ranks[:, returned - 1 if bounded else -1]).nonzero()[:, 0]
         if not len(going):
             break
         written = beam.length[rows, parents][going]
@@ -125,7 +127,8 @@ def _best_extensions(
     beam: Beam, width: int, power: float, log_probs: Tensor, scores: Tensor, source: Source, rules: SpanRules
 ) -> tuple[Tensor, Beam]:
     """The best `width` extensions that repeat no n-gram, and their parents. Only the chosen are checked."""
-    ranks = (scores / (beam.length[..., None] + rules.lengths) ** power).flatten(1)
+    ahead = rules.ahead(beam.words[..., None] + rules.costs[:, None], rules.positions + rules.lengths)
+    ranks = ((scores + ahead) / (beam.length[..., None] + rules.lengths) ** power).flatten(1)
     while True:
         best, choice = ranks.topk(min(width, ranks.shape[1]))
         parents, actions = choice // scores.shape[-1], choice % scores.shape[-1]

@@ -14,6 +14,7 @@ from tiny.seq_copy import DELETING
 from transformers import AutoModel
 
 from gistkit.modeling.seq_copy.processing import _draw_budgets
+from gistkit.modeling.seq_copy.span_rules import SpanRules, SpanSettings
 from gistkit.tokenization.words import count_words
 
 TEXTS = [
@@ -130,3 +131,17 @@ def test_a_stored_one_gives_its_stored_outputs():
 def test_settings_that_cannot_work_are_refused(config, message):
     with pytest.raises(ValueError, match=message):
         tiny_model("seq_copy", **config)
+
+
+@pytest.mark.parametrize("budget", [2, 4, None])
+def test_the_reward_ahead_is_that_of_the_best_words_that_fit(pair, budget):
+    model, processor = pair
+    source, _ = model.encode(
+        **{k: v for k, v in processor("a b c d e", return_tensors="pt").items() if k != "word_begins"}
+    )
+    search = SpanSettings(num_beams=2, keep_reward=10.0, keep_threshold=0.5, max_words=budget)
+    rules = SpanRules.build(
+        model.config, search, source, None, None, torch.tensor([[0.9, 0.1, 0.6, 0.8, 0.7]])
+    )
+    found = rules.ahead(words=torch.tensor([[0, 1, 2, 1]]), cursor=torch.tensor([[0, 1, 4, 5]]))
+    assert found[0].tolist() == pytest.approx([7, 3, 0, 0] if budget == 2 else [10, 6, 2, 0], abs=1e-5)
