@@ -1,15 +1,16 @@
-"""Greedy search with and without tokens drafted from the source, one input at a time, by CPU time.
+"""Greedy search with and without tokens drafted from the source, one input at a time.
 
 It also counts the steps of beam search that the same drafts would save, if each beam had its own.
 """
 
 import argparse
-import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmark_runners import articles
+import torch
+from benchmark_runners import articles, fastest
 
 import gistkit
 from gistkit.modeling.kernels.drafting import continuation
@@ -17,9 +18,8 @@ from gistkit.modeling.kernels.drafting import continuation
 
 def timed(model: Any, batch: Any, draft_tokens: int) -> tuple[float, list[int]]:
     model.draft_tokens = draft_tokens
-    started = time.process_time()
-    found = model.generate(**batch, num_beams=1, length_penalty=1.0, early_stopping=False)
-    return time.process_time() - started, found[0].tolist()
+    search = {"num_beams": 1, "length_penalty": 1.0, "early_stopping": False}
+    return fastest(lambda: model.generate(**batch, **search)[0].tolist(), 2)
 
 
 def foreseen_steps(model: Any, batch: Any) -> str:
@@ -47,11 +47,16 @@ def main() -> None:
     arguments = parser.parse_args()
     summarize = gistkit.pipeline("abstractive", precision=arguments.precision, device="cpu")
     model, usual = summarize.model, summarize.model.draft_tokens
-    print("| tokens read | written | plain, s | drafted, s | same tokens | beam steps foreseen |")
+    print(
+        "| tokens read | written | encoder, s | plain, s | drafted, s | same tokens | beam steps foreseen |"
+    )
     for text in islice(articles(arguments.data), arguments.rows):
         batch = summarize.processor.tokenizer(text, truncation=True, max_length=1024, return_tensors="pt")
         (drafted, found), (plain, expected) = timed(model, batch, usual), timed(model, batch, 0)
-        cells = batch["input_ids"].shape[1], len(found), f"{plain:.2f}", f"{drafted:.2f}", found == expected
+        with torch.no_grad():
+            encoder, _ = fastest(partial(model.encoder, **batch), 2)
+        seconds = (f"{one:.2f}" for one in (encoder, plain, drafted))
+        cells = batch["input_ids"].shape[1], len(found), *seconds, found == expected
         print("|", " | ".join(map(str, cells)), "|", foreseen_steps(model, batch), "|", flush=True)
 
 

@@ -69,14 +69,15 @@ def test_shortening_fits_more_sentences(max_words, summary):
 
 
 STORY = (
-    "The council closed the bridge. Somebody sold ice creams nearby. The bridge had cracks, the council said."
+    "The council closed the bridge. Somebody sold ice creams nearby. "
+    "Cracks split stone piers overnight. Stone piers split along cracks."
 )
 
 
 def test_of_news_the_sentences_with_its_main_words_are_kept():
     summarize = extractive(selector=select_lead, compressor=first_four_words, shorten=True)
     assert "ice creams" in summarize(STORY, max_words=9, sentences=3)[0]["summary_text"]
-    expected = "The council closed the bridge. The bridge had cracks,"
+    expected = "The council closed the bridge. Cracks split stone piers"
     assert summarize(STORY, max_words=9)[0]["summary_text"] == expected
 
 

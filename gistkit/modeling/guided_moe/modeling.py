@@ -50,7 +50,7 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
     """Encoders for the document and its guidance, and a decoder with guidance attention and experts."""
 
     #: On a CPU, a search of one input with one beam scores so many tokens of the source ahead. 0 is none.
-    draft_tokens = 7
+    draft_tokens = 5
 
     config_class = GuidedMoEConfig
     supports_gradient_checkpointing = True

@@ -40,4 +40,4 @@ def test_every_step_has_the_same_logits_in_fewer_passes(seed, experts):
     plain = model.generate(**inputs, **search)
     assert drafted.sequences.tolist() == plain.sequences.tolist()
     torch.testing.assert_close(drafted.logits, plain.logits, atol=1e-4, rtol=1e-4)
-    assert passes.count(0) == 23 > 1.5 * passes.count(7)
+    assert passes.count(0) == 23 > 1.5 * passes.count(type(model).draft_tokens)
