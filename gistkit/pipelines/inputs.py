@@ -20,7 +20,7 @@ logger = logging.getLogger("gistkit")
 
 # A summary is made without these, so a column that only shares such a name is no reason to refuse a row.
 _LABELS = ("id", "summary", "references")
-_UNREAD = ("date", "title", "summary_text")
+_UNREAD = ("date", "title", "summary_text", "needs")
 _FILE_NAME = re.compile(r".{1,250}\.\w{1,5}")
 
 

@@ -79,6 +79,8 @@ class Columns:
         for field in fields or self.require:
             if field in picked or ALTERNATIVES.get(field) in picked:
                 continue
+            if field == self.mapping.get(field) == "needs":  # The starter's recipe also trains without them.
+                continue
             present = ", ".join(repr(name[:40]) for name in list(cells)[:20]) or "none"
             if field in self.mapping:
                 raise ValueError(f"There is no column {self.mapping[field]!r}; the columns are {present}.")

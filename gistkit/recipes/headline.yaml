@@ -42,7 +42,7 @@ data:
   name: Google's sentence compression pairs (Filippova and Altun, 2013) and CNN/DailyMail sentences, mended and pruned with a parser
   licence: the makers of the compression pairs state no licence; CNN/DailyMail is Apache-2.0, by the card of abisee/cnn_dailymail
 # Of the encoder, only these low-rank changes are bundled.
-lora: {r: 24, lora_alpha: 48, target_modules: 'encoder\..*\.(query_proj|key_proj|value_proj|dense)'}
+lora: {r: 24, lora_alpha: 48, target_modules: 'encoder\..*\.(query|key|value|dense)(_proj)?'}
 rates:
   - {match: '^encoder\.', learning_rate: 1.0e-3}
 starter: true

@@ -29,7 +29,7 @@ def test_a_recipe_trains_a_model_that_writes(name, span, beams, write_rows, tmp_
     changes = [f"data.train={rows}", f"data.validation={rows}", f"training.output_dir={tmp_path / 'out'}"]
     changes += ["training.max_steps=2", "training.use_cpu=true", "model.config.min_frequency=1", *NARROW]
     if name == "headline":
-        changes += [f"model.base={base_folder('bert')}", "model.revision=null", "cpu_bf16=false"]
+        changes += [f"model.base={base_folder('bert')}", "model.revision=null"]
     if "gigaword" in name:
         changes += ["training.eval_steps=1"]  # so that the plateau's schedule sees a score
     summarize = gistkit.pipeline(model=train(name, changes), extractor="lead")

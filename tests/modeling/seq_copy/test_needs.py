@@ -76,6 +76,13 @@ def test_the_labels_are_read_where_a_column_is_named(tmp_path):
     assert load_dataset(saved(tmp_path, NEEDS), columns={"needs": "needs"})[0]["needs"] == NEEDS
 
 
+def test_rows_without_the_column_are_unlabelled_but_a_misspelt_name_is_refused(tmp_path):
+    (file := tmp_path / "rows.jsonl").write_text(json.dumps({"document": TEXT, "summary": "Ann"}))
+    assert load_dataset(file, columns={"needs": "needs"})[0]["needs"] == []
+    with pytest.raises(ValueError, match="no column 'neds'"):
+        load_dataset(file, columns={"needs": "neds"})
+
+
 def test_a_column_of_that_name_is_otherwise_left_alone(tmp_path):
     assert [row["document"] for row in read_records(saved(tmp_path, "a new roof"))] == [TEXT]
 
