@@ -29,9 +29,9 @@ model:
       min_words: 4
       no_repeat_ngram_size: 0  # it repeats only what its source does
       length_penalty: 0.0
-      keep_reward: 6.0
+      keep_reward: 9.0
       keep_threshold: 0.45
-      need_penalty: 6.0
+      need_penalty: 9.0
   processor:
     languages: [en]
 data:

@@ -54,8 +54,10 @@ _MISSED_STOP = regex.compile(
 _QUOTED_STOP = regex.compile(r"(?:[!?][\"”’']|[.!?][)\]]| [!?] '') \p{Ll}|[！？]》|[.!?][)\]][,;:]")
 _WORD_BEFORE_STOP = regex.compile(r"(?r)(?<![\p{L}\p{N}.'’])(\p{L}[\p{L}.]{0,7})\.\Z")
 _LIST_NUMBER = regex.compile(r"\s*(?:\d{1,2}|[a-z])\.")
-_NUMBER_NEXT = regex.compile(r"\s*+[$£€]?\d")
-_GLUED = regex.compile(r"(?<=[\p{Latin}\d][.!?])(?:[\p{Ll}\d=]|\p{Lu}{2})")  # a file name or an address
+_NUMBER_NEXT = regex.compile(r"\s*+[$£€]?(?:\d|#(?![^\s#,.]))")
+_GLUED = regex.compile(  # a file name, an address, or a number whose digits a corpus has masked
+    r"(?<=[\p{Latin}\d][.!?])(?:[\p{Ll}\d=]|\p{Lu}{2})|(?<=[#\s]\.)#"
+)
 _TIME_GOES_ON = regex.compile(  # "5 p.m. ET", "5 p.m. Friday"
     r"(?<=[aApP]\.[mM]\.)\s++(?:\(\d|(?:[A-Z]{1,3}T|UTC|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b)"
 )
@@ -159,7 +161,9 @@ def with_stop(text: str) -> str:
 def _find_ends(block: str, language: str) -> Iterator[int]:
     """The offsets at which sentences end inside one block."""
     stops = {stop.end() for stop in _MISSED_STOP.finditer(block)}
-    stops.update(_library_stops(block, language))
+    # In a tokenized corpus in lower case, a stop that touches its word is an abbreviation's.
+    if not (block.islower() and block.rstrip().endswith(" .")):
+        stops.update(_library_stops(block, language))
     previous = 0
     for stop in sorted(stops):
         if stop > previous and not _is_false_stop(block, previous, stop):

@@ -201,3 +201,15 @@ def test_terminal_colours_are_no_part_of_a_sentence():
 
 def test_a_wrap_at_a_hyphen_adds_no_space():
     assert split("The well-\r\nknown bridge is 95-\nyears old.") == ["The well-known bridge is 95-years old."]
+
+
+@pytest.mark.parametrize("inside", ["#.## percent", "$ #.# billion", "a .### average", "no. # seed"])
+@pytest.mark.parametrize("end", [" .", ""])
+def test_a_masked_number_ends_no_sentence(inside, end):
+    assert split(text := f"the report named {inside} on monday{end}") == [text]
+
+
+@pytest.mark.parametrize("inside", ["yahoo! inc.", "acme plc.", "intl. trade", "yakima , wash."])
+def test_in_a_tokenized_corpus_only_a_stop_apart_ends_a_sentence(inside):
+    sentences = [f"the report named {inside} on monday .", "shares fell ."]
+    assert split(" ".join(sentences)) == sentences
