@@ -69,17 +69,17 @@ starters:
       - It can miss an answer that stands a sentence or two away from the words of the question.
   headline:
     license: apache-2.0
-    about: It only deletes words, and reads the word budget before it writes. Its encoder is all-MiniLM-L6-v2,
-      adapted with LoRA.
+    about: It only deletes words, and reads the word budget before it writes. Its encoder is
+      nli-deberta-v3-xsmall, adapted with LoRA.
     scores:
       - data: Google sentence compression (10 words)
         split: test
         rows: 319
-        rouge1: 77.8
-        rouge2: 66.5
+        rouge1: 79.7
+        rouge2: 69.3
         method: The test rows are the sentences of more than twelve words, and their first ten words have a ROUGE-1
           of 61.3, by `scripts/experiments/measure_headlines.py`.
     limits:
-      - It learned from English news. Of 100 lines of up to ten words, 19 were model-labelled as reading badly or
+      - It learned from English news. Of 100 lines of up to ten words, 12 were model-labelled as reading badly or
         misleading.
       - The makers of the sentence compression pairs state no licence for them. Judge whether that suits your use.
