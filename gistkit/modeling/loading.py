@@ -205,7 +205,8 @@ def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: 
         model.to(getattr(torch, precision))
     else:
         file = Path(model.name_or_path, "model.safetensors")
-        tied = dict(model.float().named_parameters(remove_duplicate=False))  # The file has one name for each.
+        model.float()
+        tied = dict(model.named_parameters(remove_duplicate=False))  # The file has one name for each.
 
         def read(name: str) -> torch.Tensor:
             # Through a mapping of its own, so that the pages are given back once the weight is packed.

@@ -13,7 +13,7 @@ from gistkit.writing.lengths import LONGEST
 from gistkit.writing.search import is_search_option
 
 from .base import RecordPipeline, logger
-from .shortening import NEWS_POOL, SHORTEN_POOL, shortened, weighs_words
+from .shortening import MIX_POOL, SHORTEN_POOL, shortened, weighs_words
 
 
 class ExtractivePipeline(RecordPipeline):
@@ -51,8 +51,8 @@ class ExtractivePipeline(RecordPipeline):
         for record in map(Record.up_to_date, records) if self.prepare else records:
             if record.guidance:
                 logger.warning("The extractive method does not use guidance; a query can steer it.")
-            by_words = not request.newest_first and weighs_words(record, request.sentences)
-            times = NEWS_POOL if by_words else SHORTEN_POOL
+            by_words = shorten and not request.newest_first and weighs_words(record, request.sentences)
+            times = MIX_POOL if by_words else SHORTEN_POOL
             pool = times * max_words if shorten and max_words else max_words
             selection = select(record, max_words=pool, sentences=request.sentences)
             chosen = selection.chosen

@@ -11,7 +11,7 @@ from gistkit.tokenization.words import count_words
 from .base import Compressor
 
 SHORTEN_POOL = 2  # Sentences of this many times the budget are shortened and then fitted.
-NEWS_POOL = 3  # the same, where they are weighed by their words
+MIX_POOL = 3  # the same, where they are weighed by their words
 RANK_POWER = 0.25  # The words of the extractor's n-th choice count 1 / n ** RANK_POWER.
 LENGTHS = 100  # Mixes are told apart by length to about one in so many parts of the budget.
 
@@ -67,7 +67,8 @@ def _best_mix(
     step, best = max(1, max_words // LENGTHS), {0: _Mix(0.0, 0, {}, Counter())}
     for rank, index in enumerate(whole, 1):
         before = [*best.values()]
-        for entry in (whole[index], short[index]):
+        forms = [whole[index]] if short[index] is whole[index] else [whole[index], short[index]]
+        for entry in forms:
             size, own = _words(entry), stems(entry["text"])
             for mix in (mix for mix in before if mix.words + size <= max_words):
                 gain = sum(chance(w, mix.said[w] + n + 1) for w, count in own.items() for n in range(count))

@@ -5,7 +5,7 @@
 
 It reads DATA/compression and DATA/cnndm, and writes DATA/headlines. A parser mends each reference, by
 putting back what grammar or meaning needs, prunes it to each smaller budget, and says which words need
-which. Only this script needs the parser.
+which. The validation rows are copied unchanged. Only this script needs the parser.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import json
 import lzma
 import random
 import re
+import shutil
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import accumulate
@@ -187,18 +188,17 @@ def main() -> None:
     options.add_argument("--parser", default="en_core_web_trf", help="a spaCy pipeline's name or folder")
     arguments = options.parse_args()
 
-    def read(name: str, split: str) -> list[dict[str, Any]]:
-        with lzma.open(arguments.data / name / f"{split}.jsonl.xz") as file:
+    def read(name: str) -> list[dict[str, Any]]:
+        with lzma.open(arguments.data / name / "train.jsonl.xz") as file:
             return [*map(json.loads, file)]
 
     folder = (arguments.output or arguments.data) / "headlines"
-    train = [*derive(spacy.load(arguments.parser), read("compression", "train"), read("cnndm", "train"))]
-    validation = [{**one, "needs": []} for one in read("compression", "validation")]
+    rows = list(derive(spacy.load(arguments.parser), read("compression"), read("cnndm")))
     folder.mkdir(parents=True, exist_ok=True)
-    for split, rows in {"train": train, "validation": validation}.items():
-        with lzma.open(folder / f"{split}.jsonl.xz", "wt", encoding="utf-8", preset=1) as file:
-            file.writelines(json.dumps(one, ensure_ascii=False) + "\n" for one in rows)
-    print(f"{len(train)} rows in {folder}")
+    with lzma.open(folder / "train.jsonl.xz", "wt", encoding="utf-8", preset=1) as file:
+        file.writelines(json.dumps(one, ensure_ascii=False) + "\n" for one in rows)
+    shutil.copyfile(arguments.data / "compression" / "validation.jsonl.xz", folder / "validation.jsonl.xz")
+    print(f"{len(rows)} rows in {folder}")
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ def is_needed(word: Word) -> bool:
         return head.relation.startswith("nsubj") or (head.head is not None and head.head.lemma == "between")
     if relation == "advcl":
         return word.has("if", "unless")
-    if relation == "ccomp" and word.fronted:  # often a clause that only stands beside its head
+    if is_quoted(word):  # often a clause that only stands beside its head
         return not has_subject(word) or not any(
             c.relation in ("dobj", "attr", "acomp") for c in head.children
         )

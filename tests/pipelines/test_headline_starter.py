@@ -48,8 +48,8 @@ def write():
     return gistkit.pipeline("headline", device="cpu")
 
 
-def test_it_is_at_most_10_mb():
-    assert 0 < sum(file.stat().st_size for file in starter_folder("headline").iterdir()) <= 10e6
+def test_it_is_at_most_6_mb():
+    assert 0 < sum(file.stat().st_size for file in starter_folder("headline").iterdir()) <= 6e6
 
 
 def test_it_searches_as_its_recipe_says():

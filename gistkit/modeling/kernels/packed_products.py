@@ -178,7 +178,6 @@ class Packable(nn.Module):
 
     pairs: tuple[tuple[str, str], ...]
     precision: str | None = None
-    brief = False
     loud: Callable[[], Tensor] | None = None  # gives the first pair's loud channels: see `pack`
     _products: list[list[Product]] | Future[list[list[Product]]] | None = None
     _stamp: list[tuple[int, int]] | None = None
@@ -198,7 +197,7 @@ class Packable(nn.Module):
             weight, bias = (read(name).detach() for name in names)
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
             loud = self.loud() if self.loud and names == self.pairs[0] else None
-            products.append([pack(w, b, self.precision, self.brief, loud) for w, b in stack])
+            products.append([pack(w, b, self.precision, loud=loud) for w, b in stack])
         return products
 
     def products(self, x: Tensor) -> list[list[Product]] | None:

@@ -26,7 +26,7 @@ class TunedLinear(Linear):
         assert self.precision is not None
         weight = self.weight.detach()
         bias = weight.new_zeros(len(weight)) if self.bias is None else self.bias.detach()
-        self._products = [[pack(weight, bias, self.precision, self.brief)]]
+        self._products = [[pack(weight, bias, self.precision)]]
         self._stamp = self._current_stamp()
 
 

@@ -264,6 +264,7 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         cuts = cuts if self.copier else None
         keep = source.keep_logits.sigmoid() if self.keep_head else None
         rules = SpanRules.build(self.config, settings, source, word_begins, cuts, keep)
+        source = source._replace(need_logits=None)  # The rules hold them, and each step copies the source.
         found = search_spans(self, source, state, rules)
         return found if settings.return_dict_in_generate else found.sequences
 

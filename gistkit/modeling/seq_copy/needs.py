@@ -55,13 +55,14 @@ def broken_needs(
     size = needs.shape[-1]
     ends = (starts + lengths).clamp(max=size)
     kept = (positions[..., None] == torch.arange(size, device=needs.device)).any(-2).to(needs.dtype)
-    owed, met = _before(kept @ needs), _before(kept @ needs.mT)  # (B, K, S + 1)
+    owed, met = sums_before(kept @ needs), sums_before(kept @ needs.mT)  # (B, K, S + 1)
     passed = owed.gather(-1, cursor[..., None])
-    block = _before(_before(needs).mT).mT  # [i, j]: what the words before i need of those before j
+    block = sums_before(sums_before(needs).mT).mT  # [i, j]: what the words before i need of those before j
     backward = block[:, ends, starts] - block[:, starts, starts]
     spans = owed[..., starts] - passed + backward[:, None] - (met[..., ends] - met[..., starts])
     return spans, (owed[..., -1:] - passed)[..., 0]
 
 
-def _before(values: Tensor) -> Tensor:
+def sums_before(values: Tensor) -> Tensor:
+    """Along the last axis, the sum before each place, and then the total."""
     return F.pad(values.cumsum(-1), (1, 0))

@@ -13,7 +13,7 @@ from transformers import GenerationConfig
 
 from .configuration import SeqCopyConfig
 from .layers import Source
-from .needs import broken_needs
+from .needs import broken_needs, sums_before
 
 # What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
 WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
@@ -138,7 +138,7 @@ class SpanRules:
 
         def by_action(values: Tensor, of_word: int) -> Tensor:
             """The sum of the source tokens' values (B, S) over each span, after a constant for each word."""
-            before = nn.functional.pad(values.cumsum(-1), (1, 0))
+            before = sums_before(values)
             sums = before[:, (starts + lengths).clamp(max=width)] - before[:, starts]
             return torch.cat([sums.new_full((batch, len(words)), of_word), sums], -1)
 
@@ -243,7 +243,7 @@ class SpanRules:
 
 def _promise(gains: Tensor) -> Tensor:
     onward = gains.clamp(min=0)[:, None].expand(-1, gains.shape[1] + 1, -1).triu()
-    return nn.functional.pad(onward.sort(descending=True).values.cumsum(-1), (1, 0))
+    return sums_before(onward.sort(descending=True).values)
 
 
 def _needs(source: Source, settings: SpanSettings) -> Tensor | None:

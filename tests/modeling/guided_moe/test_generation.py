@@ -109,7 +109,7 @@ def test_packed_products_equal_linear(precision, error, shape):
 
 
 @pytest.mark.skipif(not is_supported("float32"), reason="this CPU has no packed kernel")
-@pytest.mark.parametrize("last", [0.5, 0.1, 1e5 + 1, 3 * 2.0**-30, 2.0**20, 2.0**-50])
+@pytest.mark.parametrize("last", [0.5, 0.1, 1e5, 1e5 + 1, 3 * 2.0**-30, 2.0**20, 2.0**-50])
 def test_float32_rounds_no_weight_and_no_input(monkeypatch, last):
     monkeypatch.setattr(torch.cpu, "_is_avx512_supported", lambda: False)
     weight = torch.eye(100)
