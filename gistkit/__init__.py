@@ -31,7 +31,6 @@ sys.meta_path.append(MovedModules())
 hook.offer(
     push="gistkit.publishing.objects:push_object",
     tracer="gistkit.grounding.tracing:tracer",
-    draft_checker="gistkit.grounding.drafts:draft_checker",
     with_files_read="gistkit.reading:with_files_read",
     with_origin="gistkit.reading:with_origin",
     select_by_tfidf="gistkit.selection.simple:select_by_tfidf",

@@ -7,7 +7,9 @@ import pytest
 from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
+from gistkit.modeling.guided_moe.ranking import expected_overlaps
 from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
+from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words
 
 pytestmark = pytest.mark.slow
@@ -38,7 +40,7 @@ def test_guidance_adds_its_subject_to_the_main_point(summarize):
 
 def test_the_unaided_summary_can_expect_more_overlap_than_the_likeliest_beam(summarize):
     texts = [summarize(ARTICLE, **search)[0]["summary_text"] for search in ({}, {"min_length": 40})]
-    ranked, likeliest = summarize.processor.expected_overlaps(summarize.processor.read(ARTICLE), texts)
+    ranked, likeliest = expected_overlaps(parse_record(ARTICLE), texts)
     assert ranked > likeliest
 
 

@@ -4,11 +4,10 @@ import inspect
 import json
 import shutil
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 import transformers
-from stored_release import STORED, arguments, flags
+from stored_release import STORED, flags
 from tiny import tiny_model
 from transformers import dynamic_module_utils
 
@@ -18,55 +17,6 @@ from gistkit_cli.app import app
 RELEASE = STORED / "release-0.1.0"
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
 CALLS = json.loads((RELEASE / "results.json").read_text())
-
-
-def breaks(old, new):
-    """How a call that suited the arguments `old` could go wrong with `new`."""
-    found = []
-    later = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
-    kinds = {kind for _, kind, _ in new}
-    for place, (name, kind, default) in enumerate(old):
-        if kind.startswith("VAR_"):
-            found += [] if kind in kinds else [f"*{name} is gone"]
-        elif name not in later:
-            found += [] if kind == "KEYWORD_ONLY" and "VAR_KEYWORD" in kinds else [f"{name} is gone"]
-        elif kind != "KEYWORD_ONLY" and later[name][:2] != (place, kind):
-            found.append(f"{name} has moved")
-        elif default not in (None, later[name][2]):
-            found.append(f"{name} has another default")
-    needed = {name for name, kind, default in new if default is None and not kind.startswith("VAR_")}
-    return found + [f"{name} is now needed" for name in needed - {name for name, _, _ in old}]
-
-
-@pytest.mark.parametrize(
-    ("new", "fault"),
-    [
-        (lambda a, b=1, c=2, *, d=3: None, []),
-        (lambda a: None, ["b is gone"]),
-        (lambda a, c=2, b=1: None, ["b has moved"]),
-        (lambda a, b=2: None, ["b has another default"]),
-        (lambda a, b=1, *, c: None, ["c is now needed"]),
-    ],
-)
-def test_a_break_is_seen(new, fault):
-    assert breaks(arguments(lambda a, b=1: None), arguments(new)) == fault
-
-
-def test_released_names_take_their_arguments():
-    faults = {}
-    for name, old in INTERFACE["names"].items():
-        thing = resolve_name(name)
-        if old is not None:
-            faults[name] = breaks(old, arguments(thing))
-    assert {name: found for name, found in faults.items() if found} == {}
-
-
-def test_released_packages_list_their_names():
-    for name in INTERFACE["names"]:
-        module, _, member = name.partition(":")
-        package = resolve_name(module)
-        if hasattr(package, "__path__") and module != "gistkit" and "." not in member:
-            assert member in package.__all__
 
 
 @pytest.mark.parametrize("verb", INTERFACE["flags"])

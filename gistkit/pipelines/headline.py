@@ -15,7 +15,7 @@ from .base import RecordPipeline, logger
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
     do_sample temperature top_k top_p early_stopping min_source_share max_source_share
-    min_words cut_penalty keep_reward keep_threshold need_penalty""".split()  # noqa: SIM905
+    min_words keep_reward keep_threshold need_penalty""".split()  # noqa: SIM905
 )
 SHORTENED_AT_ONCE = 16
 NEWS_POOL = 2  # Of this many key sentences, the earliest tells the news, and the others build on it.
@@ -64,8 +64,7 @@ class HeadlinePipeline(RecordPipeline):
             return [(lead[0].document, lead[0].start, lead[-1].end)]
         if len(found) <= count:
             return [*map(_place, found)]
-        # Folders of the released, guarded starter keep to the sentence that they always took.
-        pool = NEWS_POOL if count == 1 and not (record.query or self.processor.guarded) else count
+        pool = NEWS_POOL if count == 1 and not record.query else count
         best = self.select(record, sentences=pool).chosen[:pool]
         return [_place(found[index]) for index in sorted(best)[:count]]
 

@@ -1,12 +1,8 @@
-from itertools import pairwise
-
 import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.seq_copy import DELETING
 
-from gistkit.modeling.seq_copy.guards.clauses import DOUBTFUL
-from gistkit.modeling.seq_copy.guards.cuts import allowed_cuts
 from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
 from gistkit.pipelines.headline import HeadlinePipeline
 from gistkit.records import Selection, parse_record
@@ -16,20 +12,17 @@ SENTENCE = "Dr Zyx McKay, who is 61, paid £4,500.50 for the old bridge on Monda
 
 def make(**processor):
     model, plain = tiny_model("seq_copy", max_span_length=20)
-    if processor.get("guarded"):
-        model.generation_config.generated_token_ids, model.generation_config.max_length = [], 40
     return HeadlinePipeline(model, SeqCopyProcessor(plain.tokenizer, **processor))
 
 
 @pytest.fixture(scope="module")
-def guarded():
-    return make(guarded=True, languages=["en"])
+def headline():
+    return make(languages=["en"])
 
 
-@pytest.mark.parametrize("settings", [{}, {"guarded": True}])
-def test_each_copied_span_is_a_source_in_the_text_as_given(settings):
+def test_each_copied_span_is_a_source_in_the_text_as_given():
     record = {"documents": [{"text": "   "}, {"text": f"\n  {SENTENCE}"}]}
-    [result] = make(**settings)(record, min_length=6)
+    [result] = make()(record, min_length=6)
     [entry] = result["sentences"]
     assert entry["sources"] and result["summary_text"] == entry["text"]
     for source in entry["sources"]:
@@ -37,54 +30,33 @@ def test_each_copied_span_is_a_source_in_the_text_as_given(settings):
         assert record["documents"][1]["text"][source["start"] : source["end"]] in entry["text"]
 
 
-@pytest.mark.parametrize("beams", [1, 4])
-def test_even_random_weights_make_only_lawful_cuts(guarded, beams):
-    model, processor = guarded.model, guarded.processor
-    passage = processor.read_passage(SENTENCE)
-    found = model.generate(
-        **processor(SENTENCE, return_tensors="pt"),
-        num_beams=beams,
-        max_source_share=0.8,
-        return_dict_in_generate=True,
-    )
-    kept = [-1, *found.copy_positions[0, :-1].tolist(), len(passage.ids)]
-    made = {(left + 1, right) for left, right in pairwise(kept) if right != left + 1}
-    assert made and made <= {cut for cut, doubt in allowed_cuts(passage).items() if doubt < DOUBTFUL}
-
-
-def test_a_sentence_that_can_lose_nothing_stays_whole(guarded):
-    text = "The council will not close the old bridge unless the engineers find deeper cracks."
-    assert guarded(text, max_source_share=0.5)[0]["summary_text"] == text[:-1]
-
-
 @pytest.mark.parametrize("budget", [1, 2, 5, 9])
-def test_the_budget_always_holds(guarded, budget):
-    for result in guarded([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
-        assert 1 <= guarded.processor.count_words(result["summary_text"]) <= budget
+def test_the_budget_always_holds(headline, budget):
+    for result in headline([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
+        assert 1 <= headline.processor.count_words(result["summary_text"]) <= budget
 
 
-def test_of_a_longer_text_the_key_sentence_is_shortened(guarded):
+def test_of_a_longer_text_the_key_sentence_is_shortened(headline):
     text = RECORDS[0]["document"]
-    [result] = guarded(text, query="ferry walkers")
+    [result] = headline(text, query="ferry walkers")
     assert all(source["start"] >= text.index("A ferry") for source in result["sentences"][0]["sources"])
 
 
-def test_several_lines_share_the_budget(guarded):
-    [result] = guarded(RECORDS[0]["document"], sentences=2, max_words=12)
+def test_several_lines_share_the_budget(headline):
+    [result] = headline(RECORDS[0]["document"], sentences=2, max_words=12)
     assert [entry["text"][-1] for entry in result["sentences"]] == [".", "."]
-    assert guarded.processor.count_words(result["summary_text"]) <= 12
+    assert headline.processor.count_words(result["summary_text"]) <= 12
 
 
-def test_a_batch_gives_what_each_gives_alone(guarded):
+def test_a_batch_gives_what_each_gives_alone(headline):
     texts = [SENTENCE, "Prices rose.", RECORDS[2]["document"]]
-    assert guarded(texts) == [guarded(text)[0] for text in texts]
+    assert headline(texts) == [headline(text)[0] for text in texts]
 
 
-def test_shorten_gives_a_sentence_for_each_index(guarded):
-    record = parse_record(f"Prices rose. {SENTENCE} Who pays?")
-    entries = guarded.shorten(record, [2, 0])
-    assert [entry["text"] for entry in entries] == ["Who pays?", "Prices rose."]
-    assert guarded.shorten(record, []) == []
+def test_shorten_gives_a_sentence_for_each_index(deleting):
+    record = parse_record(f"Prices rose. {SENTENCE} Floods came.")
+    assert [entry["text"] for entry in deleting.shorten(record, [2, 0])] == ["Floods came.", "Prices rose."]
+    assert deleting.shorten(record, []) == []
 
 
 def test_a_model_of_leads_reads_past_the_first_sentence():
@@ -92,16 +64,18 @@ def test_a_model_of_leads_reads_past_the_first_sentence():
     assert pipeline._places(parse_record("大桥关闭。渡轮免费。"), 1) == [(0, 0, 10)]
 
 
-def test_another_language_and_a_wrong_option_are_refused(guarded):
+def test_another_language_and_a_wrong_option_are_refused(headline):
     with pytest.raises(ValueError, match="reads only English"):
-        guarded("市议会周一关闭了老桥，工程师在两个桥墩上发现了裂缝。")
+        headline("市议会周一关闭了老桥，工程师在两个桥墩上发现了裂缝。")
     with pytest.raises(ValueError, match="no option beams"):
-        guarded(SENTENCE, beams=2)
+        headline(SENTENCE, beams=2)
 
 
 @pytest.fixture(scope="module")
 def deleting():
-    return HeadlinePipeline(*tiny_model("seq_copy", pretrained=True, **DELETING))
+    model, processor = tiny_model("seq_copy", pretrained=True, **DELETING)
+    model.generation_config.min_words = 4
+    return HeadlinePipeline(model, processor)
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 9])
@@ -110,9 +84,7 @@ def test_the_budget_holds_with_a_pretrained_encoder(deleting, budget):
         assert 1 <= deleting.processor.count_words(result["summary_text"]) <= budget
 
 
-def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(
-    deleting, guarded, monkeypatch
-):
+def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(deleting, monkeypatch):
     def select(record, max_words=None, sentences=None):
         return Selection([3, 1, 0][:sentences], [0.0] * len(record.sentences), {})
 
@@ -122,7 +94,7 @@ def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(
         [(_, start, _)] = pipeline._places(record, 1)
         return [sentence.start for sentence in record.sentences].index(start)
 
-    assert [taken(deleting), taken(deleting, query="cost"), taken(guarded)] == [1, 3, 3]
+    assert [taken(deleting), taken(deleting, query="cost")] == [1, 3]
 
 
 @pytest.mark.parametrize("dateline", ["Irbil, Iraq (CNN)", "LONDON (Reuters) - ", "(AP) — ", ""])

@@ -12,14 +12,11 @@ from transformers import BatchFeature
 
 from gistkit.modeling.budgets import Budget
 from gistkit.modeling.guidance import Guide, match_guidance
-from gistkit.modeling.hook import Offered
 from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, parse_record
 from gistkit.tokenization.oracle import greedy_oracle
-from gistkit.tokenization.sentences import can_end_on, clean_text
+from gistkit.tokenization.sentences import clean_text
 from gistkit.tokenization.words import UNSPACED, join_sentences
-
-from .ranking import expected_overlaps
 
 logger = logging.getLogger("gistkit")
 
@@ -37,11 +34,6 @@ class GuidedMoEProcessor(RecordProcessor):
     """
 
     model_type = "guided_moe"
-
-    match_guidance = staticmethod(match_guidance)
-    draft_checker = Offered()
-    can_end_on = staticmethod(can_end_on)
-    expected_overlaps = staticmethod(expected_overlaps)
 
     def __init__(
         self,

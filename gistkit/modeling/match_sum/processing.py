@@ -21,6 +21,7 @@ from gistkit.records import Record, Selection, Selector, parse_record
 from gistkit.tokenization.oracle import Overlap
 from gistkit.tokenization.salience import salience
 from gistkit.tokenization.sentences import clean_text
+from gistkit.tokenization.words import join_sentences
 
 _MASKS = {"input_ids": "attention_mask", "candidate_ids": "candidate_mask", "reference_ids": "reference_mask"}
 
@@ -144,7 +145,7 @@ class MatchSumProcessor(ExtractorProcessor):
         scores = salience(record.sentences) if first_stage is None else first_stage(record).scores
         texts = texts_of(record)
         candidates = self.candidates(texts, rank(scores), max_words, sentences)
-        summaries = [self.join_sentences(texts[index] for index in sorted(row)) for row in candidates]
+        summaries = [join_sentences(texts[index] for index in sorted(row)) for row in candidates]
         cosines = self.score_candidates(model, record, summaries)
         order = rank(cosines)
         match = {index: cosines[number] for number in reversed(order) for index in candidates[number]}

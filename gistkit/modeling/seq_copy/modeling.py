@@ -30,7 +30,7 @@ from .layers import (
     split_spans,
 )
 from .needs import NeedsHead, needs_loss
-from .span_rules import SpanRules, SpanSettings, cut_penalties
+from .span_rules import SpanRules, SpanSettings
 from .span_search import SpanSearchOutput, search_spans
 
 
@@ -100,9 +100,6 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         labels: Tensor | None = None,
         copy_positions: Tensor | None = None,
         action_begins: Tensor | None = None,
-        cut_starts: Tensor | None = None,  # The cuts are for generate. Named here, the Trainer keeps them.
-        cut_ends: Tensor | None = None,
-        cut_doubts: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
         piece_ids: Tensor | None = None,
         piece_words: Tensor | None = None,
@@ -243,9 +240,6 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         attention_mask: Tensor | None = None,
         shape_ids: Tensor | None = None,
         word_begins: Tensor | None = None,
-        cut_starts: Tensor | None = None,
-        cut_ends: Tensor | None = None,
-        cut_doubts: Tensor | None = None,
         generation_config: GenerationConfig | None = None,
         piece_ids: Tensor | None = None,
         piece_words: Tensor | None = None,
@@ -254,16 +248,13 @@ class SeqCopySummarizer(GistPreTrainedModel, GenerationMixin):
         """Search for summaries. Returns their ids (B, T), each ended by `eos_token_id` and padded.
 
         `options` override the generation config; `SpanSettings` lists them. Targets among them are ignored.
-        The processor supplies `word_begins`, for `max_words`, and, if it is guarded, the cuts (B, N): the
-        runs of source tokens that may be left out. Spans then keep their order, and skip only such runs.
+        The processor supplies `word_begins`, by which `max_words` counts words.
         """
         settings = SpanSettings.resolve(generation_config or self.generation_config, options)
         budgets = torch.full_like(input_ids[:, 0], min(settings.max_words or 0, self.config.max_budget + 1))
         source, state = self.encode(input_ids, attention_mask, shape_ids, piece_ids, piece_words, budgets)
-        cuts = cut_penalties(source, cut_starts, cut_ends, cut_doubts, settings.cut_penalty)
-        cuts = cuts if self.copier else None
         keep = source.keep_logits.sigmoid() if self.keep_head else None
-        rules = SpanRules.build(self.config, settings, source, word_begins, cuts, keep)
+        rules = SpanRules.build(self.config, settings, source, word_begins, keep)
         source = source._replace(need_logits=None)  # The rules hold them, and each step copies the source.
         found = search_spans(self, source, state, rules)
         return found if settings.return_dict_in_generate else found.sequences

@@ -12,11 +12,9 @@ from transformers import BatchEncoding
 
 from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor
 from gistkit.records import parse_needs, parse_record
-from gistkit.tokenization.sentences import clean_text
+from gistkit.tokenization.words import count_words
 
 from .copying import Passage, Written, find_copies, is_minor, write_out
-from .guards.cuts import allowed_cuts
-from .guards.tidying import tidy
 from .vocabulary import shape_of
 from .word_pieces import find_in_order, piece_features, read_words, word_costs, write_line
 
@@ -24,10 +22,9 @@ logger = logging.getLogger("gistkit")
 
 _WORD_BEGINS = regex.compile(r"\p{Han}|(?<=(?:^|[\s\p{Han}])[^\s\p{L}\p{N}]*)[\p{L}\p{N}]")
 _SURROGATE = regex.compile(r"\p{Cs}")
-_CUTS = ("cut_starts", "cut_ends", "cut_doubts")
 _PADDING = {"labels": IGNORED, "copy_positions": -1}  # Everything else is padded with 0.
 _PIECES = ("piece_ids", "piece_words")
-_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", "needs", *_PIECES, *_CUTS, *_PADDING}
+_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", "needs", *_PIECES, *_PADDING}
 _SLACK = 3  # A reference is learnt under a budget with up to this many words to spare.
 
 
@@ -35,16 +32,14 @@ class SeqCopyProcessor(RecordProcessor):
     """Reads a record's text from its beginning, up to `max_source_length` tokens.
 
     Args:
-        guarded: Search under the rules in `guards/`, as the starter of release 0.1.0 does.
         reads_lead: The model learnt from leads of several sentences, so a pipeline picks no key sentence.
         word_pieces: The tokenizer is a pretrained encoder's, which reads the pieces of each word.
         in_order: The model only deletes. Labels are a reference's words that keep the source's order.
         budgeted: Train on every reference, each under a word budget for which it is the longest that fits.
+        guarded: Ignored. Stored folders and recipes have this key.
     """
 
     model_type = "seq_copy"
-
-    clean_text = staticmethod(clean_text)
 
     def __init__(
         self,
@@ -52,18 +47,16 @@ class SeqCopyProcessor(RecordProcessor):
         languages: Sequence[str] | None = None,
         max_source_length: int = 128,
         max_target_length: int = 48,
-        guarded: bool = False,
         reads_lead: bool = False,
         word_pieces: bool = False,
         in_order: bool = False,
         budgeted: bool = False,
+        guarded: bool = False,
     ) -> None:
         super().__init__(tokenizer, languages)
         self.max_source_length, self.max_target_length = max_source_length, max_target_length
-        self.guarded, self.reads_lead = guarded, reads_lead
+        self.reads_lead = reads_lead
         self.word_pieces, self.in_order, self.budgeted = word_pieces, in_order, budgeted
-        if guarded and (word_pieces or in_order):
-            raise ValueError("guarded goes with neither a pretrained encoder nor in_order.")
 
     def __call__(
         self,
@@ -91,18 +84,18 @@ class SeqCopyProcessor(RecordProcessor):
         return self._encode(*self._read_pair(record))
 
     def encode_for_loss(self, record: RecordLike) -> dict[str, Any]:
-        """Without the cuts, which take most of the time. If `budgeted`, with a row of labels a budget."""
+        """`encode_record` with the row's `needs` and, if `budgeted`, a row of labels for each budget."""
         row, record = record, parse_record(record)
         passage, target = self._read_pair(record)
         needs = (
             {"needs": _needs(passage, row["needs"])} if isinstance(row, Mapping) and "needs" in row else {}
         )
         if not self.budgeted or target is None:
-            return self._encode(passage, target, cut=False) | needs
+            return self._encode(passage, target) | needs
         lines = [self._labels(passage, reference) for reference in record.references]
-        drawn = _draw_budgets([*map(self.count_words, record.references)], random.Random(passage.text))
+        drawn = _draw_budgets([*map(count_words, record.references)], random.Random(passage.text))
         targets = {name: [lines[n][name] for n, _ in drawn] for name in _PADDING}
-        features = self._encode(passage, cut=False)
+        features = self._encode(passage)
         size = len(features.get("piece_ids", passage.ids))  # The Trainer groups rows by "length".
         return {**features, **targets, **needs, "budgets": [budget for _, budget in drawn], "length": size}
 
@@ -143,8 +136,6 @@ class SeqCopyProcessor(RecordProcessor):
         if self.in_order:
             return write_line(passage, positions)
         words = [self.tokenizer.backend_tokenizer.id_to_token(i) or "" for i in ids]
-        if self.guarded:
-            words, positions = tidy(passage, words, positions)
         return write_out(passage, words, positions)
 
     def decode_prediction(self, ids: Iterable[int], record: RecordLike) -> str:
@@ -174,14 +165,11 @@ class SeqCopyProcessor(RecordProcessor):
         record = parse_record(record)
         return self.read_passage(record.text), next(iter(record.references), None)
 
-    def _encode(self, passage: Passage, target: str | None = None, cut: bool = True) -> dict[str, list[int]]:
+    def _encode(self, passage: Passage, target: str | None = None) -> dict[str, list[int]]:
         shapes = [shape_of(word, passage.attached(n)) for n, word in enumerate(passage.words)]
         features = {"input_ids": passage.ids, "shape_ids": shapes}
         if self.word_pieces:
             features |= piece_features(self.tokenizer, passage)
-        if self.guarded and cut:
-            cuts = [(0, 0, 0), *((*cut, doubt) for cut, doubt in allowed_cuts(passage).items())]
-            features |= dict(zip(_CUTS, map(list, zip(*cuts, strict=True)), strict=True))
         return features if target is None else features | self._labels(passage, target)
 
     def _labels(self, passage: Passage, target: str) -> dict[str, list[int]]:

@@ -15,12 +15,13 @@ from .configuration import SeqCopyConfig
 from .layers import Source
 from .needs import broken_needs, sums_before
 
-# What breaking a guard costs. It is finite, so that an input with no lawful summary still gets one.
-WRONG_LENGTH, DOUBTFUL_CUT, UNLAWFUL = 1e3, 3e3, 2e4
+# What it costs to end a summary too early. Both are finite, so that every input gets a summary.
+TOO_SHORT, EMPTY = 1e3, 2e6
 SURENESS = 4  # A need costs its chance to this power, or the many faint ones would add up and pad a line.
 SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
 _TARGETS = {"labels", "copy_positions", "action_begins", "budgets", "needs"}
-_IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping"}
+# What the Trainer passes, and the `cut_penalty` that stored recipes may have.
+_IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping", "cut_penalty"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,6 @@ class SpanSettings:
         max_words: A limit in words, for which each generated token counts as one.
         min_words: The fewest words wanted, where the source and `max_words` allow them.
         min_source_share, max_source_share: Bounds on the summary's length, as shares of its source's.
-        cut_penalty: What a cut that the processor calls only plausible costs, as a log-probability.
         keep_reward, keep_threshold: Each copied word adds `keep_reward` times the amount by which its chance
             of being in the summary, by the model's keep head, exceeds `keep_threshold`.
         need_penalty: What it costs to keep a word and drop one that it surely needs, by the needs head.
@@ -57,7 +57,6 @@ class SpanSettings:
     max_words: int | None = None
     min_source_share: float = 0.0
     max_source_share: float | None = None
-    cut_penalty: float = 0.0
     keep_reward: float = 0.0
     keep_threshold: float = 0.0
     max_span_length: int | None = None
@@ -109,8 +108,6 @@ class SpanRules:
     size: Tensor  # (B) source tokens
     fewest: Tensor  # (B) tokens
     most: Tensor  # (B) tokens
-    wanted: Tensor  # (B) tokens; with cuts, a longer summary is better than a broken one
-    cuts: Tensor | None  # (B, S + 1, S + 1): the penalty for leaving out the tokens from i up to j
     needs: Tensor | None = None  # (B, S, S): the penalty for keeping token i without token j
     promise: Tensor | None = None  # (B, S + 1, S + 1): the most reward that n words from place i on can earn
 
@@ -121,7 +118,6 @@ class SpanRules:
         settings: SpanSettings,
         source: Source,
         word_begins: Tensor | None,
-        cuts: Tensor | None,
         keep_chances: Tensor | None = None,
     ) -> "SpanRules":
         batch, width = source.mask.shape
@@ -152,21 +148,14 @@ class SpanRules:
 
         size = source.mask.sum(-1)
         asked = max(1, settings.min_new_tokens or settings.min_length)
-        wanted = most = torch.full_like(size, settings.max_tokens)
+        most = torch.full_like(size, settings.max_tokens)
         if settings.max_source_share is not None:
-            wanted = most.minimum(
-                (size * settings.max_source_share).long().clamp(min=max(SHORT_SOURCE, asked))
-            )
-        room = wanted if settings.max_words is None else wanted.clamp(max=settings.max_words)
+            most = most.minimum((size * settings.max_source_share).long().clamp(min=max(SHORT_SOURCE, asked)))
+        room = most if settings.max_words is None else most.clamp(max=settings.max_words)
         fewest = (size * settings.min_source_share).long().minimum(room * 2 // 3).clamp(min=asked)
-        if cuts is None:
-            most = wanted
-        else:  # Nothing is copied twice, so the source bounds the summary.
-            fewest = fewest.minimum(size - 1).minimum(room).clamp(min=1)
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
-        limits = (size, fewest, most, wanted)
-        tables = (cuts, _needs(source, settings), _promise(gains) if looks_ahead else None)
-        return cls(config, settings, banned, lengths, positions, costs, rewards, *limits, *tables)
+        tables = (_needs(source, settings), _promise(gains) if looks_ahead else None)
+        return cls(config, settings, banned, lengths, positions, costs, rewards, size, fewest, most, *tables)
 
     @property
     def longest_span(self) -> int:
@@ -176,7 +165,7 @@ class SpanRules:
 
     def take(self, rows: Tensor) -> "SpanRules":
         """The rules of some inputs."""
-        names = ("costs", "rewards", "size", "fewest", "most", "wanted", "cuts", "needs", "promise")
+        names = ("costs", "rewards", "size", "fewest", "most", "needs", "promise")
         return replace(self, **{n: part[rows] for n in names if (part := getattr(self, n)) is not None})
 
     def ahead(self, words: Tensor, cursor: Tensor) -> Tensor | float:
@@ -203,11 +192,10 @@ class SpanRules:
         costs[..., self.config.eos_token_id] = ending
         return costs
 
-    def bias(self, length: Tensor, words: Tensor, cursor: Tensor, after_word: Tensor) -> Tensor:
+    def bias(self, length: Tensor, words: Tensor, cursor: Tensor) -> Tensor:
         """What to add to each action's score (B, K, V + S * W): rewards less penalties, or minus infinity.
 
-        Each argument is (B, K): the tokens and words written, the position after the last copied span, and
-        whether the last token was generated.
+        Each argument is (B, K): the tokens and words written, and the position after the last copied span.
         """
         eos, vocabulary = self.config.eos_token_id, self.config.output_size
         reach = self.positions + self.lengths  # the cursor after a span
@@ -215,30 +203,16 @@ class SpanRules:
         banned = (length_after > self.most[:, None, None]) | (reach > self.size[:, None, None])
         if self.settings.max_words is not None:
             banned |= words[..., None] + self.costs[:, None] > self.settings.max_words
+        if self.settings.keep_reward:  # Going back would earn a word's reward twice, and so repeat it.
+            banned |= (self.positions >= 0) & (self.positions < cursor[..., None])
         banned |= self.lengths > self.longest_span
         banned[..., :vocabulary] |= self.banned_words
         banned[..., eos] = False
 
         penalty = torch.zeros_like(banned, dtype=torch.float)
-        penalty[..., eos] = WRONG_LENGTH * (length < self.fewest[:, None]) + 100 * UNLAWFUL * (length == 0)
-        penalty[..., eos] += WRONG_LENGTH * (self.settings.min_words - words).clamp(min=0)
-        if self.cuts is not None:
-            rows = torch.arange(len(cursor), device=cursor.device)[:, None]
-            onward = self.cuts[rows, cursor]  # (B, K, S + 1)
-            penalty[..., eos] += onward[rows, :, self.size[:, None]][:, 0] + UNLAWFUL * after_word
-            penalty[..., vocabulary:] = onward[..., self.positions[vocabulary:]] + self._stops()[:, None]
-            wanted = self.wanted[:, None, None]
-            penalty += WRONG_LENGTH * ((length_after > wanted) & (length[..., None] <= wanted) & (reach > 0))
+        penalty[..., eos] = TOO_SHORT * (length < self.fewest[:, None]) + EMPTY * (length == 0)
+        penalty[..., eos] += TOO_SHORT * (self.settings.min_words - words).clamp(min=0)
         return torch.where(banned, -torch.inf, self.rewards[:, None] - penalty)
-
-    def _stops(self) -> Tensor:
-        """For each span (B, S * W), the cheapest cut that begins at its end: a look one step ahead."""
-        assert self.cuts is not None
-        places = torch.arange(self.cuts.shape[-1], device=self.cuts.device)
-        cheapest = self.cuts.masked_fill(places[:, None] == places, UNLAWFUL).amin(-1)
-        cheapest = cheapest.masked_fill((places == self.size[:, None]) | (cheapest < DOUBTFUL_CUT), 0.0)
-        starts, lengths = (part[self.config.output_size :] for part in (self.positions, self.lengths))
-        return cheapest[:, (starts + lengths).clamp(max=len(places) - 1)] * (lengths < self.longest_span)
 
 
 def _promise(gains: Tensor) -> Tensor:
@@ -252,20 +226,6 @@ def _needs(source: Source, settings: SpanSettings) -> Tensor | None:
     if source.need_logits is None:
         raise ValueError("need_penalty needs a model that was trained with needs_size.")
     return settings.need_penalty * source.need_logits.sigmoid() ** SURENESS * source.mask[:, None]
-
-
-def cut_penalties(
-    source: Source, starts: Tensor | None, ends: Tensor | None, doubts: Tensor | None, plausible: float
-) -> Tensor | None:
-    """The processor's list of cuts as a table (B, S + 1, S + 1). To cut nothing costs nothing."""
-    if starts is None or ends is None or doubts is None:
-        return None
-    batch, width = source.mask.shape
-    table = UNLAWFUL * (1 - torch.eye(width + 1, device=starts.device)).repeat(batch, 1, 1)
-    table[torch.arange(batch, device=starts.device)[:, None], starts, ends] = table.new_tensor(
-        [0.0, plausible, DOUBTFUL_CUT]
-    )[doubts]
-    return table
 
 
 def repeats_ngram(tokens: Tensor, lengths: Tensor, size: int) -> Tensor:

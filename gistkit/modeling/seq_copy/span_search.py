@@ -12,7 +12,7 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 from transformers.utils import ModelOutput
 
 from .layers import DecoderState, Source
-from .span_rules import WRONG_LENGTH, SpanRules, SpanSettings, repeats_ngram
+from .span_rules import TOO_SHORT, SpanRules, SpanSettings, repeats_ngram
 
 
 @dataclass
@@ -70,8 +70,7 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         rows = _rows(active)
         memory = torch.cat(state, -1).unflatten(0, beam.length.shape)
         log_probs = model.score_actions(source, memory, beam.cursor)  # (B, K, A)
-        last = beam.positions.gather(-1, (beam.length - 1).clamp(min=0)[..., None])[..., 0]
-        scores = log_probs + rules.bias(beam.length, beam.words, beam.cursor, last < 0)
+        scores = log_probs + rules.bias(beam.length, beam.words, beam.cursor)
         scores = scores - rules.need_costs(beam.positions, beam.cursor)
         scores = beam.score[..., None] + (_perturb(scores, settings) if settings.do_sample else scores)
 
@@ -87,8 +86,8 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         for part, new in zip(finished, pool.take(rows, best), strict=True):
             part[active] = new
 
-        # A guard's penalty is never made up, so whatever has paid one more than the results is dropped.
-        hopeless = grown.score < finished.score[active, returned - 1, None] - WRONG_LENGTH / 2
+        # A hypothesis this far behind the finished ones cannot catch up, so it is dropped.
+        hopeless = grown.score < finished.score[active, returned - 1, None] - TOO_SHORT / 2
         grown.score.masked_fill_(hopeless, -torch.inf)
         hopes = grown._replace(score=grown.score + rules.ahead(grown.words, grown.cursor)).rank(power)
         bounded = rules.promise is not None and not power  # No hypothesis can then exceed its hope.

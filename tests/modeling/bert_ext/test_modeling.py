@@ -6,6 +6,7 @@ from transformers import AutoModel
 
 from gistkit.modeling.encoders import pooling as window_pooling
 from gistkit.modeling.registry import build
+from gistkit.records import parse_record
 
 DOCUMENTS = [record["document"] for record in RECORDS]
 
@@ -59,7 +60,7 @@ def test_generate_blocks_trigrams_as_select_does():
     text = "They closed the old bridge. Buses avoid the old bridge now. A ferry will carry walkers."
     batch = processor([text, "A storm cut the power."], return_tensors="pt")
     assert model.generate(**batch).tolist() == [[0, 2, 1], [0, -100, -100]]
-    assert processor.select(model, processor.read(text)).chosen == [0, 2, 1]
+    assert processor.select(model, parse_record(text)).chosen == [0, 2, 1]
 
 
 def test_soft_labels_and_several_references():
@@ -83,7 +84,7 @@ def test_a_mark_in_the_text_starts_no_sentence():
 
 def test_newest_first_halves_the_last_documents_scores():
     model, processor = tiny_model("bert_ext")
-    record = processor.read({"documents": DOCUMENTS[1:]})
+    record = parse_record({"documents": DOCUMENTS[1:]})
     plain, dated = (processor.select(model, record, newest_first=flag).scores for flag in (False, True))
     assert [dated[i] / plain[i] for i in (0, 5, 10)] == pytest.approx([1, 0.75, 0.5])
 

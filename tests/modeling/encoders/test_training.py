@@ -8,6 +8,8 @@ from tiny import tiny_model
 from tiny.bases import RECORDS
 from transformers import AutoModel, AutoProcessor, Seq2SeqTrainer, Seq2SeqTrainingArguments
 
+from gistkit.records import parse_record
+
 pytestmark = pytest.mark.parametrize("model_type", ["bert_ext", "match_sum"])
 
 
@@ -37,7 +39,7 @@ def test_the_stock_trainer_lowers_the_loss_and_predicts(model_type, lora, tmp_pa
     for ids, record in zip(output.predictions, RECORDS, strict=True):
         chosen = model.generate(**processor(record["document"], return_tensors="pt"))[0]
         assert ids[ids >= 0].tolist() == chosen[chosen >= 0].tolist()  # no padding passes for a sentence
-        texts = [sentence.text for i, sentence in enumerate(processor.read(record).sentences) if i in ids]
+        texts = [sentence.text for i, sentence in enumerate(parse_record(record).sentences) if i in ids]
         assert processor.decode_prediction(ids, record) == " ".join(texts)
 
 

@@ -13,6 +13,7 @@ from transformers import Seq2SeqTrainingArguments as Arguments
 from gistkit.modeling.hier_gru.losses import hinge_loss, sample_windows
 from gistkit.modeling.loading import load
 from gistkit.modeling.registry import build
+from gistkit.records import parse_record
 from gistkit.training import train
 
 STYLES = {"paper": {}, "starter": STARTER_STYLE, "dense": DENSE_STYLE, "attsum": {"variant": "attsum"}}
@@ -33,7 +34,7 @@ def test_the_score_is_the_papers_cosine():
         states = model.words.gru(words)[0][0]
         return model.words.context(model.words.key(states).tanh())[:, 0].softmax(0) @ states
 
-    sentences = torch.stack([vector(sentence.text) for sentence in processor.read(RECORDS[0]).sentences])
+    sentences = torch.stack([vector(sentence.text) for sentence in parse_record(RECORDS[0]).sentences])
     states = model.sentences.gru(sentences[None])[0][0]
     document = (states @ model.sentences.bilinear(vector(RECORDS[0]["query"])) / 4).softmax(0) @ states
     logits = model(**processor(RECORDS[0], return_tensors="pt")).logits

@@ -11,6 +11,7 @@ from gistkit.modeling.hier_gru.losses import hide_terms
 from gistkit.modeling.hier_gru.query_kinds import example_queries
 from gistkit.modeling.hier_gru.retrieval import dense_features
 from gistkit.pipelines.extractive import ExtractivePipeline
+from gistkit.records import parse_record
 
 RECORD = {"documents": [RECORDS[0]["document"], RECORDS[1]["document"]], "query": RECORDS[0]["query"]}
 
@@ -27,7 +28,7 @@ def meaning(model, processor, text):
 def test_an_answer_is_the_cross_encoders_logit_after_the_sentence_before_plus_retrieval():
     model, processor = tiny_answerer(candidates=20)
     reranker = AutoModelForSequenceClassification.from_pretrained(model.config.reranker)
-    sentences, query = processor.read(RECORD).sentences, RECORD["query"]
+    sentences, query = parse_record(RECORD).sentences, RECORD["query"]
     lexical = processor(RECORD, return_tensors="pt").features[0, :, SIMILARITY]
     fits = []
     for before, one, words in zip([None, *sentences], sentences, lexical, strict=False):

@@ -6,7 +6,7 @@ from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel
 
-from gistkit.records import Selection
+from gistkit.records import Selection, parse_record
 from gistkit.tokenization.words import count_words
 
 BRIDGE = RECORDS[0]
@@ -39,7 +39,7 @@ def test_the_end_of_a_long_document_counts(ranker):
 
 def test_five_sentences_give_twenty_candidates_and_guidance_names_them(ranker):
     _, processor = ranker
-    guidance = [sentence.text for sentence in processor.read(BRIDGE).sentences[1:]]
+    guidance = [sentence.text for sentence in parse_record(BRIDGE).sentences[1:]]
     features = processor.encode_record(BRIDGE | {"guidance": guidance})
     expected = [list(few) for size in (2, 3) for few in combinations(range(1, 6), size)]
     assert features["candidate_sentences"] == expected
@@ -72,7 +72,7 @@ def test_padding_changes_neither_loss_nor_choice(ranker):
 @pytest.mark.parametrize("sentences", [1, 2, 3, 4, 9])
 def test_select_gives_as_many_sentences_as_asked(ranker, sentences):
     model, processor = ranker
-    assert len(set(processor.select(model, processor.read(BRIDGE), sentences=sentences).chosen)) == min(
+    assert len(set(processor.select(model, parse_record(BRIDGE), sentences=sentences).chosen)) == min(
         sentences, 6
     )
 
@@ -80,14 +80,14 @@ def test_select_gives_as_many_sentences_as_asked(ranker, sentences):
 @pytest.mark.parametrize("max_words", [8, 15, 30])
 def test_select_keeps_a_word_budget(ranker, max_words):
     model, processor = ranker
-    record = processor.read(BRIDGE)
+    record = parse_record(BRIDGE)
     chosen = processor.select(model, record, max_words=max_words).chosen
     assert max_words - 8 < sum(count_words(record.sentences[index].text) for index in chosen) <= max_words
 
 
 def test_select_returns_the_nearest_candidate_of_the_first_stage(ranker, caplog):
     model, processor = ranker
-    record = processor.read(BRIDGE)
+    record = parse_record(BRIDGE)
     first = Selection([5], [0, 1, 2, 3, 4, 5])
     chosen = processor.select(model, record, sentences=2, first_stage=lambda _: first).chosen
     pairs = list(combinations(range(1, 6), 2))

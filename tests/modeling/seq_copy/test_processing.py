@@ -79,11 +79,3 @@ def test_a_whole_copy_is_the_text_and_costs_its_words(processor, text):
     passage = processor.read_passage(text)
     assert processor.write(passage, passage.ids, range(len(passage.ids))).text == clean_text(text)
     assert processor.encode_passages([passage]).word_begins.sum() == count_words(text)
-
-
-def test_a_row_for_the_loss_lacks_only_the_cuts(processor):
-    guarded = type(processor)(processor.tokenizer, guarded=True)
-    record = {"document": "On Monday, the council closed the bridge.", "summary": "The council closed it"}
-    whole, light = guarded.encode_record(record), guarded.encode_for_loss(record)
-    assert whole.keys() - light.keys() == {"cut_starts", "cut_ends", "cut_doubts"}
-    assert light == {name: whole[name] for name in light}

@@ -8,6 +8,7 @@ from tiny import tiny_model
 
 from gistkit.modeling.seq_copy import span_search
 from gistkit.modeling.seq_copy.span_rules import repeats_ngram
+from gistkit.tokenization.words import count_words
 
 TEXTS = [
     "The council closed the old Zyx bridge on Monday, after engineers found cracks in two piers.",
@@ -82,7 +83,7 @@ def test_lengths_and_repeats_are_bounded_in_tokens(pair, beams, fewest, room, si
 @pytest.mark.parametrize("budget", [1, 3, 6])
 def test_max_words_holds_for_the_written_text(pair, budget):
     texts = pair[1].batch_decode(search(pair, max_words=budget).sequences, TEXTS)
-    assert all(pair[1].count_words(text) <= budget for text in texts)
+    assert all(count_words(text) <= budget for text in texts)
 
 
 def test_a_share_of_the_source_bounds_each_row(pair):
