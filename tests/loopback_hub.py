@@ -4,11 +4,18 @@ import base64
 import hashlib
 import json
 import re
+import socket
+import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-from huggingface_hub import ModelCard
+import huggingface_hub
+import pytest
+import transformers
+from huggingface_hub import ModelCard, constants
+from transformers import dynamic_module_utils
 
 TOKEN = "hf_loopback"
 USER = "user"
@@ -43,6 +50,7 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories, self.blobs, self.requests, self.drop = {}, {}, [], None
+        self.neighbours = []  # The addresses of a test's other servers.
 
     def add(self, name, files):
         """A public repository that already holds these files."""
@@ -211,3 +219,46 @@ ROUTES = [
     ("GET", f"/api/models/{REPO}/tree/([^/]+)", Handler.tree),
     ("GET", f"/{REPO}/resolve/([^/]+)/(.+)", Handler.download),
 ]
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A hub on loopback, with a token and an empty cache. No other address can be reached meanwhile."""
+    with Hub() as server:
+        settings = {
+            "HF_ENDPOINT": server.url,
+            "HF_TOKEN": TOKEN,
+            "HF_HOME": str(tmp_path / "hf"),
+            "HF_HUB_CACHE": str(tmp_path / "hf" / "hub"),
+            "HF_HUB_DISABLE_XET": "1",
+            "HF_HUB_OFFLINE": "0",
+            "no_proxy": "127.0.0.1",
+        }
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        # The libraries read their environment once, on import.
+        for name, value in {
+            "ENDPOINT": server.url,
+            "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": settings["HF_HUB_CACHE"],
+            "HF_TOKEN_PATH": str(tmp_path / "hf" / "token"),
+            "HF_HUB_DISABLE_XET": True,
+            "HF_HUB_OFFLINE": False,
+        }.items():
+            monkeypatch.setattr(constants, name, value)
+        monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
+        monkeypatch.setattr(transformers.utils.hub.hf_api(), "endpoint", server.url)
+        monkeypatch.setattr(dynamic_module_utils, "HF_MODULES_CACHE", str(tmp_path / "hf" / "modules"))
+        monkeypatch.setattr(sys, "path", list(sys.path))  # transformers adds that folder
+        resolve = socket.getaddrinfo
+
+        def only_the_server(host, port, *args, **kwargs):
+            if (host, port) not in (server.server_address, *server.neighbours):
+                pytest.fail(f"A test asked for {host}:{port}, which is not its hub.")
+            return resolve(host, port, *args, **kwargs)
+
+        monkeypatch.setattr(socket, "getaddrinfo", only_the_server)
+        monkeypatch.setattr(time, "sleep", lambda _: None)  # the client's pauses between retries
+        huggingface_hub.close_session()
+        yield server
+        huggingface_hub.close_session()
