@@ -34,7 +34,7 @@ def check(
     """Check a summary against its sources. Exit with 1 unless every sentence is supported."""
     from gistkit.display import render_page
     from gistkit.prediction import check_output, json_line, write_whole
-    from gistkit.reading import list_documents, read_document, read_files
+    from gistkit.reading import list_documents, read_files, read_text
 
     summarizer = options.Summarizer(
         options.MethodName.check,
@@ -48,7 +48,7 @@ def check(
         raise ValueError("Standard input can be read only once: give the summary or a source as a file.")
     if html:
         check_output(html, [summary, *list_documents(files)])
-    text = read_document(summary).text
+    text = read_text(summary)
     record = summarizer.request.read({"documents": read_files(files).documents, "summary": text})
     (result,) = summarizer([record])
     names = result["files"]
@@ -57,7 +57,7 @@ def check(
     else:
         show("\n".join([*doubts(result, record, names, unchecked=True), _tally(result)]))
     if html:
-        write_whole(html, render_page([(result, record)], [names]))
+        write_whole(html, render_page([(result, record)]))
     if not result["supported"]:
         raise Exit(1)
 

@@ -36,8 +36,9 @@ def evaluate(
 ) -> None:
     """Score predictions against references."""
     from gistkit import evaluation
+    from gistkit.evaluation.joining import join_by_id
     from gistkit.prediction import json_line
-    from gistkit.reading import read_predictions, read_references
+    from gistkit.reading.rows import read_predictions, read_references
 
     columns = options.parse_columns(column)
     targets = read_references(references, columns=columns, split=split, name=subset, limit=limit)
@@ -46,14 +47,14 @@ def evaluate(
 
     def read(source: str) -> list[str]:
         rows = read_predictions(source, columns=columns if source == references else own_columns)
-        return [row["summary_text"] for row, _ in evaluation.join_by_id(rows, targets, (source, references))]
+        return [row["summary_text"] for row, _ in join_by_id(rows, targets, (source, references))]
 
     ours, theirs = read(predictions), read(compare) if compare else None
     texts = [row["references"] for row in targets]
     documents = [row["document"] for row in targets]
     checks = check or checker is not None
-    if checks and (bare := [row["id"] for row in targets if not row["document"]]):
-        raise ValueError(f"A check needs each row's document, and row {bare[0]} of {references} has none.")
+    if checks and (missing := [row["id"] for row in targets if not row["document"]]):
+        raise ValueError(f"A check needs each row's document, and row {missing[0]} of {references} has none.")
     report = evaluation.evaluate(ours, texts, documents if all(documents) else None, tokenizer=tokenizer)
     if theirs is not None:
         report["comparison"] = evaluation.compare(ours, theirs, texts, tokenizer=tokenizer)

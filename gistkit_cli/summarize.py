@@ -74,7 +74,7 @@ def _summarize(
             pairs.append((result, record))
         done += 1
     if html and pairs:
-        write_whole(html, render_page(pairs, [_names(record) for _, record in pairs]))
+        write_whole(html, render_page(pairs))
     if done < len(groups):
         raise Exit(1 if done else 2)
 

@@ -1,5 +1,6 @@
 """Results to show on a page, made without a model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from gistkit.display import render_page
@@ -23,8 +24,14 @@ def summarize(value, texts, verdicts=None, **extra):
     return {"summary_text": " ".join(texts), "sentences": sentences, "guidance": [], **extra}, record
 
 
+def named(pair, name):
+    """As if its one document had been read from a file of this name."""
+    result, record = pair
+    return result, replace(record, documents=(replace(record.documents[0], name=name),))
+
+
 def with_markup_everywhere():
     row = {"id": MARKUP, "query": MARKUP, "documents": [{"text": read("markup.txt"), "title": MARKUP}]}
     score = {"document": 0, "start": 0, "end": 138, "text": "", "score": 0.5, "parts": {MARKUP: 1.0}}
     pair = summarize(row, [MARKUP], guidance=[MARKUP], method=MARKUP, scores=[score])
-    return render_page([pair], [[MARKUP]])
+    return render_page([named(pair, MARKUP)])

@@ -16,9 +16,9 @@ Pairs = Sequence[tuple[Mapping[str, Any], Record]]
 _UNWRITABLE = regex.compile(r"[\x00\p{Cs}]")  # HTML has no NUL, and UTF-8 no lone surrogates.
 
 
-def render_page(pairs: Pairs, names: Sequence[Sequence[str]] | None = None) -> str:
-    """The page for results and the records they came from. `names` labels each result's documents."""
-    cards = _cards(pairs, [()] * len(pairs) if names is None else names)
+def render_page(pairs: Pairs) -> str:
+    """The page for results and the records they came from."""
+    cards = _cards(pairs)
     languages = {document["language"] for card in cards for document in card["documents"]}
     return _render(
         "page.html.jinja",
@@ -30,19 +30,15 @@ def render_page(pairs: Pairs, names: Sequence[Sequence[str]] | None = None) -> s
 
 def render_card(result: Mapping[str, Any], record: Record, *, picks: bool = False) -> str:
     """One result, for a page that has page.css and page.js. With `picks`, source sentences are checkboxes."""
-    [card] = _cards([(result, record)], [()])
+    [card] = _cards([(result, record)])
     return _render("card.html.jinja", card=card, key="summary-1", picks=picks)
 
 
-def _cards(pairs: Pairs, names: Sequence[Sequence[str]]) -> list[dict[str, Any]]:
-    paths = [
-        [given[index] if index < len(given) else one.name for index, one in enumerate(record.documents)]
-        for (_, record), given in zip(pairs, names, strict=True)
-    ]
-    short = short_names(path for own in paths for path in own if path)
+def _cards(pairs: Pairs) -> list[dict[str, Any]]:
+    short = short_names(one.name for _, record in pairs for one in record.documents if one.name)
     return [
-        card_of(result, record, [path and short[path] for path in own])
-        for (result, record), own in zip(pairs, paths, strict=True)
+        card_of(result, record, [one.name and short[one.name] for one in record.documents])
+        for result, record in pairs
     ]
 
 

@@ -37,7 +37,7 @@ def paired_difference(a: ArrayLike, b: ArrayLike) -> Difference:
     mean = float(differences.mean())
     # Centred, the resampled means show how far chance moves the mean of two equal systems.
     as_extreme = int(np.sum(np.abs(means - mean) >= abs(mean)))
-    # One row has no spread to resample, and so is evidence of nothing.
+    # A single row cannot show a difference.
     p_value = (as_extreme + 1) / (RESAMPLES + 1) if len(differences) > 1 else 1.0
     return Difference(mean, *_bounds(means), p_value)
 

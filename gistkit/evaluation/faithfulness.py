@@ -19,7 +19,7 @@ def support(
 ) -> dict[str, Any]:
     """The percentages of sentences, and of whole summaries, that a checker finds supported.
 
-    Those that it could not check are counted apart. A percentage of nothing is None.
+    Unchecked sentences are counted separately. A percentage is None if nothing was checked.
     """
     from gistkit.grounding.checker import Checker
 

@@ -6,12 +6,10 @@ from typing import Any
 Row = Mapping[str, Any]
 
 
-def index_by_id(rows: Iterable[Row], name: str) -> dict[str, Row]:
+def _by_id(rows: Iterable[Row], name: str) -> dict[str, Row]:
     """Rows by their id as text, so that 7 in a JSON file meets "7" in a table."""
     index: dict[str, Row] = {}
-    for number, row in enumerate(rows, 1):
-        if row.get("id") is None:
-            raise ValueError(f"Row {number} of {name} has no id.")
+    for row in rows:
         if (key := str(row["id"])) in index:
             raise ValueError(f"Duplicate id {key!r} in {name}: each id may occur only once.")
         index[key] = row
@@ -24,9 +22,9 @@ def join_by_id(
     names: tuple[str, str] = ("the predictions", "the references"),
 ) -> list[tuple[Row, Row]]:
     """(prediction, reference) pairs in the references' order. Both sides must hold the same ids, once."""
-    ours, theirs = index_by_id(predictions, names[0]), index_by_id(references, names[1])
+    ours, theirs = _by_id(predictions, names[0]), _by_id(references, names[1])
     gaps = [
-        f"{_some(missing)} missing from {name}"
+        f"{_listed(missing)} missing from {name}"
         for name, has, needs in ((names[0], ours, theirs), (names[1], theirs, ours))
         if (missing := [key for key in needs if key not in has])
     ]
@@ -35,6 +33,6 @@ def join_by_id(
     return [(ours[key], row) for key, row in theirs.items()]
 
 
-def _some(ids: Sequence[str]) -> str:
+def _listed(ids: Sequence[str]) -> str:
     shown = ", ".join(map(repr, ids[:3])) + (f" and {len(ids) - 3:,} more" if len(ids) > 3 else "")
     return f"{shown} {'is' if len(ids) == 1 else 'are'}"

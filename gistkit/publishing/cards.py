@@ -18,10 +18,9 @@ from transformers.dynamic_module_utils import get_imports
 
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import write_code
-from gistkit.starters import starter_folder
 from gistkit.tokenization.languages import language_code
 
-from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable, starter_run
+from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable
 
 CARD_FILE = "README.md"
 TEMPLATE = Path(__file__).with_name("card_template.md")
@@ -50,7 +49,7 @@ def write_card(folder: str | os.PathLike[str], run: Mapping[str, Any] | None = N
     folder = Path(folder)
     file = folder / CARD_FILE
     old = read_card(file)
-    if replaceable(old):
+    if is_replaceable(old):
         config = read_json(folder / "config.json")
         if config.get("model_type") not in MODEL_TYPES:
             raise ValueError(f"{folder} holds no gistkit model, so no card can be written for it.")
@@ -60,14 +59,6 @@ def write_card(folder: str | os.PathLike[str], run: Mapping[str, Any] | None = N
         card = make_card(Path(output).resolve().name, config["model_type"], languages, run, draft=old)
         file.write_text(card, encoding="utf-8")
     return file
-
-
-def starter_card(name: str) -> str:
-    """The card of a bundled starter, as `convert` writes it. No weights are read."""
-    if (folder := starter_folder(name)) is None:
-        return make_card(name, "guided_moe", ["en"], starter_run(name))
-    languages = read_json(folder / "processor_config.json").get("languages")
-    return make_card(name, read_json(folder / "config.json")["model_type"], languages, starter_run(name))
 
 
 def read_card(file: Path) -> str:
@@ -83,7 +74,7 @@ def is_draft(card: str) -> bool:
     return not card.strip() or _BLANK in card or _DRAFT in card
 
 
-def replaceable(card: str) -> bool:
+def is_replaceable(card: str) -> bool:
     """Whether a card is a stub, or was generated here and has not been edited since."""
     seal = _SEAL.search(card)
     return is_draft(card) or bool(seal and seal[1] == _digest(card))
@@ -100,13 +91,13 @@ def with_tags(card: str, tags: Sequence[str]) -> str:
     if not set(tags) - set(parsed.data.tags or ()):
         return card
     parsed.data.tags = list(dict.fromkeys([*(parsed.data.tags or ()), *tags]))
-    return _sealed(str(parsed)) if replaceable(card) else str(parsed)
+    return _sealed(str(parsed)) if is_replaceable(card) else str(parsed)
 
 
 def with_hub_languages(card: str) -> str:
-    """A generated card, with only such language codes as the Hub takes. Release 0.1.0 wrote others."""
+    """A generated card, with only the language codes that the Hub accepts. Older folders have others."""
     parsed: Any = ModelCard(card, ignore_metadata_errors=True)
-    if not replaceable(card) or parsed.data.language == (codes := _hub_languages(parsed.data.language)):
+    if not is_replaceable(card) or parsed.data.language == (codes := _hub_languages(parsed.data.language)):
         return card
     parsed.data.language = codes
     return _sealed(str(parsed))
@@ -223,7 +214,7 @@ def _plain(text: Any) -> str:
 
 
 def _sealed(card: str) -> str:
-    """The card, ending in a digest by which an edit is seen."""
+    """The card, with a checksum at its end that shows whether it was edited later."""
     text = _SEAL.sub("", card).rstrip() + "\n\n"
     return f"{text}<!-- gistkit {_digest(text)} -->\n"
 

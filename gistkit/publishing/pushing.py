@@ -22,7 +22,7 @@ from huggingface_hub.utils import validate_repo_id
 
 from gistkit.modeling.loading import STARTERS
 
-from .cards import CARD_FILE, read_card, replaceable
+from .cards import CARD_FILE, is_replaceable, read_card
 from .converting import convert
 from .staging import PROCESSOR_FILE, WEIGHT_FILES, Upload, stage
 
@@ -95,7 +95,7 @@ class Repository:
         with self._explaining():
             if upload.card_is_generated and CARD_FILE in self.files:
                 card = self.api.hf_hub_download(self.name, CARD_FILE, revision=self.revision)
-                if not replaceable(read_card(Path(card))):
+                if not is_replaceable(read_card(Path(card))):
                     logger.warning(f"The card of {self.name} was edited, so it is kept: check its scores.")
                     del files[CARD_FILE]
             stale = [old for old in self.files if old not in files and any(fnmatch(old, p) for p in replaces)]

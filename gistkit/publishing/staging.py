@@ -14,7 +14,7 @@ from gistkit.modeling.loading import STARTERS, load
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import code_files
 
-from .cards import CARD_FILE, is_draft, make_card, read_card, renamed, replaceable, with_hub_languages
+from .cards import CARD_FILE, is_draft, is_replaceable, make_card, read_card, renamed, with_hub_languages
 from .runs import RUN_FILE, is_hub_id, read_json, shareable
 
 logger = logging.getLogger("gistkit")
@@ -76,7 +76,7 @@ class Upload:
         for name, text in code_files(model_type).items():
             self.write(name, text)
         if (config := self.read("config.json")).get("rank_beams") and not config.get("beam_ranking"):
-            self.write("config.json", config | {"beam_ranking": news_ranking()})  # 0.1.0 kept it in the code
+            self.write("config.json", config | {"beam_ranking": news_ranking()})  # Older folders lack it.
 
 
 def stage(
@@ -105,7 +105,7 @@ def stage(
         languages = upload.read(PROCESSOR_FILE).get("languages")
         card = make_card(repo, model_type, languages, run, adapter=bool(adapter), draft=card)
     card = with_hub_languages(card)
-    upload.card_is_generated = replaceable(card)
+    upload.card_is_generated = is_replaceable(card)
     upload.write(CARD_FILE, renamed(card, repo))
     known = {name.partition("/")[0] for name in upload.files}
     if left := sorted(

@@ -5,7 +5,7 @@ import mimetypes
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
@@ -39,22 +39,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class NamedDocument:
-    """A file's text, to which a result's offsets refer, and its name as the user gave it."""
-
-    name: str
-    text: str
-    extracted: bool = False  # The text is not the file's own characters, as in a PDF.
-
-
-def read_files(
-    paths: PathName | Iterable[PathName],
-    *,
-    query: str | None = None,
-    guidance: str | list[str] | None = None,
-    language: str | None = None,
-) -> Record:
+def read_files(paths: PathName | Iterable[PathName]) -> Record:
     """One record of all the documents in these files and folders. `-` is standard input.
 
     A file that cannot be read raises, unless it was found in a folder. That file, like a scanned page or an
@@ -63,12 +48,12 @@ def read_files(
     documents: list[Document] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         _extend(documents, _read_path(os.fspath(path)))
-    return parse_record(Record(tuple(documents)), query=query, guidance=guidance, language=language)
+    return parse_record(Record(tuple(documents)))
 
 
 def read_stream(stream: IO[bytes], name: str) -> list[Document]:
     """The documents of an open file, such as an upload. `name` gives its format, and is never opened."""
-    return _from_stream(stream, name, _readable(Path(name).suffix.lower(), name), 0)
+    return _from_stream(stream, name, _checked_suffix(Path(name).suffix.lower(), name), 0)
 
 
 def with_files_read(value: Any) -> Any:
@@ -97,12 +82,11 @@ def list_documents(paths: Iterable[PathName]) -> list[str]:
     return names
 
 
-def read_document(name: str) -> NamedDocument:
+def read_text(name: str) -> str:
     """The text of one file, or of standard input for `-`. A mailbox's messages are joined."""
     documents = _read_file(name)
     _give_notice([skipped for document in documents for skipped in document.skipped])
-    text = "\n\n".join(document.text for document in documents)
-    return NamedDocument(documents[0].name or name, text, documents[0].extracted)
+    return "\n\n".join(document.text for document in documents)
 
 
 def _is_folder(name: str) -> bool:
@@ -129,7 +113,7 @@ def _read_folder(name: str) -> list[Document]:
             _extend(documents, found)
     if not documents:
         raise ValueError(f"No document in the folder {name} can be read. {skipped[-1]}")
-    return _noting(documents, skipped)
+    return _with_skipped(documents, skipped)
 
 
 def _extend(documents: list[Document], more: list[Document]) -> None:
@@ -139,8 +123,8 @@ def _extend(documents: list[Document], more: list[Document]) -> None:
         raise ValueError(f"The files up to {more[0].name}: {TOO_LONG}")
 
 
-def _noting(documents: list[Document], skipped: Sequence[Skipped]) -> list[Document]:
-    """What has no document of its own is noted on the first."""
+def _with_skipped(documents: list[Document], skipped: Sequence[Skipped]) -> list[Document]:
+    """What was skipped outside any document, such as a folder's other files, is listed on the first."""
     return [replace(documents[0], skipped=(*documents[0].skipped, *skipped)), *documents[1:]]
 
 
@@ -150,12 +134,12 @@ def _read_file(name: str) -> list[Document]:
     path = Path(name)
     if not name or not path.exists():
         raise FileNotFoundError(f"The file {name or repr(name)} does not exist.")
-    suffix = _readable(format_suffix(path), name)
+    suffix = _checked_suffix(format_suffix(path), name)
     with open_bytes(path) as stream:
         return _from_stream(stream, os.fspath(name), suffix, path.stat().st_size)
 
 
-def _readable(suffix: str, name: str) -> str:
+def _checked_suffix(suffix: str, name: str) -> str:
     if (mimetypes.types_map.get(suffix) or "").startswith("image/"):
         raise ValueError(f"{name} is a picture, not text: run it through OCR first.")
     if suffix in _ADVICE:
@@ -179,11 +163,11 @@ def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[D
     skipped = [skipped for document in found if not has_word(document.text) for skipped in document.skipped]
     if not documents:
         raise ValueError(" ".join([f"{name} is empty: it holds no text.", *map(str, skipped[:_MOST_NAMED])]))
-    return _noting(documents, skipped)
+    return _with_skipped(documents, skipped)
 
 
 def _give_notice(skipped: Sequence[Skipped]) -> None:
-    """One notice for all that one file or folder loses for one reason."""
+    """One notice for each file and reason."""
 
     def cause(one: Skipped) -> tuple[str, str]:
         return one.file, one.reason

@@ -13,7 +13,7 @@ FOLDER_SUFFIXES = (".txt", ".text", *MARKDOWN, ".rst", *FORMATS)
 
 
 def list_folder(name: str) -> tuple[list[str], list[Skipped]]:
-    """The documents, part-2 before part-10, and what else is there. Hidden files are neither."""
+    """The documents, with part-2 before part-10, and the other files. Hidden files are ignored."""
     folder = Path(name)
     files: list[str] = []
     skipped: list[Skipped] = []
@@ -35,7 +35,7 @@ def list_folder(name: str) -> tuple[list[str], list[Skipped]]:
 
 
 def _visible(folder: Path) -> list[Path]:
-    """All that is under the folder, but for the folders that were looked into."""
+    """The files at any depth, with the links to folders and the folders that cannot be opened."""
     found = []
     for path in folder.iterdir():
         if path.name.startswith((".", "~$")):  # Word keeps a "~$" lock file beside an open document.

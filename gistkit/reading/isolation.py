@@ -1,8 +1,8 @@
 """Runs a parser in a second process, which is stopped if it takes too much time or memory.
 
-No check of a file's size foresees its cost: a PDF of a kilobyte can draw a form within a form a billion
+A small file can be expensive to parse: a PDF of a kilobyte can draw a form within a form a billion
 times, and a workbook with two cells, far apart, asks for a grid of many gigabytes. Native code cannot be
-interrupted, and may crash. The process is kept for the next file, since starting it costs more than most.
+interrupted, and may crash. The process is kept for the next file, since starting it is slow.
 """
 
 import atexit

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from .streams import TOO_LONG, Cells, bounded_lines, open_bytes, undecoded
+from .streams import TOO_LONG, Cells, bounded_lines, decoding_error, open_bytes
 
 _VALUE_START = re.compile(r"\S")
 _LIST_OF_ROWS = re.compile(r"\s*\[\s*\{")
@@ -27,7 +27,7 @@ def read_json_lines(path: Path) -> Iterator[Cells]:
         for number, line in enumerate(bounded_lines(stream), 1):
             if line is None:
                 yield Cells(number, error=TOO_LONG)
-            elif error := undecoded(line):
+            elif error := decoding_error(line):
                 yield Cells(number, error=error)
             elif line := line.lstrip("\ufeff").strip():  # files joined with `cat` keep their marks
                 yield _parse_line(number, line)
@@ -42,8 +42,8 @@ def read_json(path: Path) -> Iterator[Cells]:
         raise ValueError(
             f"{path} unpacks to over the limit of {_MOST_UNPACKED} times its size: unpack it first."
         )
-    if complaint := undecoded(text):
-        raise ValueError(f"{path}: {complaint}")
+    if message := decoding_error(text):
+        raise ValueError(f"{path}: {message}")
     decoder, position, number = json.JSONDecoder(strict=False), 0, 0
     while start := _VALUE_START.search(text, position):
         try:

@@ -31,12 +31,12 @@ def parse(
     if not all(map(find_spec, needs)):
         raise ValueError(f"To read {name}, install {kind} support: pip install 'gistkit[documents]'")
     try:
-        return isolated(_guarded, parser, arguments, kind, size=size)
+        return isolated(_with_plain_errors, parser, arguments, kind, size=size)
     except UnreadableError as error:
         raise ValueError(f"{name} {error}.") from None
 
 
-def _guarded(parser: Callable[..., T], arguments: tuple[Any, ...], kind: str) -> T:
+def _with_plain_errors(parser: Callable[..., T], arguments: tuple[Any, ...], kind: str) -> T:
     try:
         return parser(*arguments)
     except UnreadableError:

@@ -51,9 +51,10 @@ def read_rows(
 
     A bad row comes with its error; a fault of the whole source raises. `columns` maps fields to the
     source's own names, `name` is a Hub set's configuration, and `dayfirst` settles dates like 03/02/2024.
+    `require` lists fields that every row must have; `references` also serves as a `summary`.
     Only the first `limit` rows are read, and no more of a Hub set is downloaded than they need.
     """
-    labels = {"needs"} & set(columns or ())  # Only a mapping brings it in: the name is a common word.
+    labels = {"needs"} & set(columns or ())  # "needs" is a common word, so it is read only if mapped.
     finder = Columns((*_RECORD_FIELDS, *labels), columns, ("document", *require))
     warned = False
 
@@ -82,36 +83,15 @@ def read_rows(
     return _rows(source, finder, build, split, name, limit)
 
 
-def strict_records(source: Source, *, limit: int | None = None, **options: Any) -> Iterator[Values]:
-    """Stream `read_rows`' records, raising at the first bad one."""
-    return _strict(source, read_rows(source, limit=limit, **options))
-
-
-def read_records(
-    source: Source,
-    *,
-    columns: Mapping[str, str] | None = None,
-    split: str | None = None,
-    name: str | None = None,
-    limit: int | None = None,
-    require: Sequence[str] = (),
-    dayfirst: bool | None = None,
-) -> list[Values]:
-    """The first `limit` records of `read_rows`, raising at the first bad one.
-
-    `require` lists fields that every row must have; `summary` is also met by `references`.
-    """
-    return list(
-        strict_records(
-            source, limit=limit, columns=columns, split=split, name=name, require=require, dayfirst=dayfirst
-        )
-    )
+def read_records(source: Source, **options: Any) -> list[Values]:
+    """The records of `read_rows(source, **options)`. The first bad row raises."""
+    return list(valid_records(source, read_rows(source, **options)))
 
 
 def read_predictions(source: Source, *, columns: Mapping[str, str] | None = None) -> list[Values]:
     """Each row's `id` and `summary_text`, which may be empty."""
     finder = Columns(("id", "summary_text"), columns, ("summary_text",))
-    return list(_strict(source, _rows(source, finder, _prediction)))
+    return list(valid_records(source, _rows(source, finder, _prediction)))
 
 
 def read_references(
@@ -124,7 +104,7 @@ def read_references(
 ) -> list[Values]:
     """Each row's `id`, its `references`, and its documents as one `document` text, or None."""
     finder = Columns(("id", "summary", "references", "document", "documents"), columns, ("summary",))
-    return list(_strict(source, _rows(source, finder, _reference, split, name, limit)))
+    return list(valid_records(source, _rows(source, finder, _reference, split, name, limit)))
 
 
 def _prediction(values: Values) -> Values:
@@ -152,9 +132,8 @@ def _rows(
     limit: int | None = None,
 ) -> Iterator[Row]:
     number, unseen, example = 0, set(finder.mapping), None
-    for number, cells in enumerate(
-        islice(read_cells(os.fspath(source), finder, split, name, limit), limit), 1
-    ):
+    raw_rows = islice(read_cells(os.fspath(source), finder, split, name, limit), limit)
+    for number, cells in enumerate(raw_rows, 1):
         if cells.values and example is None:
             example = cells.values
             if cells.table:
@@ -202,7 +181,8 @@ def _check_filled(values: Values, require: Sequence[str]) -> None:
             raise ValueError(f"The row's {field} is empty.")
 
 
-def _strict(source: Source, rows: Iterable[Row]) -> Iterator[Values]:
+def valid_records(source: Source, rows: Iterable[Row]) -> Iterator[Values]:
+    """Each row's record. The first bad row raises, with its place in the source."""
     for row in rows:
         if row.error:
             raise ValueError(f"{source}, {row.place}: {row.error}")

@@ -81,8 +81,8 @@ def bounded_lines(stream: IO[str]) -> Iterator[str | None]:
         yield None
 
 
-def undecoded(text: str) -> str | None:
-    """A complaint, if text read with `surrogateescape` held bytes that its encoding lacks."""
+def decoding_error(text: str) -> str | None:
+    """An error message, if text read with `surrogateescape` held bytes that its encoding lacks."""
     if found := _ESCAPED_BYTE.search(text):
         return f"The byte {ord(found[0]) & 0xFF:#x} is not valid here: save the file as UTF-8."
     return None

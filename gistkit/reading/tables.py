@@ -14,14 +14,14 @@ from .streams import (
     TOO_LONG,
     Cells,
     bounded_lines,
+    decoding_error,
     detect_encoding,
     open_bytes,
-    undecoded,
 )
 
 _SAMPLE_BYTES = 1 << 20
 HEADER_WITHIN = 50
-# The first never occurs. It reads a table of one column, whose commas a spreadsheet may leave unquoted.
+# The first is in no file, and so reads a table of one column, whose commas a spreadsheet may leave unquoted.
 _DELIMITERS = "\x1f,;\t|"
 
 
@@ -100,7 +100,7 @@ def _lines(stream: IO[str], path: Path) -> Iterator[str]:
 
 def _cells(line: int, header: list[str], row: list[str]) -> Cells:
     values = {name: row[index] if index < len(row) else "" for index, name in enumerate(header) if name}
-    error = undecoded("".join(row))
+    error = decoding_error("".join(row))
     if any(cell.strip() for cell in row[len(header) :]):
         error = (
             f"The row has {len(row)} cells and the header {len(header)}: quote text that holds the delimiter."

@@ -4,9 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from .recipe import Recipe, load_recipe, recipe_names
-
-__all__ = ["Recipe", "load_recipe", "recipe_names", "train"]
+from .recipe import load_recipe
 
 
 def train(recipe: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Path:

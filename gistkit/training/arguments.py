@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import PositiveFloat
 from transformers import Seq2SeqTrainingArguments
 
-from .checking import check_keys, check_positive, read_value
+from .checking import check_keys, read_value
 from .recipe import Recipe
 from .scoring import metric_names
 
@@ -43,8 +44,8 @@ def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArgument
     _check_together(recipe, given, values)
     arguments = Seq2SeqTrainingArguments(**values)
     if arguments.n_gpu > 1:
-        # The Trainer would take DataParallel, whose copies of a model lose what they count and cache, and
-        # it would multiply the recipe's batch size.
+        # The Trainer would use DataParallel. That multiplies the recipe's batch size, and its copies of
+        # the model lose the experts' load and the encoder's cache.
         logger.warning(
             "Training on one of %d GPUs. For all, run `accelerate launch --multi_gpu -m gistkit_cli train`.",
             arguments.n_gpu,
@@ -62,7 +63,8 @@ def _checked(training: dict[str, Any]) -> dict[str, Any]:
             value = "no"  # YAML reads a bare no as false
         if value is not None:  # null returns a setting to its default
             given[key] = read_value(fields[key].type, value, f"training.{key}")
-    check_positive(given, "training.", *_POSITIVE)
+            if key in _POSITIVE:
+                read_value(PositiveFloat, value, f"training.{key}")
     return given
 
 

@@ -1,13 +1,13 @@
-"""Settings from YAML, checked so that a slip is named at once."""
+"""Settings from YAML, checked so that a wrong key or value is named before training starts."""
 
 import dataclasses
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn, TypeVar, get_args, get_type_hints
 
 import yaml
-from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
 #: A section of a recipe has no keys but its fields.
 CLOSED = ConfigDict(extra="forbid")
@@ -22,7 +22,17 @@ _KINDS = {
     "dataclass": "a mapping",
 }
 
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise AssertionError(f"a regular expression ({error})") from None
+    return pattern
+
+
 T = TypeVar("T")
+Pattern = Annotated[str, AfterValidator(_valid_pattern)]
 #: One item may stand for a list, and null for an empty list or mapping.
 Many = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [] if v is None else [v])]
 Options = Annotated[dict[str, T], BeforeValidator(lambda value: {} if value is None else value)]
@@ -88,19 +98,8 @@ def _refuse(hint: Any, name: str, fault: Any) -> NoReturn:
         for key in path[:-1]:
             hint = get_args(hint)[0] if key.isdecimal() else get_type_hints(hint)[key]
         check_keys(path[-1:], get_type_hints(hint), place.removesuffix(path[-1]))
-    expected = _KINDS.get(kind.partition("_")[0]) or fault["msg"].removeprefix("Input should be ")
+    expected = _KINDS.get(kind.partition("_")[0]) or re.sub(
+        "^(Input should be|Assertion failed,) ", "", fault["msg"]
+    )
     advice = ": put it in quotes" if kind == "string_type" and isinstance(value, int | float) else ""
     raise ValueError(f"{place} must be {expected}, not {value!r}{advice}.") from None
-
-
-def check_pattern(pattern: str, name: str) -> None:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{name} is not a regular expression: {pattern!r} ({error}).") from None
-
-
-def check_positive(section: Mapping[str, Any], place: str, *names: str) -> None:
-    for name in names:
-        if (value := section.get(name)) is not None and not value > 0:
-            raise ValueError(f"{place}{name} must be above 0, not {value}.")

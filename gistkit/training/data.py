@@ -3,29 +3,44 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import datasets
-from datasets import Dataset
+import torch
+from datasets import Dataset, Features, Value
+from datasets.exceptions import DatasetGenerationError
 
-from gistkit.reading import load_dataset
-from gistkit.records import parse_record
+from gistkit.reading.rows import read_rows, valid_records
+from gistkit.reading.sources import content_digest
+from gistkit.records import Selector, parse_record
+from gistkit.selection import load_extractor
+from gistkit.starters import starter_folder
 from gistkit.tokenization.oracle import greedy_oracle
 
 from .recipe import DataSettings
 
 _ROWS_A_WORKER = 500
 _MOST_WORKERS = 8
+_TEXT = Value("string")
+_SCHEMA = {
+    "id": _TEXT,
+    "documents": [{"text": _TEXT, "date": _TEXT, "title": _TEXT}],
+    "query": _TEXT,
+    "guidance": [_TEXT],
+    "references": [_TEXT],
+}
+
+Row = dict[str, Any]
 
 
-def read_data(data: DataSettings, seed: int, require: tuple[str, ...] = ()) -> tuple[Dataset, Dataset | None]:
+def read_data(data: DataSettings, seed: int) -> tuple[Dataset, Dataset | None]:
     """The training and validation records. A missing file or column is refused here."""
-    train = _read(data, data.train, data.train_split, data.train_limit, require)
+    train = _read(data, data.train, data.train_split, data.train_limit)
     if data.validation:
-        return train, _read(data, data.validation, data.validation_split, data.validation_limit, require)
+        return train, _read(data, data.validation, data.validation_split, data.validation_limit)
     if not data.hold_out:
         return train, None
     size = min(max(1, round(data.hold_out * len(train))), data.validation_limit or len(train))
@@ -35,46 +50,60 @@ def read_data(data: DataSettings, seed: int, require: tuple[str, ...] = ()) -> t
     return parts["train"], parts["test"]
 
 
-def _read(
-    data: DataSettings, sources: list[str], split: str, limit: int | None, require: tuple[str, ...]
-) -> Dataset:
+def _read(data: DataSettings, sources: list[str], split: str, limit: int | None) -> Dataset:
     parts = []
     for source in sources:
         path = os.path.expanduser(Path(data.folder, source) if data.folder else source)  # noqa: PTH111
         try:
-            part = load_dataset(
-                path,
-                columns=data.columns,
-                split=split,
-                name=data.subset,
-                limit=limit,
-                require=("summary", *require),
-            )
+            parts.append(_cached_records(path, data, split, limit))
         except FileNotFoundError as error:
-            hint = (
-                "" if data.folder or Path(path).is_absolute() else " Say where it is with data.folder=FOLDER."
-            )
-            raise FileNotFoundError(f"{error}{hint}") from None
+            if data.folder or Path(path).is_absolute():
+                raise
+            raise FileNotFoundError(f"{error} Say where it is with data.folder=FOLDER.") from None
         except ValueError as error:
             raise ValueError(str(error).replace("--column ", "data.columns.")) from None
-        parts.append(part)
     return parts[0] if len(parts) == 1 else datasets.concatenate_datasets(parts)
 
 
+def _cached_records(source: str, data: DataSettings, split: str, limit: int | None) -> Dataset:
+    """The records in one schema, whatever their source. They are read again only if its content changes."""
+    options: dict[str, Any] = {"columns": data.columns, "split": split, "name": data.subset, "limit": limit}
+    labels = {"needs": [[Value("float32")]]} if "needs" in data.columns else {}
+
+    def generate() -> Iterator[Row]:
+        for record in valid_records(source, read_rows(source, require=["summary"], **options)):
+            documents = record.get("documents") or [{**record, "text": record["document"]}]
+            yield {
+                "id": str(record["id"]),
+                "documents": [{key: one.get(key) for key in ("text", "date", "title")} for one in documents],
+                "query": record.get("query"),
+                "guidance": record.get("guidance", []),
+                "references": record.get("references") or [record["summary"]],
+                **{name: record.get(name, []) for name in labels},
+            }
+
+    fingerprint = _fingerprint(content_digest(source, split, data.subset, limit), options)
+    try:
+        return Dataset.from_generator(generate, features=Features(_SCHEMA | labels), fingerprint=fingerprint)
+    except DatasetGenerationError as error:
+        if isinstance(error.__cause__, ValueError | OSError):
+            raise error.__cause__ from None
+        raise
+
+
 def add_guidance(
-    records: Dataset, guidance: str | None, data: DataSettings, device: Any, *, training: bool
+    records: Dataset, guidance: str | None, data: DataSettings, device: torch.device, *, training: bool
 ) -> Dataset:
     """Records whose `guidance` is their own (None), `none`, the `oracle`'s, or an extractor's."""
     if guidance is not None:
-        records = _choose(records, guidance, data, device, training=training)
+        records = _with_chosen_guidance(records, guidance, data, device, training=training)
     if not data.guidance_only:
         return records
-    return records.map(
-        _guidance_as_text, features=records.features, new_fingerprint=_fingerprint(records, "only")
-    )
+    fingerprint = _fingerprint(records._fingerprint, "only")
+    return records.map(_guidance_as_text, features=records.features, new_fingerprint=fingerprint)
 
 
-def _guidance_as_text(row: dict[str, Any]) -> dict[str, Any]:
+def _guidance_as_text(row: Row) -> Row:
     if not row["guidance"]:
         raise ValueError(
             f"The record {row['id']!r} has no guidance for data.guidance_only to read: "
@@ -86,8 +115,10 @@ def _guidance_as_text(row: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _choose(records: Dataset, guidance: str, data: DataSettings, device: Any, *, training: bool) -> Dataset:
-    choose: Callable[[dict[str, Any]], dict[str, Any]]
+def _with_chosen_guidance(
+    records: Dataset, guidance: str, data: DataSettings, device: torch.device, *, training: bool
+) -> Dataset:
+    choose: Callable[[Row], Row]
     workers = _workers(records, data)
     if guidance == "none" or (guidance == "oracle" and training and not data.guidance_only):
         # The processor computes the oracle of a record without guidance, for training mode only.
@@ -95,29 +126,27 @@ def _choose(records: Dataset, guidance: str, data: DataSettings, device: Any, *,
     elif guidance == "oracle":
         choose, key = partial(_oracle_guidance, data.guidance_sentences), "oracle"
     else:
-        from gistkit.selection import load_extractor
-
         selector = load_extractor(guidance, device=device)
         choose, key = partial(_selected_guidance, selector, data.guidance_sentences), _weights_key(guidance)
         workers = None  # a model uses the cores itself
-    fingerprint = _fingerprint(records, key, data.guidance_sentences)
+    fingerprint = _fingerprint(records._fingerprint, key, data.guidance_sentences)
     return records.map(
         choose, features=records.features, num_proc=workers, new_fingerprint=fingerprint, desc="Guidance"
     )
 
 
-def _no_guidance(row: dict[str, Any]) -> dict[str, Any]:
+def _no_guidance(row: Row) -> Row:
     return {"guidance": []}
 
 
-def _oracle_guidance(limit: int, row: dict[str, Any]) -> dict[str, Any]:
+def _oracle_guidance(limit: int, row: Row) -> Row:
     record = parse_record(row)
     texts = [sentence.text for sentence in record.sentences]
     chosen = greedy_oracle(texts, record.references[0], limit) or [0]  # no sentence shares a word with it
     return {"guidance": [texts[index] for index in chosen]}
 
 
-def _selected_guidance(selector: Any, limit: int, row: dict[str, Any]) -> dict[str, Any]:
+def _selected_guidance(selector: Selector, limit: int, row: Row) -> Row:
     record = parse_record({"documents": row["documents"], "query": row["query"]})  # it never sees a reference
     chosen = selector(record, sentences=limit).chosen
     return {"guidance": [record.sentences[index].text for index in sorted(chosen)]}
@@ -126,7 +155,7 @@ def _selected_guidance(selector: Any, limit: int, row: dict[str, Any]) -> dict[s
 def encode(
     records: Dataset, processor: Any, data: DataSettings, *, oracle: bool = True, training: bool = False
 ) -> Dataset:
-    """The model's inputs and labels, a row for each record; without `oracle`, less the oracle's guidance."""
+    """The model's inputs and labels, a row for each record. `oracle=False` drops the oracle's guidance."""
     tokenizer = processor.tokenizer
     pieces = tokenizer.backend_tokenizer.to_str() if tokenizer.is_fast else json.dumps(tokenizer.get_vocab())
     rules = {key: value for key, value in json.loads(pieces).items() if key not in ("truncation", "padding")}
@@ -134,7 +163,7 @@ def encode(
         partial(_encode, processor.encode_for_loss if training else processor.encode_record),
         remove_columns=records.column_names,
         num_proc=_workers(records, data),
-        new_fingerprint=_fingerprint(records, processor.to_json_string(), rules, training),
+        new_fingerprint=_fingerprint(records._fingerprint, processor.to_json_string(), rules, training),
         desc="Encoding",
     )
     if oracle:
@@ -142,7 +171,7 @@ def encode(
     return encoded.remove_columns([name for name in encoded.column_names if name.startswith("oracle_")])
 
 
-def _encode(encode_record: Any, row: dict[str, Any]) -> Any:
+def _encode(encode_record: Callable[[Row], Row], row: Row) -> Row:
     try:
         return encode_record(dict(row))
     except ValueError as error:
@@ -156,22 +185,21 @@ def _workers(records: Dataset, data: DataSettings) -> int | None:
     return count if count > 1 else None
 
 
-def _fingerprint(records: Dataset, *settings: Any) -> str:
-    key = json.dumps([records._fingerprint, _code_digest(), *settings], sort_keys=True)
+def _fingerprint(*inputs: Any) -> str:
+    """The key of a step's result in the `datasets` cache."""
+    key = json.dumps([_code_digest(), *inputs], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
 @cache
 def _code_digest() -> str:
-    """Changes with the code that makes labels, so that an upgrade never meets a stale cache."""
+    """Changes with gistkit's code, so that an upgrade never meets a stale cache."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _weights_key(extractor: str) -> str:
     """Changes when an extractor is trained again."""
-    from gistkit.starters import starter_folder
-
     digest = hashlib.sha256(extractor.encode())
     for file in sorted((starter_folder(extractor) or Path(extractor)).glob("*")):
         if file.is_file():

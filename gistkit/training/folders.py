@@ -10,7 +10,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from gistkit.publishing.cards import CARD_FILE, read_card, replaceable
+from gistkit.publishing.cards import CARD_FILE, is_replaceable, read_card
 from gistkit.publishing.runs import RUN_FILE, read_json
 
 from .recipe import Recipe
@@ -120,7 +120,7 @@ class RunFolders:
             *read_json(self._target / RUN_FILE).get("files", ()),
             *(path.name for path in draft.iterdir()),
         }
-        if not replaceable(read_card(self._target / CARD_FILE)):
+        if not is_replaceable(read_card(self._target / CARD_FILE)):
             written.remove(CARD_FILE)
         for path in self._target.iterdir():
             if path.name not in written:

@@ -9,12 +9,14 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 from peft.tuners.lora import Linear
+from pydantic import PositiveFloat, PositiveInt
 from safetensors.torch import save_file
 
-from .checking import Many, check_keys, check_pattern, check_positive, read_value
+from .checking import Many, Pattern, check_keys, read_value
 from .optimizing import matching
 
 _DEFAULTS = {"r": 16, "lora_alpha": 32, "target_modules": "all-linear"}
+_TYPES = {"r": PositiveInt, "lora_alpha": PositiveFloat, "lora_dropout": float, "train": Many[Pattern]}
 _ROUTER = "experts.router"
 _EXPERTS = ("experts.up_proj", "experts.down_proj")
 
@@ -22,11 +24,8 @@ _EXPERTS = ("experts.up_proj", "experts.down_proj")
 def check_lora(settings: Mapping[str, Any]) -> None:
     known = {field.name for field in dataclasses.fields(LoraConfig) if field.init}
     check_keys(settings, known - {"modules_to_save", "exclude_modules"} | {"train"}, "lora.")
-    for key, hint in {"r": int, "lora_alpha": float, "lora_dropout": float}.items():
-        read_value(hint, settings.get(key, 0), f"lora.{key}")
-    check_positive(settings, "lora.", "r", "lora_alpha")
-    for pattern in read_value(Many[str], settings.get("train"), "lora.train"):
-        check_pattern(pattern, "lora.train")
+    for key in _TYPES.keys() & settings.keys():
+        read_value(_TYPES[key], settings[key], f"lora.{key}")
 
 
 class Adapter:
@@ -45,7 +44,7 @@ class Adapter:
             }
         else:
             self.full = matching(parameters, read_value(Many[str], train, "lora.train"), "lora.train")
-        if options["target_modules"] == "all-linear":  # which, to peft, a fused expert is not
+        if options["target_modules"] == "all-linear":  # peft's all-linear leaves out fused experts
             experts = [name for name in parameters if name.endswith(_EXPERTS) and name not in self.full]
             options.setdefault("target_parameters", experts or None)
         if whole := [name.removesuffix(".weight") for name in self.full if name.endswith(".weight")]:

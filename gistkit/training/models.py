@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from datasets import Dataset
 from transformers import (
     CONFIG_MAPPING,
     MODEL_MAPPING,
@@ -36,7 +37,9 @@ def check_model(recipe: Recipe) -> ModelSettings:
         key: value if value is None else read_value(fields[key], value, f"model.config.{key}")
         for key, value in settings.config.items()
     }
-    if settings.path is not None and model_type == "guided_moe":  # these suited the weights before training
+    if (
+        settings.path is not None and model_type == "guided_moe"
+    ):  # The news ranking does not suit new weights.
         config = {name: getattr(config_class, name) for name in DEFAULT_SEARCH} | config
     parameters = inspect.signature(PROCESSOR_MAPPING[config_class].__init__).parameters
     check_keys(settings.processor, set(parameters) - {"self", "tokenizer"}, "model.processor.")
@@ -64,7 +67,7 @@ def _type_at(path: str, revision: str | None) -> str:
     return model_type
 
 
-def make_model(settings: ModelSettings, records: Any) -> tuple[Any, Any]:
+def make_model(settings: ModelSettings, records: Dataset) -> tuple[Any, Any]:
     """The model in float32, and its processor."""
     if settings.path is None:
         with naming_damage(settings.base, settings.revision) if settings.base else nullcontext():

@@ -8,15 +8,17 @@ from torch import nn
 
 from .recipe import Rate
 
+Parameters = dict[str, nn.Parameter]
+
 
 def noam(step: int, *, warmup_steps: int) -> float:
     """The factor of the learning rate after `step` updates: min(t^-0.5, t * warmup^-1.5), from t = 1."""
     return min((step + 1) ** -0.5, (step + 1) * warmup_steps**-1.5)
 
 
-def matching(parameters: Mapping[str, nn.Parameter], patterns: Iterable[str], key: str) -> dict[str, Any]:
+def matching(parameters: Mapping[str, nn.Parameter], patterns: Iterable[str], key: str) -> Parameters:
     """The parameters in whose names a pattern is found. Each pattern must find one."""
-    matches: dict[str, Any] = {}
+    matches: Parameters = {}
     for pattern in patterns:
         if not (found := {name: p for name, p in parameters.items() if re.search(pattern, name)}):
             raise ValueError(f"{key} has {pattern!r}, which matches no parameter of the model.")

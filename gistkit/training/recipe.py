@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from pydantic import with_config
+from pydantic import PositiveFloat, PositiveInt, with_config
 
 from gistkit.modeling.model_types import MODEL_TYPES
 
-from .checking import CLOSED, Many, Options, check_pattern, check_positive, parse_yaml, read_value
+from .checking import CLOSED, Many, Options, Pattern, parse_yaml, read_value
 
 RECIPE_FOLDER = Path(__file__).parents[1] / "recipes"
 
@@ -50,29 +50,20 @@ class DataSettings:
     train_split: str = "train"
     validation_split: str = "validation"
     columns: Options[str] = field(default_factory=dict)
-    train_limit: int | None = None
-    validation_limit: int | None = None
-    hold_out: float | None = None
+    train_limit: PositiveInt | None = None
+    validation_limit: PositiveInt | None = None
+    hold_out: PositiveFloat | None = None
     guidance: str | None = None
     validation_guidance: str | None = None
-    guidance_sentences: int = 3
+    guidance_sentences: PositiveInt = 3
     guidance_only: bool = False
-    workers: int | None = None
+    workers: PositiveInt | None = None
     name: str | None = None
     licence: str | None = None
 
     def __post_init__(self) -> None:
         if not self.train:
             raise ValueError("The recipe has no training data: add data.train=FILE.")
-        check_positive(
-            vars(self),
-            "data.",
-            "train_limit",
-            "validation_limit",
-            "hold_out",
-            "guidance_sentences",
-            "workers",
-        )
         if self.hold_out is not None and self.hold_out >= 1:
             raise ValueError(f"data.hold_out is a share of the training rows, below 1, not {self.hold_out}.")
 
@@ -86,13 +77,9 @@ class DataSettings:
 class Rate:
     """The learning rate of the parameters in whose names `match` is found."""
 
-    match: str
-    learning_rate: float
+    match: Pattern
+    learning_rate: PositiveFloat
     warmup_steps: int | None = None
-
-    def __post_init__(self) -> None:
-        check_pattern(self.match, "The match of a rate")
-        check_positive(vars(self), "In rates, ", "learning_rate")
 
 
 @with_config(CLOSED)
@@ -101,30 +88,23 @@ class Recipe:
     model: ModelSettings
     data: DataSettings
     lora: dict[str, Any] | None = None
-    freeze: Many[str] = field(default_factory=list)
+    freeze: Many[Pattern] = field(default_factory=list)
     rates: Many[Rate] = field(default_factory=list)
     schedule: str | None = None
     cpu_bf16: bool | None = None
     starter: bool = False
-    max_minutes: float | None = None
+    max_minutes: PositiveFloat | None = None
     overwrite: bool = False
     training: Options[Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_positive(vars(self), "", "max_minutes")
-        for pattern in self.freeze:
-            check_pattern(pattern, "freeze")
         if self.schedule not in (None, "noam"):
             raise ValueError(
                 f"schedule must be noam or null, not {self.schedule!r}; "
                 "the others are chosen with training.lr_scheduler_type."
             )
-        if (
-            self.starter
-            and self.model.base
-            and not self.model.revision
-            and not Path(self.model.base).is_dir()
-        ):
+        base = self.model.base
+        if self.starter and base and not self.model.revision and not Path(base).is_dir():
             raise ValueError("A starter needs its base pinned: give model.revision, the base's commit hash.")
 
 

@@ -34,7 +34,8 @@ def make_report(
             "oracle": data.validation_guidance == "oracle",
         }
     from_default = settings.path == DEFAULT_MODEL
-    on_gpu = arguments.device.type == "cuda"
+    device = arguments.device.type
+    hardware = torch.cuda.get_device_name() if device == "cuda" else f"{device} ({platform.machine()})"
     return {
         "model_type": settings.type,
         "base_model": DEFAULT_BASE if from_default else settings.base or settings.path,
@@ -52,9 +53,7 @@ def make_report(
         "kept_step": kept,
         "epochs": state.epoch,
         "seconds": round(time.monotonic() - started, 1),
-        "hardware": torch.cuda.get_device_name()
-        if on_gpu
-        else f"{arguments.device.type} ({platform.machine()})",
+        "hardware": hardware,
         "processes": arguments.world_size,
         "precision": "bfloat16" if arguments.bf16 else "float16" if arguments.fp16 else "float32",
         "versions": {module.__name__: str(module.__version__) for module in (gistkit, transformers, torch)},
@@ -71,7 +70,7 @@ def _logged(log: list[dict[str, Any]], step: int) -> dict[str, float] | None:
     return next(filter(None, found), None)
 
 
-def gain(report: dict[str, Any], metric: str | None) -> str:
+def describe_gain(report: dict[str, Any], metric: str | None) -> str:
     """What training changed, for the user: the score that chose the weights, and the loss."""
     if report["validation"] is None:
         return "The model was not scored. To see what training gains, set data.validation or data.hold_out."

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import transformers
+from datasets import Dataset
 
 from gistkit.publishing import push, write_card
 from gistkit.publishing.runs import RUN_FILE
@@ -21,7 +22,7 @@ from .lora import Adapter, check_lora
 from .models import check_model, make_model
 from .optimizing import freeze
 from .recipe import Recipe
-from .report import for_sharing, gain, make_report
+from .report import describe_gain, for_sharing, make_report
 from .scoring import RougeMetrics
 from .trainer import RecipeTrainer, TimeLimit
 
@@ -91,7 +92,7 @@ def run(recipe: Recipe) -> Path:
 
     report = make_report(recipe, settings, trainer, started)
     if arguments.should_save:
-        logger.info(gain(report, arguments.metric_for_best_model))
+        logger.info(describe_gain(report, arguments.metric_for_best_model))
         model.config, model._keys_to_ignore_on_save = config, unsaved
         if arguments.generation_config is None:
             model.generation_config = generation
@@ -104,7 +105,7 @@ def run(recipe: Recipe) -> Path:
     return folders.output
 
 
-def _digest(*parts: Any) -> str:
+def _digest(*parts: Dataset | None) -> str:
     """Changes with the records' content, and with nothing else."""
     digest = hashlib.sha256()
     for records in parts:

@@ -1,13 +1,20 @@
 """The `Seq2SeqTrainer` that runs a recipe. Its loop, loss and checkpoints are transformers' own."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from torch.optim.lr_scheduler import LambdaLR
-from transformers import Seq2SeqTrainer, TrainerCallback, get_scheduler
+from transformers import (
+    Seq2SeqTrainer,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+    get_scheduler,
+)
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from .optimizing import noam, parameter_groups
@@ -55,7 +62,7 @@ class RecipeTrainer(Seq2SeqTrainer):
         self.lr_scheduler = LambdaLR(optimizer, factors)
         return self.lr_scheduler
 
-    def _factor(self, warmup_steps: int, total_steps: int) -> Any:
+    def _factor(self, warmup_steps: int, total_steps: int) -> Callable[[int], float]:
         """One group's learning-rate factor, as a function of the step."""
         if self.schedule == "noam":
             if warmup_steps < 1:
@@ -102,9 +109,8 @@ class RecipeTrainer(Seq2SeqTrainer):
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         sampler = super()._get_train_sampler(train_dataset)
-        if isinstance(
-            sampler, LengthGroupedSampler
-        ):  # it would draw on a state that resuming restores too late
+        if isinstance(sampler, LengthGroupedSampler):
+            # By default it uses the global random state, which resuming restores too late.
             sampler.generator = self._order
         return sampler
 
@@ -122,7 +128,9 @@ class TimeLimit(TrainerCallback):
     def __init__(self, deadline: float, accelerator: Any) -> None:
         self.deadline, self.accelerator = deadline, accelerator
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_step_end(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         late = time.monotonic() >= self.deadline
         if self.accelerator.num_processes > 1:  # all must stop at the same step
             late = bool(self.accelerator.reduce(torch.tensor(float(late), device=args.device), "sum"))

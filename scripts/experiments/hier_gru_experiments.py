@@ -19,13 +19,14 @@ from query_cases import Case, changed, score_cases
 from sklearn.model_selection import KFold
 from transformers import Seq2SeqTrainer, set_seed
 
-from gistkit.evaluation import interval, score_rows
+from gistkit.evaluation import score_rows
+from gistkit.evaluation.bootstrap import interval
 from gistkit.modeling.budgets import summary_text
 from gistkit.modeling.registry import build
 from gistkit.reading import read_records
 from gistkit.selection.baselines import BASELINES
-from gistkit.training import load_recipe
 from gistkit.training.arguments import make_arguments
+from gistkit.training.recipe import load_recipe
 
 Row = dict[str, Any]
 Scores = dict[str, Any]

@@ -11,7 +11,8 @@ from statistics import fmean
 
 from tqdm import tqdm
 
-from gistkit.evaluation import paired_difference, score_rows
+from gistkit.evaluation import score_rows
+from gistkit.evaluation.bootstrap import paired_difference
 from gistkit.modeling.budgets import summary_text
 from gistkit.reading import read_records
 from gistkit.records import Record, Selector, parse_record

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from query_cases import BUDGETS, Case, changed, rouge1, round_encoders, score_cases
 
-from gistkit.evaluation import paired_difference
+from gistkit.evaluation.bootstrap import paired_difference
 from gistkit.modeling.budgets import summary_text
 from gistkit.modeling.loading import load
 from gistkit.reading import read_records

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from gistkit.evaluation import paired_difference, score_rows
+from gistkit.evaluation import score_rows
+from gistkit.evaluation.bootstrap import paired_difference
 from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.reading import read_records
 from gistkit.records import parse_record

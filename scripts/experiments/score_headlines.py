@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from gistkit.evaluation import compare
-from gistkit.reading import read_predictions, read_records
+from gistkit.reading.rows import read_predictions, read_records
 from gistkit.records import Record, parse_record
 from gistkit.tokenization.words import count_words, truncate_words
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gistkit.reading import read_document
+from gistkit.reading import read_text
 from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import count_words, terms
 
@@ -20,7 +20,7 @@ BUDGET = 40
 
 
 def text_of(name):
-    return read_document(str(INPUTS / f"{name}.txt")).text
+    return read_text(str(INPUTS / f"{name}.txt"))
 
 
 def summarize(gistkit, names, *options):

@@ -3,7 +3,7 @@
 import pypdfium2 as pdfium
 import pytest
 from browsers import DESKTOP, PHONE, chromium, is_seen
-from pages import MARKUP, SUMMARY, read, summarize, with_markup_everywhere
+from pages import MARKUP, SUMMARY, named, read, summarize, with_markup_everywhere
 
 from gistkit.display import Result, Results, render_page
 from gistkit.records import Document
@@ -137,7 +137,7 @@ def test_on_a_phone_the_first_tap_opens_the_guidance(show):
 
 def test_chinese_fits_a_phone(show):
     pair = summarize(read("chinese.txt") + "x" * 200, ["医院表示救护车不受影响。"])
-    page = show(render_page([pair], [["n" * 200 + ".txt"]]), PHONE)
+    page = show(render_page([named(pair, "n" * 200 + ".txt")]), PHONE)
     assert page.locator(".document").get_attribute("lang") == "zh"
     assert page.evaluate("[...document.querySelectorAll('html, section')].every(e => e.scrollWidth <= 360)")
     assert page.locator(".sources").bounding_box()["y"] > page.locator(".sentence").bounding_box()["y"]

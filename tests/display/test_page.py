@@ -6,7 +6,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pages import SUMMARY, read, summarize, with_markup_everywhere
+from pages import SUMMARY, named, read, summarize, with_markup_everywhere
 
 from gistkit.display import Result, Results, render_page
 from gistkit.display.blocks import blocks_of
@@ -48,7 +48,7 @@ def test_markup_is_escaped():
 
 
 def test_the_page_is_self_contained_and_can_be_saved():
-    page = render_page([summarize("It shut\ud800 today.", ["It shut."])], [["a.txt"]])
+    page = render_page([named(summarize("It shut\ud800 today.", ["It shut."]), "a.txt")])
     assert "a.txt" in page
     assert "It shut\ufffd today.".encode() in page.encode()
     assert not re.search(r"\bsrc=|\bhref=\"[^#]|url\(|@import", page)

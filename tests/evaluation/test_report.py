@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from gistkit import evaluation
-from gistkit.evaluation import compare, evaluate, interval, join_by_id, paired_difference
+from gistkit.evaluation import compare, evaluate
+from gistkit.evaluation.bootstrap import interval, paired_difference
+from gistkit.evaluation.joining import join_by_id
 
 
 def test_report_values():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from gistkit.evaluation import ROUGE_TYPES, score_rows
+from gistkit.evaluation.rouge import ROUGE_TYPES, score_rows
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 ORACLE = RougeScorer(list(ROUGE_TYPES), use_stemmer=True)

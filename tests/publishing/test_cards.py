@@ -9,7 +9,7 @@ from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel
 
 from gistkit.publishing import write_card
-from gistkit.publishing.cards import make_card, renamed, replaceable, required_packages
+from gistkit.publishing.cards import is_replaceable, make_card, renamed, required_packages
 from gistkit.training import train
 
 RUN = {
@@ -99,7 +99,7 @@ def test_packages_go_by_the_names_that_pip_knows():
 def test_an_edit_is_seen_and_kept(save):
     folder = save("bert_ext")
     file = write_card(folder)
-    assert replaceable(renamed(file.read_text(), "user/model"))
+    assert is_replaceable(renamed(file.read_text(), "user/model"))
     assert "News" in write_card(folder, RUN).read_text()
     file.write_text(edited := file.read_text().replace("tags:", "license: mit\ntags:"))
     assert write_card(folder).read_text() == edited

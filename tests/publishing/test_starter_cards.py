@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
+from write_cards import starter_card
 
 from gistkit.modeling.loading import DEFAULT_REVISION, STARTERS
 from gistkit.publishing import convert
-from gistkit.publishing.cards import TEMPLATE, starter_card
+from gistkit.publishing.cards import TEMPLATE
 from gistkit.starters import starter_folder
 
 CARDS = Path(__file__).parents[2] / "model_cards"

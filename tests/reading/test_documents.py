@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from reading.samples import FILES, RAMP, sentences_of, written
 
-from gistkit.reading import list_documents, read_document, read_files, with_files_read
+from gistkit.reading import list_documents, read_files, read_text, with_files_read
 from gistkit.records import parse_record
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -13,8 +13,8 @@ CLEAN = (INPUTS / "clean.txt").read_text(encoding="utf-8")
 
 
 def text_of(path):
-    (document,) = map(read_document, list_documents([path]))
-    return document.text
+    (text,) = map(read_text, list_documents([path]))
+    return text
 
 
 def test_encodings():
@@ -52,7 +52,7 @@ def test_a_folder_is_read_in_natural_order(tmp_path, caplog):
     (tmp_path / "sub").mkdir()
     for name in ("part-10.txt", "part-2.md", "sub/z.txt", ".hidden.txt", "~$open.docx", "logo.png"):
         (tmp_path / name).write_text(name)
-    assert [read_document(name).text for name in list_documents([tmp_path])] == [
+    assert [read_text(name) for name in list_documents([tmp_path])] == [
         "part-2.md",
         "part-10.txt",
         "sub/z.txt",
@@ -130,7 +130,6 @@ def test_a_path_is_a_file_and_a_string_is_text():
     assert texts(path) == texts({"document": path}) == [text]
     assert texts({"documents": ["It shut.", path, str(path)]}) == ["It shut.", text, str(path)]
     assert texts(str(path)) == [str(path)]
-    assert read_files(str(path), query="Cost?").query == "Cost?"
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-le"])

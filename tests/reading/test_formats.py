@@ -5,7 +5,7 @@ import gzip
 import pytest
 from reading.samples import FILES, RAMP, document_of, sentences_of, written
 
-from gistkit.reading import read_document, read_files
+from gistkit.reading import read_files, read_text
 
 OTHERWISE = ("heading-and-power.html", "aes-locked.pdf")
 
@@ -16,7 +16,7 @@ def test_a_sample_gives_the_eight_sentences(name):
     assert sentences_of(FILES / name) == RAMP
     assert (document.name, document.extracted) == (str(FILES / name), not name.endswith(".txt"))
     assert bool(document.skipped) == (name == "part-scanned.pdf")
-    assert read_document(str(FILES / name)).text == document.text
+    assert read_text(str(FILES / name)) == document.text
 
 
 def test_a_heading_is_no_sentence_and_a_power_stays_one():

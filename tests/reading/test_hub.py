@@ -14,7 +14,7 @@ import pyarrow.parquet
 import pytest
 
 from gistkit.prediction import Rows, predict
-from gistkit.reading import load_dataset, read_records
+from gistkit.reading import read_records
 from gistkit.reading.sources import content_digest
 
 NAME = "user/DailyNews"
@@ -108,7 +108,7 @@ def test_a_limit_fetches_only_the_files_that_it_needs(hub, suffix):
     assert f"test-0.{suffix}" in hub.fetched
     assert not {f"test-1.{suffix}", f"test-2.{suffix}"} & hub.fetched
     digest = content_digest(NAME, "test", None, 2)
-    assert len(load_dataset(NAME, split="test", limit=2)) == 2
+    assert len(read_records(NAME, split="test", limit=2)) == 2
     assert content_digest(NAME, "test", None, 2) == digest
 
     publish(hub, suffix, "New", "b")

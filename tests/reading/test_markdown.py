@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gistkit.reading import read_document
+from gistkit.reading import read_text
 from gistkit.reading.markdown import read_markdown
 from gistkit.tokenization.sentences import split_sentences
 
@@ -34,7 +34,7 @@ print("Not prose.")
 def test_only_the_prose_is_read_and_offsets_refer_to_the_file(tmp_path, newline):
     given = NOTES.replace("\n", newline)
     (tmp_path / "notes.md").write_bytes(given.encode())
-    sentences = split_sentences(read_document(str(tmp_path / "notes.md")).text)
+    sentences = split_sentences(read_text(str(tmp_path / "notes.md")))
     assert [sentence.text for sentence in sentences] == [
         "Bridge to close",
         "the café on Mill Street, sadly, shut.",
@@ -48,7 +48,7 @@ def test_only_the_prose_is_read_and_offsets_refer_to_the_file(tmp_path, newline)
 
 def test_a_text_file_keeps_its_marks(tmp_path):
     (tmp_path / "notes.txt").write_text(NOTES, encoding="utf-8")
-    assert read_document(str(tmp_path / "notes.txt")).text == NOTES
+    assert read_text(str(tmp_path / "notes.txt")) == NOTES
 
 
 def test_chinese_emphasis():

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gistkit.reading import read_predictions, read_records, read_references, read_rows, streams, tables
+from gistkit.reading import read_records, read_rows, streams, tables
+from gistkit.reading.rows import read_predictions, read_references
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 RECORDS = [

@@ -3,7 +3,8 @@ import datetime
 import pytest
 import xlsxwriter
 
-from gistkit.reading import read_records, read_references, read_rows
+from gistkit.reading import read_records, read_rows
+from gistkit.reading.rows import read_references
 from gistkit.reading.sources import content_digest
 
 

@@ -10,7 +10,7 @@ from tiny.bases import RECORDS
 import gistkit
 from gistkit.starters import starter_folder
 from gistkit.tokenization.words import count_words
-from gistkit.training import load_recipe
+from gistkit.training.recipe import load_recipe
 
 ROOT = Path(__file__).parents[2]
 FACTS = [

@@ -9,10 +9,11 @@ from transformers import AutoModel
 
 import gistkit
 from gistkit.publishing import convert
-from gistkit.training import load_recipe, recipe_names, train
+from gistkit.training import train
 from gistkit.training.arguments import make_arguments
 from gistkit.training.lora import check_lora
 from gistkit.training.models import check_model
+from gistkit.training.recipe import load_recipe, recipe_names
 
 
 @pytest.fixture

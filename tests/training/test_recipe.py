@@ -3,7 +3,8 @@
 import pytest
 from tiny.bases import RECORDS
 
-from gistkit.training import load_recipe, run, train
+from gistkit.training import run, train
+from gistkit.training.recipe import load_recipe
 
 
 @pytest.fixture(autouse=True)
@@ -25,19 +26,28 @@ def no_model(monkeypatch):
         ("model.processor.max_source_lenght=9", "did you mean model.processor.max_source_length?"),
         ("model.generation.num_beam=2", "did you mean model.generation.num_beams?"),
         ("lora.lora_alpa=2", "did you mean lora.lora_alpha?"),
-        ("lora.r=0", "lora.r must be above 0"),
+        ("lora.r=0", "lora.r must be greater than 0"),
         ("model.type=guided", "model.type must be one of guided_moe"),
         ("model.path=elsewhere", "both model.path and model.base"),
         ("model.base=null model.path=missing", "model.path is missing, which is no folder"),
         ("training.max_steps=many", "training.max_steps must be a whole number, not 'many'"),
-        ("training.per_device_train_batch_size=0", "training.per_device_train_batch_size must be above 0"),
-        ("training.gradient_accumulation_steps=0", "training.gradient_accumulation_steps must be above 0"),
+        (
+            "training.per_device_train_batch_size=0",
+            "training.per_device_train_batch_size must be greater than 0",
+        ),
+        (
+            "training.gradient_accumulation_steps=0",
+            "training.gradient_accumulation_steps must be greater than 0",
+        ),
         ("model.config.dropout=high", "model.config.dropout must be a number"),
         ("training.eval_strategy=steps", "needs data.validation or data.hold_out"),
         ("data.hold_out=0.5 training.metric_for_best_model=bleu", "choose one of rougeLsum"),
         ("data.hold_out=10", "a share of the training rows"),
         ("schedule=noam", "needs warmup_steps above 0"),
-        ("freeze=(", "freeze is not a regular expression"),
+        ("freeze=(", "freeze.0 must be a regular expression (missing )"),
+        ("lora.train=[a,(]", "lora.train must be a regular expression"),
+        ("data.train_limit=0", "data.train_limit must be greater than 0, not 0"),
+        ("max_minutes=-1", "max_minutes must be greater than 0"),
         ("training.push_to_hub=true", "needs training.hub_model_id"),
         ("data.train=missing.jsonl", "missing.jsonl"),
         ("data.columns.summary=gist", "gist"),

@@ -10,7 +10,9 @@ from tiny import tiny_model
 from tiny.seq_copy import DELETING
 
 from gistkit.modeling.seq_copy.needs import broken_needs
-from gistkit.reading import load_dataset, read_records
+from gistkit.reading import read_records
+from gistkit.training.data import read_data
+from gistkit.training.recipe import DataSettings
 
 TEXT = "Ann may not sell the old farm in Kent"
 NEEDS = [[TEXT.index("sell"), TEXT.index("not"), 1.0], [TEXT.index("in "), TEXT.index("Kent"), 0.5]]
@@ -70,6 +72,10 @@ def test_a_model_without_the_head_refuses_the_penalty():
 def saved(tmp_path, needs):
     (tmp_path / "rows.jsonl").write_text(json.dumps({"document": TEXT, "summary": "Ann", "needs": needs}))
     return tmp_path / "rows.jsonl"
+
+
+def load_dataset(file, columns):
+    return read_data(DataSettings(train=[str(file)], columns=columns), seed=0)[0]
 
 
 def test_the_labels_are_read_where_a_column_is_named(tmp_path):
