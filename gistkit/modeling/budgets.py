@@ -2,14 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
+
+import numpy as np
 
 from gistkit.records import Record, Selection, check_counts
 from gistkit.tokenization.words import count_words, join_sentences, terms, truncate_words
 
 DEFAULT_SENTENCES = 3
-FEWEST_WORDS = 5  # A shorter sentence is a scrap ("Yes.", a byline), taken only for want of others.
-NEAR_DUPLICATE = 0.75  # The share of the shorter sentence's word pairs that the other one holds.
+FEWEST_WORDS = 5  # A shorter sentence, such as "Yes." or a byline, is taken only if there is no other.
+NEAR_DUPLICATE = 0.75  # Two sentences are near-duplicates if they share so much of the shorter's word pairs.
 
 _FEWEST_PAIRS = 4  # With fewer, only the same words make a duplicate.
 _MOST_HOLDERS = 32  # Sentences listed under one word pair. The bound keeps the work linear.
@@ -19,7 +22,7 @@ class Budget:
     """A summary being filled: `offer` it sentences, the best first, until it is `full`."""
 
     def __init__(self, max_words: int | None = None, sentences: int | None = None) -> None:
-        check_budget(max_words, sentences)
+        check_counts(max_words=max_words, sentences=sentences)
         if max_words is None and sentences is None:
             sentences = DEFAULT_SENTENCES
         self.words_left = float("inf") if max_words is None else max_words
@@ -33,20 +36,38 @@ class Budget:
     def full(self) -> bool:
         return self.words_left <= 0 or self.sentences_left <= 0
 
-    def offer(self, text: str, *, block_trigrams: bool = False, fewest_words: int = 1) -> bool:
-        """Take the sentence if it fits and is new. Returns whether it was taken."""
+    def spend(self, words: int) -> None:
+        """Count one more sentence, of so many words."""
+        self.words_left -= words
+        self.sentences_left -= 1
+
+    def best(self, worth: np.ndarray, sizes: np.ndarray, allowed: np.ndarray) -> int | None:
+        """Of the `allowed` sentences that still fit, the one of the highest `worth`. `sizes` are in words.
+
+        This is one step of a greedy choice, in which each sentence taken changes what the others are worth.
+        """
+        fits = allowed & (sizes <= self.words_left)
+        return None if self.full or not fits.any() else int(np.where(fits, worth, -np.inf).argmax())
+
+    def offer(
+        self, text: str, *, block_trigrams: bool = False, block_similar: bool = True, fewest_words: int = 1
+    ) -> bool:
+        """Take the sentence if it fits and is new. Returns whether it was taken.
+
+        The same words are never taken twice. `block_similar` also refuses a near-duplicate, and
+        `block_trigrams` a sentence that repeats three consecutive words.
+        """
         size = count_words(text)
         if self.full or not fewest_words <= size <= self.words_left:
             return False
         words = terms(text)
         pairs, trigrams = set(pairwise(words)), set(zip(words, words[1:], words[2:], strict=False))
-        if tuple(words) in self._wordings or self._is_near_duplicate(pairs):
+        if tuple(words) in self._wordings or (block_similar and self._is_near_duplicate(pairs)):
             return False
         if block_trigrams and not self._trigrams.isdisjoint(trigrams):
             return False
 
-        self.words_left -= size
-        self.sentences_left -= 1
+        self.spend(size)
         self._wordings.add(tuple(words))
         self._trigrams |= trigrams
         for pair in pairs:
@@ -63,10 +84,6 @@ class Budget:
         )
 
 
-def check_budget(max_words: int | None, sentences: int | None) -> None:
-    check_counts(max_words=max_words, sentences=sentences)
-
-
 def rank(scores: Sequence[float]) -> list[int]:
     """The indices by falling score. Of two equals, the earlier comes first."""
     return sorted(range(len(scores)), key=lambda index: -scores[index])
@@ -79,30 +96,32 @@ def fill_budget(
     max_words: int | None = None,
     sentences: int | None = None,
     block_trigrams: bool = False,
+    block_similar: bool = True,
     fewest_words: int = FEWEST_WORDS,
 ) -> list[int]:
     """Take `texts` in `order`, skipping those that do not fit and those that repeat one already taken.
 
-    `order` is read lazily. Scraps and sentences with a repeated trigram come last, and only to reach a
-    number of sentences or to avoid an empty result. If nothing fits, the first in `order` is returned.
+    `order` is read lazily. Short sentences and those with a repeated trigram come last, and only to reach
+    a number of sentences or to avoid an empty result. If nothing fits, the first in `order` is returned.
     """
     budget = Budget(max_words, sentences)
+    offer = partial(budget.offer, block_similar=block_similar)
     chosen: list[int] = []
     passed: list[int] = []
     for index in order:
-        taken = budget.offer(texts[index], block_trigrams=block_trigrams, fewest_words=fewest_words)
+        taken = offer(texts[index], block_trigrams=block_trigrams, fewest_words=fewest_words)
         (chosen if taken else passed).append(index)
         if budget.full:
             return chosen
     if max_words is None:
-        return chosen + [index for index in passed if budget.offer(texts[index])]
+        return chosen + [index for index in passed if offer(texts[index])]
     if chosen or not passed:
         return chosen
-    # The start of the best sentence says more than a scrap that happens to fit.
+    # The start of the best sentence says more than a very short one that happens to fit.
     best = next((index for index in passed if count_words(texts[index]) >= fewest_words), None)
     if best is not None:
         return [best]
-    return [index for index in passed if budget.offer(texts[index])] or passed[:1]
+    return [index for index in passed if offer(texts[index])] or passed[:1]
 
 
 def select_by_scores(
@@ -113,6 +132,7 @@ def select_by_scores(
     sentences: int | None = None,
     parts: Mapping[str, list[float]] | None = None,
     block_trigrams: bool = False,
+    block_similar: bool = True,
     fewest_words: int = FEWEST_WORDS,
 ) -> Selection:
     """Fill the budget with the record's sentences in order of score."""
@@ -122,6 +142,7 @@ def select_by_scores(
         max_words=max_words,
         sentences=sentences,
         block_trigrams=block_trigrams,
+        block_similar=block_similar,
         fewest_words=fewest_words,
     )
     return Selection(chosen, [float(score) for score in scores], dict(parts or {}))

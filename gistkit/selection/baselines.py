@@ -7,14 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from gistkit.modeling.budgets import (
-    DEFAULT_SENTENCES,
-    FEWEST_WORDS,
-    check_budget,
-    fill_budget,
-    rank,
-    select_by_scores,
-)
+from gistkit.modeling.budgets import DEFAULT_SENTENCES, fill_budget, rank, select_by_scores
 from gistkit.records import Record, Selection, Selector
 from gistkit.tokenization.words import HAN, count_words, terms
 
@@ -26,8 +19,7 @@ _DIVERSITY = 8.0  # How much of a chosen sentence's rank MultiMR takes from its 
 
 def select_lead3(record: Record, *, max_words: int | None = None, sentences: int | None = None) -> Selection:
     """The first three sentences, or the first `sentences`: as many of them as fit `max_words`."""
-    check_budget(max_words, sentences)
-    count = sentences or DEFAULT_SENTENCES
+    count = DEFAULT_SENTENCES if sentences is None else sentences
     texts = [sentence.text for sentence in record.sentences]
     first = fill_budget(texts, range(len(texts)), sentences=count, fewest_words=1)
     chosen = fill_budget(texts, first, max_words=max_words, sentences=count, fewest_words=1)
@@ -38,21 +30,12 @@ def select_query_sim(
     record: Record, *, max_words: int | None = None, sentences: int | None = None
 ) -> Selection:
     """By TF-IDF cosine to the query. Only a sentence's exact repeats are dropped."""
-    check_budget(max_words, sentences)
     matrix, query = _vectors(record)
     scores = (matrix @ query).tolist()
-    texts, order = [sentence.text for sentence in record.sentences], rank(scores)
-    most = sentences or (len(texts) if max_words else DEFAULT_SENTENCES)
-    room = max_words or float("inf")
-    chosen: dict[str, int] = {}
-    for index in order:
-        if len(chosen) < most and texts[index] not in chosen:
-            size = count_words(texts[index])
-            if FEWEST_WORDS <= size <= room:
-                chosen[texts[index]] = index
-                room -= size
-    picked = list(chosen.values()) or fill_budget(texts, order, max_words=max_words, sentences=sentences)
-    return Selection(picked, scores, {"query": scores})
+    parts = {"query": scores}
+    return select_by_scores(
+        record, scores, max_words=max_words, sentences=sentences, parts=parts, block_similar=False
+    )
 
 
 def select_isolation(

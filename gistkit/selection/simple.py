@@ -1,13 +1,7 @@
 """Selectors that need no model: the first sentences, the nearest by TF-IDF, and the oracle's."""
 
-from gistkit.modeling.budgets import (
-    DEFAULT_SENTENCES,
-    FEWEST_WORDS,
-    check_budget,
-    fill_budget,
-    select_by_scores,
-)
-from gistkit.records import Record, Selection
+from gistkit.modeling.budgets import DEFAULT_SENTENCES, FEWEST_WORDS, fill_budget, select_by_scores
+from gistkit.records import Record, Selection, check_counts
 from gistkit.tokenization.oracle import Overlap, greedy_order
 from gistkit.tokenization.tfidf import TermMatrix, keywords
 from gistkit.tokenization.words import terms
@@ -16,7 +10,7 @@ _CENTROID_WEIGHT = 0.05  # Beside a query, the centroid only orders the sentence
 
 
 def select_lead(record: Record, *, max_words: int | None = None, sentences: int | None = None) -> Selection:
-    """The first sentences, however short. Under a word budget, scraps do not fill the last of the room."""
+    """The first sentences, however short. Under a word budget, very short ones are passed over."""
     scores = [1 / place for place in range(1, len(record.sentences) + 1)]
     fewest = 1 if max_words is None else FEWEST_WORDS
     return select_by_scores(record, scores, max_words=max_words, sentences=sentences, fewest_words=fewest)
@@ -24,7 +18,7 @@ def select_lead(record: Record, *, max_words: int | None = None, sentences: int 
 
 def select_oracle(record: Record, *, max_words: int | None = None, sentences: int | None = None) -> Selection:
     """The greedy oracle for the first reference. It stops early when no further sentence helps."""
-    check_budget(max_words, sentences)
+    check_counts(max_words=max_words, sentences=sentences)
     if not record.references:
         raise ValueError('The oracle extractor reads the reference, and this record has no "summary".')
     texts = [sentence.text for sentence in record.sentences]

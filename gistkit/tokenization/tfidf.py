@@ -42,13 +42,17 @@ def _is_han(term: str) -> bool:
 class TermMatrix:
     """A sparse matrix of term counts: entry k says that sentence `rows[k]` holds term `columns[k]`."""
 
-    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+    def __init__(self, sentences: Sequence[Sequence[str]] | np.ndarray) -> None:
+        """From each sentence's terms, or from an array of their numbers, counted from 1 and padded with 0."""
         self.vocabulary: dict[str, int] = {}
-        ids = [self.vocabulary.setdefault(term, len(self.vocabulary)) for term in chain(*sentences)]
-        self.height, self.width = len(sentences), max(1, len(self.vocabulary))
-        self.lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
+        if isinstance(sentences, np.ndarray):
+            ids, self.lengths = sentences[sentences > 0], np.count_nonzero(sentences, axis=1)
+        else:
+            numbers = (self.vocabulary.setdefault(term, len(self.vocabulary)) for term in chain(*sentences))
+            ids, self.lengths = np.fromiter(numbers, np.int64), np.fromiter(map(len, sentences), np.int64)
+        self.height, self.width = len(sentences), int(ids.max(initial=0)) + 1
         owners = np.repeat(np.arange(self.height), self.lengths)
-        cells, self.counts = np.unique(owners * self.width + np.array(ids, np.int64), return_counts=True)
+        cells, self.counts = np.unique(owners * self.width + ids, return_counts=True)
         self.rows, self.columns = np.divmod(cells, self.width)
         self.holders = self.sum_columns(np.ones(len(cells)))
         self.idf = np.log((1 + self.height) / (1 + self.holders)) + 1
@@ -56,12 +60,17 @@ class TermMatrix:
         self.weights = weights / np.sqrt(self.sum_rows(weights**2))[self.rows]
 
     def sum_rows(self, entries: np.ndarray) -> np.ndarray:
-        """One value an entry, summed to one a sentence."""
+        """Given a value for each entry, the sum for each sentence."""
         return np.bincount(self.rows, entries, self.height).astype(float)
 
     def sum_columns(self, entries: np.ndarray) -> np.ndarray:
-        """One value an entry, summed to one a term."""
+        """Given a value for each entry, the sum for each term."""
         return np.bincount(self.columns, entries, self.width).astype(float)
+
+    def row(self, sentence: int) -> np.ndarray:
+        """How often one sentence holds each term."""
+        own = slice(*np.searchsorted(self.rows, [sentence, sentence + 1]))
+        return np.bincount(self.columns[own], self.counts[own], self.width)
 
     def count(self, words: Sequence[str]) -> np.ndarray:
         """How often `words` hold each term. Words that no sentence holds are left out."""

@@ -289,9 +289,6 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         `encodings` are those of `encode_sentences`, for all the batch's sentences in order.
         The last five arguments are what Seq2SeqTrainer passes. They do not change the choice.
         """
-        for name, value in (("max_words", max_words), ("sentences", sentences)):
-            if value is not None and value < 1:
-                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
         mask, asked = attention_mask[..., 0].bool(), query_attention_mask[:, :1].bool()
         if encodings is None:
             read, query = self._read(input_ids, attention_mask, query_input_ids, query_attention_mask, mask)

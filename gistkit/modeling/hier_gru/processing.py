@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from transformers import BatchFeature
 
-from gistkit.modeling.budgets import check_budget, summary_text
+from gistkit.modeling.budgets import summary_text
 from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, Selection, parse_record
 
@@ -124,7 +124,6 @@ class HierGRUProcessor(RecordProcessor):
         newest_first: bool = False,
     ) -> Selection:
         """Score every sentence of the record for its query, and choose by MMR within the budget."""
-        check_budget(max_words, sentences)
         record = parse_record(record)
         inputs = self(record, newest_first=newest_first, return_tensors="pt").to(model.device)
         budget = {"max_words": max_words, "sentences": sentences}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from gistkit.modeling.budgets import check_budget, fill_budget, rank
+from gistkit.modeling.budgets import fill_budget, rank
 from gistkit.modeling.encoders.processing import (
     ExtractorProcessor,
     logger,
@@ -17,7 +17,7 @@ from gistkit.modeling.encoders.processing import (
     texts_of,
 )
 from gistkit.modeling.processing import IGNORED, RecordLike
-from gistkit.records import Record, Selection, Selector, parse_record
+from gistkit.records import Record, Selection, Selector, check_counts, parse_record
 from gistkit.tokenization.oracle import Overlap
 from gistkit.tokenization.salience import salience
 from gistkit.tokenization.sentences import clean_text
@@ -97,7 +97,7 @@ class MatchSumProcessor(ExtractorProcessor):
 
         With a budget, the sentences after the shortlist fill what room is left.
         """
-        check_budget(max_words, sentences)
+        check_counts(max_words=max_words, sentences=sentences)
         # Of a summary that is longer than any candidate, the first stage settles the best part.
         settled = max((sentences or 0) - max(self.candidate_sizes), 0)
         best = fill_budget(texts, order, sentences=settled + self.shortlist)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
+from gistkit.modeling.hier_gru import scoring
 from gistkit.modeling.hier_gru.configuration import HierGRUConfig
-from gistkit.modeling.hier_gru.coverage import select_by_coverage
-from gistkit.modeling.hier_gru.mmr import TermIndex
 
 
 def choose(rows, scores, max_words, sentences=None, fragments=None, weight=0.55):
@@ -11,9 +11,8 @@ def choose(rows, scores, max_words, sentences=None, fragments=None, weight=0.55)
     terms = np.array([[*set(row), *[0] * (words.shape[1] - len(set(row)))] for row in rows])
     short = np.zeros(len(rows), bool) if fragments is None else np.array(fragments)
     config, counts = HierGRUConfig(coverage_weight=weight, gain_power=3.0), (words > 0).sum(1)
-    return select_by_coverage(
-        config, np.array(scores), TermIndex(terms), words, counts, short, max_words, sentences
-    )
+    columns = map(torch.as_tensor, (scores, terms, counts, short))
+    return scoring.choose(config, *columns, (max_words, sentences), torch.as_tensor(words))
 
 
 def test_a_sentence_with_the_words_of_the_others_comes_before_a_slightly_better_one():

@@ -1,21 +1,17 @@
-import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gistkit.modeling.hier_gru.mmr import TermIndex, select_by_mmr
+from gistkit.modeling.hier_gru import scoring
+from gistkit.modeling.hier_gru.configuration import HierGRUConfig
 
 
-def index_of(sentences):
-    width = max(map(len, sentences))
-    return TermIndex(np.array([[*terms, *[0] * (width - len(terms))] for terms in sentences]))
-
-
-def choose(scores, terms, words=None, fragments=None, **options):
-    words = np.array(words or [10] * len(terms))
-    fragments = np.array(fragments or [False] * len(terms))
-    options = {"max_words": None, "sentences": None, "mmr_lambda": 0.7} | options
-    return select_by_mmr(np.array(scores), index_of(terms), words, fragments, **options)
+def choose(scores, terms, words=None, fragments=None, max_words=None, sentences=None, **config):
+    term_ids = torch.tensor([[*row, *[0] * (max(map(len, terms)) - len(row))] for row in terms])
+    columns = (torch.tensor(words or [10] * len(terms)), torch.tensor(fragments or [False] * len(terms)))
+    config = HierGRUConfig(**config)
+    return scoring.choose(config, torch.tensor(scores), term_ids, *columns, (max_words, sentences))
 
 
 def test_lambda_trades_the_score_against_overlap():
