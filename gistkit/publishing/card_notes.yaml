@@ -27,8 +27,8 @@ starters:
         rouge1: 39.0
         rouge2: 17.7
         rougeLsum: 35.7
-        method: The scores are the pipeline's, in int8, by `scripts/experiments/search_defaults.py`. Stock BART's search has a
-          ROUGE-1 of 37.6 there.
+        method: The scores are the pipeline's, in int8. They were measured on older code, and have not been repeated. Stock
+          BART's search has a ROUGE-1 of 37.6 there.
   key-sentences:
     license: apache-2.0
     about: It keeps the lowest layer of its base, adapted with LoRA, under two small layers that relate the sentences.
@@ -51,7 +51,7 @@ starters:
       - It learned from English news, and favours what opens an article.
   query-scorer:
     license: apache-2.0
-    about: Two small BiGRUs read its frozen base and counted features. It also holds a frozen reranker,
+    about: Two small BiGRUs read the output of its frozen base, and features such as position. It also holds a frozen reranker,
       cross-encoder/mmarco-mMiniLMv2-L12-H384-v1 (Apache-2.0), which its makers trained on a translation of MS MARCO.
     scores:
       - {data: QMSum (80 words), split: test, rows: 170, rouge1: 30.79}

@@ -1,4 +1,5 @@
 # The bundled starter key-sentences: BertExt on the lowest layer of a small encoder, adapted with LoRA.
+#   python scripts/data/derive_cnndm.py DATA
 #   gistkit train key-sentences data.folder=DATA
 # Mean pooling, the features, the soft labels and the narrow head are ours, not the paper's.
 model:

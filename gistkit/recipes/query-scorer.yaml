@@ -1,4 +1,5 @@
 # The bundled starter query-scorer: HierGRU on a small multilingual encoder, and a reranker. Both stay frozen.
+#   python scripts/data/derive_cnndm.py DATA
 #   python scripts/data/derive_queries.py DATA MIX --share 0.4 --documents 28 --articles 200
 #   gistkit train query-scorer data.folder=MIX
 # The features, the direct head and the listwise loss are ours, not the paper's.

@@ -1,4 +1,5 @@
 # A narrow model and a short run, from which scripts/experiments/compare_seq_copy.py makes the four variants.
+#   python scripts/data/derive_cnndm_sentences.py DATA
 #   gistkit train seq-copy-variants data.folder=DATA
 # The architecture is the papers'. The sizes and the training are ours, to fit a few minutes on a core.
 model:

@@ -1,13 +1,10 @@
-"""Another writer in gistkit, stock transformers, CTranslate2 and llama.cpp, side by side on the CPU.
+"""Another writer in gistkit, stock transformers and CTranslate2, side by side on the CPU.
 
-Each system reads the same tokens of two articles, one at a time, and writes 64 by greedy search. For
-llama.cpp, give `--gguf`, made by its `convert_hf_to_gguf.py --outtype q8_0`, and have `llama-completion` on
-the PATH. Needs the `experiments` extra.
+Each system reads the same tokens of two articles, one at a time, and writes 64 by greedy search. Needs the
+`experiments` extra.
 """
 
 import argparse
-import re
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -72,24 +69,10 @@ def with_ctranslate2(name: str, precision: str) -> Timed:
     return lambda ids: fastest(partial(write, ids), 1)
 
 
-def with_llama_cpp(gguf: Path, tokenizer: Any) -> Timed:
-    """By its own clock, which leaves out loading."""
-
-    def write(ids: list[int]) -> tuple[float, None]:
-        prompt = tokenizer.decode(ids, skip_special_tokens=not tokenizer.chat_template)
-        options = f"-n {TOKENS} -t {torch.get_num_threads()} -c 1024 -ub 1024 --temp 0 --ignore-eos -no-cnv"
-        command = ["llama-completion", "-m", str(gguf), "-p", prompt, *options.split()]
-        log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        return float(re.findall(r"total time = +([\d.]+) ms", log)[-1]) / 1000, None
-
-    return write
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="news records")
     parser.add_argument("model", help="a Hub id")
-    parser.add_argument("--gguf", type=Path)
     parser.add_argument("--repeats", type=int, default=2, help="the fastest counts")
     arguments = parser.parse_args()
 
@@ -101,8 +84,6 @@ def main() -> None:
         "gistkit, int8": partial(with_transformers, name, "int8"),
         "CTranslate2, int8": partial(with_ctranslate2, name, "int8"),
     }
-    if arguments.gguf:
-        systems["llama.cpp, Q8_0"] = partial(with_llama_cpp, arguments.gguf, tokenizer)
     print(f"Prompts of {[*map(len, asked)]} tokens\n| system | an article, s | same tokens as stock |")
     expected = None
     for system, start in systems.items():

@@ -15,7 +15,7 @@ from typing import Any
 from measure_steering import late_sentence, pairs_held
 from news_runs import Row, gain, rouge, texts_of, three_scores
 
-from gistkit.pipelines.routing import Router
+import gistkit
 from gistkit.reading import read_records
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words, truncate_words
@@ -31,13 +31,13 @@ def late_share(results: Sequence[Row], rows: Sequence[Row]) -> float:
     )
 
 
-def measure(router: Router, rows: Sequence[Row], guided: bool = False, **options: Any) -> list[Any]:
+def measure(summarize: Any, rows: Sequence[Row], guided: bool = False, **options: Any) -> list[Any]:
     """Prints the figures, and gives the results. `guided` steers each row by a sentence from late in it."""
     inputs = [{key: row[key] for key in ("document", "documents", "query") if row.get(key)} for row in rows]
     if guided:
         inputs = [one | {"guidance": late_sentence(one)} for one in inputs]
     started = time.process_time()
-    results = router(inputs, **options)
+    results = summarize(inputs, **options)
     seconds, texts = (time.process_time() - started) / len(rows), texts_of(results)
     lengths, aim = [*map(count_words, texts)], options.get("words") or options.get("max_words")
     print(f"{len(rows)} rows, {options}, by {', '.join(sorted({str(one['model']) for one in results}))}")
@@ -71,9 +71,8 @@ def main() -> None:
     rows = [*read_records(given.data)]
     rows = rows[:: max(1, len(rows) // (given.rows or len(rows)))][: given.rows]
     options = {name: json.loads(value) for name, value in (one.split("=", 1) for one in given.options)}
-    results = measure(
-        Router(given.method, given.model, endpoint=given.endpoint), rows, given.guided, **options
-    )
+    summarize = gistkit.pipeline(given.method, given.model, endpoint=given.endpoint)
+    results = measure(summarize, rows, given.guided, **options)
     if given.output:
         given.output.write_text("".join(json.dumps(result) + "\n" for result in results))
 

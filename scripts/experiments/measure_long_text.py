@@ -5,7 +5,7 @@ import resource
 import time
 from pathlib import Path
 
-from gistkit.pipelines.routing import Router
+import gistkit
 from gistkit.reading import read_records
 from gistkit.tokenization.words import truncate_words
 
@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("papers", type=Path)
     whole = "\n\n".join(row["document"] for row in read_records(parser.parse_args().papers))
-    summarize = Router()
+    summarize = gistkit.pipeline()
     for pages in (25, 50, 100, 200):
         text, started = truncate_words(whole, pages * PAGE_WORDS), time.process_time()
         summarize([text], words=300)

@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import torch
 from news_runs import (
     Row,
     articles,
@@ -23,11 +22,9 @@ from news_runs import (
     three_scores,
     unreferenced,
 )
-from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
 from gistkit.modeling.loading import DEFAULT_BASE
-from gistkit.modeling.registry import build
 from gistkit.reading import read_records
 from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.oracle import greedy_oracle
@@ -107,13 +104,7 @@ def steering(summarize: Any, rows: Sequence[Row], folder: Path, batch_size: int,
     def write(name: str) -> list[Row]:
         return summarize([{"document": row["document"], "guidance": GUIDANCE[name](row)} for row in rows])
 
-    def in_int8() -> list[Row]:
-        summarize.model.tune("int8")
-        return write("no guidance")
-
     results = {name: kept(folder, name, partial(write, name)) for name in GUIDANCE}
-    if summarize.device.type == "cpu":
-        results["no guidance, int8"] = kept(folder, "int8", in_int8)
     plain = results["no guidance"]
     stock = kept(folder, "stock BART", lambda: stock_summaries(rows, summarize.device, batch_size, base))
     runs = {"stock BART": stock} | {name: texts_of(some) for name, some in results.items()}
@@ -138,23 +129,9 @@ def queries(summarize: Any, rows: Sequence[Row], folder: Path) -> None:
     print(f"With it: {three_scores(scores)}, ROUGE-1 {gain(scores, without)}")
 
 
-@torch.no_grad()
-def upcycling(rows: Sequence[Row], base: str) -> None:
-    bart = AutoModelForSeq2SeqLM.from_pretrained(base, dtype="float32")
-    model, processor = build("guided_moe", base, config={"num_experts": 4, "guidance_attention": True})
-    divergences = []
-    for row in rows:
-        batch = processor(row["document"], text_target=row["summary"], return_tensors="pt")
-        expected = bart(batch["input_ids"], labels=batch["labels"]).logits[0].log_softmax(-1)
-        divergences += (
-            (expected.exp() * (expected - model(**batch).logits[0].log_softmax(-1))).sum(-1).tolist()
-        )
-    print(f"Mean KL from {base}, with four experts, over {len(divergences)} tokens: {mean(divergences):.1e}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["steering", "queries", "upcycling"])
+    parser.add_argument("what", choices=["steering", "queries"])
     parser.add_argument("data", type=Path, help="news records with references; for queries, with queries")
     parser.add_argument("folder", type=Path, nargs="?", help="keeps the summaries, so a stopped run resumes")
     parser.add_argument("--rows", type=int, default=30)
@@ -163,9 +140,6 @@ def main() -> None:
     parser.add_argument("--precision", default="float32")
     arguments = parser.parse_args()
 
-    if arguments.what == "upcycling":
-        upcycling(articles(arguments.data, arguments.rows), arguments.base or "facebook/bart-base")
-        return
     size, folder = arguments.batch_size, arguments.folder or Path(tempfile.mkdtemp())
     summarize = gistkit.pipeline("abstractive", arguments.base, arguments.precision, batch_size=size)
     if arguments.what == "queries":

@@ -32,15 +32,10 @@ def unreferenced(rows: Sequence[Row]) -> list[dict[str, Any]]:
 
 
 def stock_summaries(rows: Sequence[Row], device: Any, batch_size: int, base: str = DEFAULT_BASE) -> list[str]:
-    """What transformers' own BART writes, with its own search settings."""
+    """What transformers' own BART writes with its own search, from each text cut to its window."""
     revision = DEFAULT_REVISION if base == DEFAULT_BASE else None
     tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
     model = AutoModelForSeq2SeqLM.from_pretrained(base, revision=revision, dtype="float32").to(device)
-    return generated(model, tokenizer, rows, batch_size)
-
-
-def generated(model: Any, tokenizer: Any, rows: Sequence[Row], batch_size: int) -> list[str]:
-    """What plain `generate` writes from each raw text, cut to the model's window."""
     cut = {"truncation": True, "max_length": model.config.max_position_embeddings}
     summaries = []
     for start in range(0, len(rows), batch_size):

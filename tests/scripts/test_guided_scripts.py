@@ -7,7 +7,6 @@ import check_gpu
 import fit_draft_ranking
 import guided_experiments
 import pytest
-import search_defaults
 import torch
 from tiny.bases import RECORDS, base_folder
 
@@ -45,16 +44,6 @@ def test_the_experiments_train_each_variant_and_guide_those_that_can_be(run, tmp
         ("both", "oracle", True),
         ("key-sentences-only", "oracle", False),
     ]
-
-
-def test_the_search_for_defaults_resumes_from_kept_summaries(run, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "stock BART.json").write_text(json.dumps([[row["summary"]] for row in RECORDS]))
-    settings = ["--minimums", "4", "--extractors", "lead", "--strengths", "2"]
-    rows = run(search_defaults, "--model", base_folder("bart"), *settings)
-    scores = {name: cells for name, *cells in rows}
-    assert scores["stock BART"][0] == "100.0 / 100.0 / 100.0"
-    assert scores["lead at 2, minimum 4"][1].startswith("-")
 
 
 @pytest.mark.parametrize(("summary", "other"), [("floods", "swans"), ("swans", "floods")])

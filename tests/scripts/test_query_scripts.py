@@ -2,7 +2,6 @@ import json
 import lzma
 import random
 
-import benchmark_queries
 import derive_queries
 import hier_gru_experiments
 import measure_questions
@@ -105,8 +104,3 @@ def test_the_experiments_write_every_table_and_the_plot(tmp_path):
     assert cells["hier-gru"] == cells["+ recency"] == cells["0.7"]
     assert float(cells["query_sim"]) > float(cells["lead3"])
     assert (tmp_path / "lambda.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_the_benchmarks_record_has_the_size_asked_for(tmp_path):
-    record = benchmark_queries.gather(write(tmp_path / "rows.jsonl.xz", RECORDS), 13)
-    assert len(parse_record(record).sentences) == 13
