@@ -22,7 +22,7 @@ def test_a_converted_bart_keeps_its_function(tmp_path, experts, shape):
     ours, theirs = (one(**inputs).logits.log_softmax(-1) for one in (model, bart))
     assert torch.kl_div(ours, theirs, log_target=True).sum(-1).mean() < 1e-3
     card = (out / "README.md").read_text()
-    assert "starts as the function of its base" in card
+    assert "its outputs are those of its base" in card
     assert base_folder("bart") not in card
     assert [path.name for path in out.parent.iterdir()] == ["out"]
 
