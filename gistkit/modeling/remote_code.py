@@ -6,12 +6,15 @@ entry imports into its module cache, so a model loaded from there can be saved a
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .model_types import MODEL_TYPES
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 IN_LIBRARY = __package__ == "gistkit.modeling"  # and not running as remote code
 _OWN_IMPORT = re.compile(r"^(?P<start> *from )(?P<module>\.[\w.]*|gistkit[\w.]*)(?= import )", re.MULTILINE)
@@ -24,6 +27,11 @@ try:
 except ImportError:
 {beside}
 '''
+
+
+def not_exported(method: Function) -> Function:
+    """Marks a method that saved code can go without."""
+    return method
 
 
 def flat_name(module: str) -> str:

@@ -15,7 +15,6 @@ from gistkit.evaluation.rouge import TOKENIZERS, RougeScorer, choose_tokenizer
 from gistkit.modeling.budgets import summary_text
 from gistkit.modeling.hier_gru.layers import masked_mean
 from gistkit.modeling.hier_gru.scoring import choose, weigh_parts
-from gistkit.modeling.kernels.state_cache import StateCache
 from gistkit.records import Record, parse_record
 
 #: The word budget of each set, and of each kind of record that derive_queries.py makes.
@@ -82,11 +81,9 @@ def score_cases(model: Any, processor: Any, rows: Sequence[Mapping[str, Any]], m
         kept = (name for name in (*_COLUMNS, "word_ids") if name in batch)
         case = Case(record, max_words, {name: batch[name][0] for name in kept})
         batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
-        if not (cases and cases[-1].record.documents == record.documents):  # kept for their next queries
-            if model.config.dense_retrieval:
-                encodings = model.encode_sentences(batch["input_ids"][0], batch["attention_mask"][0])
-            elif model.device.type == "cpu":
-                model.remembered = StateCache(10**6, rounded=False)
+        same_documents = cases and cases[-1].record.documents == record.documents
+        if model.config.dense_retrieval and not same_documents:  # kept for their next queries
+            encodings = model.encode_sentences(batch["input_ids"][0], batch["attention_mask"][0])
         output = model.generate(
             **batch, max_words=max_words, encodings=encodings, return_dict_in_generate=True
         )
@@ -96,7 +93,6 @@ def score_cases(model: Any, processor: Any, rows: Sequence[Mapping[str, Any]], m
         if model.config.frozen_encoder:
             case.neural["untrained"] = encoder_cosines(model, batch, encodings)
         cases.append(case)
-    model.remembered = None
     return cases
 
 

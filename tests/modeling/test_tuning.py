@@ -2,7 +2,7 @@ import pytest
 import torch
 from tiny.writers import save_tiny_chat, save_tiny_t5
 
-from gistkit.modeling.kernels import tuning
+from gistkit.modeling.kernels import packed_products, tuning
 from gistkit.modeling.kernels.packed_products import is_supported
 from gistkit.modeling.pretrained import load_writer
 
@@ -12,9 +12,9 @@ pytestmark = pytest.mark.skipif(not is_supported("float32"), reason="this CPU ha
 @pytest.mark.parametrize("save", [save_tiny_t5, save_tiny_chat])
 def test_a_tuned_model_writes_the_same_tokens_and_packs_each_weight_once(save, tmp_path, monkeypatch):
     model, _ = load_writer(save(tmp_path))
-    ids, packed, pack = torch.tensor([[5, 9, 70, 33, 2]]), [], tuning.pack
+    ids, packed, pack = torch.tensor([[5, 9, 70, 33, 2]]), [], packed_products.pack
     stock = model.generate(ids, min_new_tokens=8, max_new_tokens=8)
-    monkeypatch.setattr(tuning, "pack", lambda *arguments: packed.append(1) or pack(*arguments))
+    monkeypatch.setattr(packed_products, "pack", lambda *given, loud: packed.append(1) or pack(*given))
     tuning.tune(model, "float32")
     assert torch.equal(model.generate(ids, min_new_tokens=8, max_new_tokens=8), stock)
     assert len(packed) == sum(isinstance(module, torch.nn.Linear) for module in model.modules())

@@ -1,28 +1,18 @@
 """BertExt (Liu and Lapata, 2019): an encoder reads the sentences, and layers above it score them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import GenerationConfig
-from transformers.utils import ModelOutput
+from transformers.modeling_outputs import MultipleChoiceModelOutput
 
-from gistkit.modeling.base import IGNORED, GistPreTrainedModel
-from gistkit.modeling.encoders.pooling import make_encoder, pool_windows
+from gistkit.modeling.base import IGNORED
+from gistkit.modeling.encoders.base import EncoderBasedModel
 
 from .configuration import BertExtConfig
 
 FEATURES = 8  # The processor's numbers for each sentence. The first is its place in its document.
-
-
-@dataclass
-class BertExtOutput(ModelOutput):
-    """`logits` is (batch, sentences). Padding has the lowest float."""
-
-    loss: Tensor | None = None
-    logits: Tensor | None = None
 
 
 class SentenceLayer(nn.Module):
@@ -47,17 +37,13 @@ class SentenceLayer(nn.Module):
         return states + self.dropout(self.ffn_out(functional.gelu(self.ffn_in(self.ffn_norm(states)))))
 
 
-class BertExtScorer(GistPreTrainedModel):
+class BertExtScorer(EncoderBasedModel):
     """Scores every sentence of a document, in time and memory that are linear in its length."""
 
     config: BertExtConfig
-    accepts_loss_kwargs = True
-    supports_gradient_checkpointing = True
-    _supports_sdpa = True
 
     def __init__(self, config: BertExtConfig) -> None:
         super().__init__(config)
-        self.encoder = make_encoder(config.encoder_config)
         hidden = self.encoder.config.hidden_size
         size = config.sentence_size or hidden
         if size % 2 or size % config.sentence_heads:
@@ -72,11 +58,7 @@ class BertExtScorer(GistPreTrainedModel):
         self.layers = nn.ModuleList(SentenceLayer(size, config) for _ in range(config.sentence_layers))
         self.norm = nn.LayerNorm(size)
         self.score = nn.Linear(size, 1)
-        self.generation_config = GenerationConfig()
         self.post_init()
-
-    def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()
 
     def forward(
         self,
@@ -86,8 +68,9 @@ class BertExtScorer(GistPreTrainedModel):
         trigram_ids: Tensor | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
-    ) -> BertExtOutput:
-        """
+    ) -> MultipleChoiceModelOutput:
+        """Give logits (batch, sentences), in which padding has the lowest float.
+
         Args:
             input_ids: (batch, windows, tokens). A window holds whole sentences, each as [CLS] ... [SEP].
             sentence_ids: (batch, windows, tokens). Each token's sentence; -1 is padding.
@@ -115,7 +98,7 @@ class BertExtScorer(GistPreTrainedModel):
             )
             items = labelled.sum() if num_items_in_batch is None else num_items_in_batch
             loss = (losses * labelled).sum() / items
-        return BertExtOutput(loss=loss, logits=logits.masked_fill(~present, torch.finfo(logits.dtype).min))
+        return MultipleChoiceModelOutput(loss, logits.masked_fill(~present, torch.finfo(logits.dtype).min))
 
     @torch.no_grad()
     def generate(
@@ -156,8 +139,8 @@ class BertExtScorer(GistPreTrainedModel):
         has_types = self.config.interval_segments and getattr(self.encoder.config, "type_vocab_size", 0) > 1
         types = (numbers - numbers[:, :1]) % 2 if has_types else None
         weights = firsts if self.config.pooling == "cls" else mask
-        return pool_windows(
-            self.encoder, input_ids.flatten(0, 1), mask.long(), groups, weights, len(input_ids) * count, types
+        return self._pool_windows(
+            input_ids.flatten(0, 1), mask.long(), groups, weights, len(input_ids) * count, types
         )
 
     def _relate(self, states: Tensor, present: Tensor) -> Tensor:

@@ -1,22 +1,21 @@
 """Top-1 experts, and the loss that balances them."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers.activations import ACT2FN
 
-from gistkit.modeling.kernels.packed_products import Packable
-
 from .configuration import GuidedMoEConfig
 
 
-class Experts(Packable):
+class Experts(nn.Module):
     """Y = P_i * E_i(z), for the expert i that the router finds most probable. No token is dropped.
 
     The experts are fused into 3-D parameters, so that an idle one still has a gradient under DDP.
     """
-
-    pairs = (("up_proj", "up_bias"), ("down_proj", "down_bias"))
 
     def __init__(self, config: GuidedMoEConfig) -> None:
         super().__init__()
@@ -32,9 +31,8 @@ class Experts(Packable):
     def forward(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
         """The output, and the router's probabilities [rows, length, experts]."""
         tokens = hidden.flatten(0, 1)  # [tokens, width]
-        router = self._parameters.get("router")  # read directly, so that the packed experts are kept
         with torch.autocast(tokens.device.type, enabled=False):
-            logits = F.linear(tokens.float(), (self.router if router is None else router).float())
+            logits = F.linear(tokens.float(), self.router.float())
         probabilities = logits.softmax(-1)
         gate, choice = probabilities.max(-1)
         if tokens.is_cpu:
@@ -49,20 +47,24 @@ class Experts(Packable):
     def one_by_one(self, tokens: Tensor, choice: Tensor) -> Tensor:
         """Each expert takes its own tokens. It asks the device how many they are, so it suits a CPU."""
         order = choice.argsort(stable=True)
-        packed = self.products(tokens)
-        # Unbound at once: indexing would make a gradient of the whole stack for each expert.
-        plain = [] if packed else [getattr(self, name).unbind() for pair in self.pairs for name in pair]
-        outputs = []
-        for i, own in enumerate(tokens[order].split(choice.bincount().tolist())):
-            if not len(own):
-                continue
-            if packed:
-                outputs.append(packed[1][i](self.activation(packed[0][i](own))))
-            else:
-                up, up_bias, down, down_bias = (stack[i] for stack in plain)
-                inner = self.dropout(self.activation(F.linear(own, up, up_bias)))
-                outputs.append(F.linear(inner, down, down_bias))
+        groups = tokens[order].split(choice.bincount().tolist())
+        outputs = [
+            down(self.dropout(self.activation(up(own))))
+            for own, up, down in zip(groups, *self.products(tokens), strict=False)
+            if len(own)
+        ]
         return torch.cat(outputs)[order.argsort()]
+
+    def products(self, tokens: Tensor) -> list[list[Callable[[Tensor], Tensor]]]:
+        """Each expert's up projection, and each one's down projection, as functions."""
+        # Unbound at once: indexing would make a gradient of the whole stack for each expert.
+        return [
+            [
+                partial(F.linear, weight=w, bias=b)
+                for w, b in zip(weights.unbind(), biases.unbind(), strict=True)
+            ]
+            for weights, biases in ((self.up_proj, self.up_bias), (self.down_proj, self.down_bias))
+        ]
 
     def grouped(self, tokens: Tensor, choice: Tensor) -> Tensor:
         """Two grouped products for all the experts. The casts are here because they ignore autocast."""

@@ -3,11 +3,14 @@
 from contextvars import ContextVar
 from typing import Any
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
 from transformers import GenerationMixin
 from transformers.generation.utils import ALL_CACHE_NAMES, GenerationMode
 
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
+
+from .stacks import GuidedDecoder, GuidedEncoderOutput
 
 CACHE_NAME = ALL_CACHE_NAMES[0]  # "past_key_values" in transformers 5.17, "cache" later
 
@@ -18,6 +21,33 @@ class GuidedGenerationMixin(GenerationMixin):
     """The few hooks that give `generate()` a DecodingCache, and tell the cache which inputs are finished."""
 
     device: Any
+    decoder: GuidedDecoder
+    lm_head: nn.Linear
+
+    def _new_cache(self, max_steps: int, stop_ids: Tensor | None) -> DecodingCache:
+        return DecodingCache(max_steps, self.device.type != "cpu", stop_ids)
+
+    def _next_logits(self, ids: Tensor, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
+        """The logits [rows, 1, vocabulary] that follow the summaries `ids`. Finished inputs leave first."""
+        assert encoded.document is not None
+        inputs = len(encoded.document.states)
+        if cache.steps == 0:
+            cache.start(inputs, len(ids) // inputs, encoded.document.states)
+            cache.prompt_length = ids.shape[1]
+        elif cache.stop_ids is not None and not cache.fixed:
+            stopped = torch.isin(ids[:, cache.prompt_length :], cache.stop_ids).any(1)
+            cache.release(stopped.view(inputs, -1).all(1))
+        logits = self._step_logits(ids, encoded, cache)
+        if len(logits) == len(ids):
+            return logits
+        everyone = logits.new_zeros(inputs, cache.beams, logits.shape[-1])  # search ignores the finished
+        everyone[cache.inputs] = logits.view(len(cache.inputs), cache.beams, -1)
+        return everyone.view(len(ids), 1, -1)
+
+    def _step_logits(self, ids: Tensor, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
+        for length in range(cache.steps + 1, ids.shape[1] + 1):
+            hidden = self.decoder.step(ids[:, :length], encoded, cache)
+        return self.lm_head(hidden)
 
     def _prepare_cache_for_generation(
         self,
@@ -31,8 +61,7 @@ class GuidedGenerationMixin(GenerationMixin):
             raise ValueError("This model keeps its own cache: it takes no other, and no assistant model.")
         if generation_config.use_cache is not False:
             stop_ids = generation_config._eos_token_tensor if generation_config.num_beams == 1 else None
-            fixed = self.device.type != "cpu"
-            model_kwargs[CACHE_NAME] = DecodingCache(generation_config.max_length, fixed, stop_ids)
+            model_kwargs[CACHE_NAME] = self._new_cache(generation_config.max_length, stop_ids)
 
     def prepare_inputs_for_generation(self, input_ids: Tensor, **kwargs: Any) -> dict[str, Any]:
         """The decoder gets the whole summary so far, which steering reads; the cache says what is new."""

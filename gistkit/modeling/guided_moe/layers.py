@@ -11,7 +11,7 @@ from gistkit.modeling.kernels.decoding_cache import DecodingCache
 from .configuration import GuidedMoEConfig
 from .experts import Experts
 
-CPU_TOKENS = 384  # A CPU feeds forward so many tokens at a time: smaller temporaries are quicker.
+CPU_TOKENS = 384  # On a CPU, a feed-forward block is faster when it takes only so many tokens at a time.
 
 
 def norm(config: GuidedMoEConfig) -> nn.LayerNorm:
@@ -82,10 +82,6 @@ class EncoderLayer(GradientCheckpointingLayer):
         hidden = self.self_norm(hidden + self.dropout(self.self_attn(hidden, bias=bias)))
         return self.final_norm(hidden + self.dropout(self.ffn(hidden)))
 
-    def widening(self) -> tuple[nn.LayerNorm, nn.Module]:
-        """The norm before the feed-forward block, and the module that reads it."""
-        return self.self_norm, self.ffn.fc1
-
 
 class DecoderLayer(GradientCheckpointingLayer):
     """Self-attention, attention over the guidance H, attention over the document X, then the experts."""
@@ -122,7 +118,3 @@ class DecoderLayer(GradientCheckpointingLayer):
         hidden = self.cross_norm(hidden + self.dropout(read))
         output, routing = self.experts(hidden) if self.has_experts else (self.ffn(hidden), None)
         return self.final_norm(hidden + self.dropout(output)), routing
-
-    def widening(self) -> tuple[nn.LayerNorm, nn.Module]:
-        """The norm before the feed-forward block, and the module that reads it."""
-        return self.cross_norm, self.experts if self.has_experts else self.ffn.fc1

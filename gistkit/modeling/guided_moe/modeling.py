@@ -1,11 +1,8 @@
 """GuidedMoESummarizer (Wei and Wang, 2024): an abstractive summarizer that key sentences steer."""
 
-import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -15,26 +12,14 @@ from transformers.utils import ModelOutput
 
 from gistkit.modeling.base import IGNORED, GistPreTrainedModel
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
-from gistkit.modeling.kernels.drafting import Lookahead, continuation
-from gistkit.modeling.kernels.outliers import loud_channels
-from gistkit.modeling.kernels.packed_products import (
-    PRECISIONS,
-    UNPACKED,
-    Linear,
-    Packable,
-    is_supported,
-    set_packable,
-)
-from gistkit.modeling.placement import is_placed
+from gistkit.modeling.kernels.graph_replay import ReplayingCache
+from gistkit.modeling.remote_code import not_exported
 
 from .configuration import GuidedMoEConfig
 from .experts import Experts, balance
 from .generation import GuidedGenerationMixin
+from .speedups import drafted_logits, pack_weights
 from .stacks import GuidedDecoder, GuidedEncoder, GuidedEncoderOutput
-
-logger = logging.getLogger("gistkit")
-
-PACKING_THREADS = 4  # FBGEMM packs a weight on one thread.
 
 
 @dataclass
@@ -49,7 +34,7 @@ class GuidedMoEOutput(ModelOutput):
 class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
     """Encoders for the document and its guidance, and a decoder with guidance attention and experts."""
 
-    #: On a CPU, a search of one input with one beam scores so many tokens of the source ahead. 0 is none.
+    #: How many tokens a greedy search of one input drafts from its source, on a CPU. 0 switches that off.
     draft_tokens = 5
 
     config_class = GuidedMoEConfig
@@ -147,79 +132,31 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
         balance_loss = self.config.balance_weight * imbalance * real.sum() / total
         return GuidedMoEOutput(loss=loss + balance_loss, logits=logits, balance_loss=balance_loss)
 
-    def _next_logits(self, ids: Tensor, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
-        assert encoded.document is not None
-        inputs = len(encoded.document.states)
-        if cache.steps == 0:
-            cache.start(inputs, len(ids) // inputs, encoded.document.states)
-            cache.prompt_length = ids.shape[1]
-        elif cache.stop_ids is not None and not cache.fixed:
-            stopped = torch.isin(ids[:, cache.prompt_length :], cache.stop_ids).any(1)
-            cache.release(stopped.view(inputs, -1).all(1))
-        if self.draft_tokens and len(ids) == 1 and not cache.fixed and encoded.document.ids is not None:
-            return self._foreseen_logits(ids, encoded.document.ids[0].tolist(), encoded, cache)
-        for length in range(cache.steps + 1, ids.shape[1] + 1):
-            hidden = self.decoder.step(ids[:, :length], encoded, cache)
-        logits = self.lm_head(hidden)
-        if len(logits) == len(ids):
-            return logits
-        everyone = logits.new_zeros(inputs, cache.beams, logits.shape[-1])  # search ignores the finished
-        everyone[cache.inputs] = logits.view(len(cache.inputs), cache.beams, -1)
-        return everyone.view(len(ids), 1, -1)
-
-    def _foreseen_logits(
-        self, ids: Tensor, source: list[int], encoded: GuidedEncoderOutput, cache: DecodingCache
-    ) -> Tensor:
-        summary = ids[0].tolist()
-        if cache.lookahead is None or cache.lookahead.after(summary) is None:
-            room = min(cache.max_steps, self.config.max_position_embeddings) - len(summary)
-            guessed = summary + continuation(source, summary, max(0, min(self.draft_tokens, room)))
-            start = 0 if cache.lookahead is None else len(summary) - 1
-            hidden = self.decoder.run(ids.new_tensor([guessed]), start, encoded, cache)
-            cache.lookahead = Lookahead(guessed, self.lm_head(hidden[:, len(summary) - 1 - start :]))
-        return cache.lookahead.after(summary)
-
+    @not_exported
     def tune(
         self,
         precision: str | None = "float32",
         read: Callable[[str], Tensor] | None = None,
         brief: bool = False,
-    ) -> Any:
+    ) -> Self:
         """Generate on the CPU with weights packed at this precision; None undoes it. Returns the model.
 
-        The parameters stay as they are. `read` gives a parameter's value by its name: see `Packable.pack`.
+        The parameters stay as they are. `read` gives a parameter's value by its name, such as from its file.
         `brief` packs less, and in the background, for a model that will write only a summary or two.
         """
-        if precision not in (*PRECISIONS, None):
-            raise ValueError(f"Unknown precision {precision!r}: choose one of {', '.join(PRECISIONS)}.")
-        if precision not in ("float32", None) and not is_supported(str(precision)):
-            logger.warning("This CPU has no fast %s arithmetic, so the model runs in float32.", precision)
-            precision = "float32"
-        usable = precision if precision and is_supported(precision) and not is_placed(self) else None
-        set_packable(self, usable is not None)
-        modules = {name: module for name, module in self.named_modules() if isinstance(module, Packable)}
-        for module in modules.values():
-            module.precision, module._products = usable, None
-        if brief and usable == "float32":
-            for module in self._run_once():
-                module.precision = UNPACKED
-        if usable == "int8":
-            for layer in (*self.encoder.layers, *self.encoder.guidance_layers, *self.decoder.layers):
-                norm, reader = layer.widening()
-                reader.loud = partial(loud_channels, norm)
-        if read and usable:
-            pool = ThreadPoolExecutor(min(PACKING_THREADS, torch.get_num_threads()))
-            for name, module in modules.items():
-                if module.precision == usable:
-                    module.pack_on(pool, partial(_read_within, read, name))
-            pool.shutdown(wait=not brief)
+        pack_weights(self, precision, read, brief)
         return self
 
-    def _run_once(self) -> list[Packable]:
-        """The products that a summary needs only once, so that packing them first would save nothing."""
-        reading: list[Any] = [layer.cross_attn for layer in self.decoder.layers]
-        modules = [*self.encoder.modules(), *(m for one in reading for m in (one.k_proj, one.v_proj))]
-        return [module for module in modules if isinstance(module, Linear)]
+    @not_exported
+    def _new_cache(self, max_steps: int, stop_ids: Tensor | None) -> DecodingCache:
+        if self.device.type == "cuda":
+            return ReplayingCache(max_steps, self.decoder)
+        return super()._new_cache(max_steps, stop_ids)
+
+    @not_exported
+    def _step_logits(self, ids: Tensor, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
+        drafted = drafted_logits(self, ids, encoded, cache)
+        return super()._step_logits(ids, encoded, cache) if drafted is None else drafted
 
     def pop_expert_load(self) -> Tensor | None:
         """Each expert's share [layers, experts] of the labelled tokens since the last call."""
@@ -244,7 +181,3 @@ class GuidedMoESummarizer(GistPreTrainedModel, GuidedGenerationMixin):
                 init.normal_(weight, std=self.config.init_std)
             init.zeros_(module.up_bias)
             init.zeros_(module.down_bias)
-
-
-def _read_within(read: Callable[[str], Tensor], module: str, name: str) -> Tensor:
-    return read(f"{module}.{name}")

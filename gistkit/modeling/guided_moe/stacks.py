@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from transformers.utils import ModelOutput
 
 from gistkit.modeling.kernels.decoding_cache import DecodingCache, Memory, hide
-from gistkit.modeling.kernels.graph_replay import can_capture, capture
+from gistkit.modeling.remote_code import not_exported
 
 from .configuration import GuidedMoEConfig
 from .layers import DecoderLayer, EncoderLayer, norm
@@ -137,12 +137,9 @@ class GuidedDecoder(Stack):
         def run(last: Tensor, *biases: Tensor) -> Tensor:
             return self._layers(self.embed(last.reshape(-1, 1), cache.position), encoded, cache, *biases)[0]
 
-        if cache.steps == 2 and self._can_capture(ids):
-            cache.replay = capture(run, *arguments, weights=self.parameters())
-        if cache.replay and not cache.replay.is_current():
-            cache.replay = None
-        return (cache.replay or run)(*arguments)
+        return cache.run_step(run, *arguments)
 
+    @not_exported
     def run(self, ids: Tensor, start: int, encoded: GuidedEncoderOutput, cache: DecodingCache) -> Tensor:
         """The states of one summary's tokens from `start` on. The cache has seen those before."""
         length = ids.shape[1]
@@ -151,14 +148,6 @@ class GuidedDecoder(Stack):
         biases = [bias[:, :, start - length :] for bias in self._biases(ids, encoded, last_only=False)]
         hidden = self.embed(ids[:, start:], torch.arange(start, length, device=ids.device))
         return self._layers(hidden, encoded, cache, *biases)[0]
-
-    def _can_capture(self, ids: Tensor) -> bool:
-        """Hooks, as on offloaded or sharded weights, and autocast's cache of casts cannot be replayed."""
-        if not can_capture(ids.device) or self.training or torch.is_autocast_enabled("cuda"):
-            return False
-        return not any(
-            hasattr(m, "_hf_hook") or m._forward_hooks or m._forward_pre_hooks for m in self.modules()
-        )
 
     def _biases(self, ids: Tensor, encoded: GuidedEncoderOutput, last_only: bool) -> list[Tensor]:
         assert encoded.document is not None

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from gistkit.modeling.encoders.building import change_settings, fill_weights
+from gistkit.modeling.encoders.building import fill_weights, load_encoder
 
 from .configuration import HierGRUConfig
 from .features import FEATURE_SETS
@@ -27,34 +27,24 @@ def build(
     processor: dict[str, Any],
     records: Iterable[Mapping[str, Any]] | None = None,
 ) -> tuple[HierGRUQueryScorer, HierGRUProcessor]:
-    """`base` is any BERT-like checkpoint. The baselines keep its word embeddings and none of its layers.
-
-    `config["encoder_config"]` changes the base's settings: fewer `num_hidden_layers` keep its lower layers.
-    """
-    if base is None:
-        raise ValueError("A hier_gru model needs a base: the name or folder of a BERT-like encoder.")
-    encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32")
-    if encoder.config.is_encoder_decoder:
-        raise ValueError(f"{base} has a decoder: a hier_gru model needs a BERT-like encoder as its base.")
+    """`base` is any BERT-like checkpoint. The baselines keep its word embeddings and none of its layers."""
     changes = config.get("encoder_config") or {}
     if baseline := config.get("variant", "hier_gru") != "hier_gru":
         changes = changes | {"num_hidden_layers": 0}
-    if changes:
-        change_settings(encoder.config, changes, base)
-        pretrained, encoder = encoder, AutoModel.from_config(encoder.config)
-        fill_weights(encoder, pretrained, base)
-    encoder.requires_grad_(not baseline)
-    attention = encoder.config._attn_implementation  # a new config would reset its encoder's
-    tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
+    encoder, tokenizer = load_encoder(base, revision, changes)
     config, reranker = config | {"encoder_config": encoder.config}, None
     if config.get("reranker"):
         reranker, separator = _load_reranker(config["reranker"], config.get("reranker_revision"), tokenizer)
         config |= {"reranker_config": reranker.config, "reranker_separator": separator}
-    settings = HierGRUConfig(**config, attn_implementation=attention)
+    settings = HierGRUConfig(**config)
     sets = {width: number for number, width in FEATURE_SETS.items()}
     processor = {"feature_set": sets.get(settings.num_features, max(FEATURE_SETS)), **processor}
-    model = HierGRUQueryScorer(settings, encoder, reranker).eval()
+    model = HierGRUQueryScorer(settings).eval()
+    fill_weights(model.encoder, encoder)
+    if baseline:
+        model.encoder.requires_grad_(False)
     if reranker is not None:
+        fill_weights(model.reranker, reranker)
         model.probes = fit_probes(partial(_meanings, model, tokenizer))
     return model, HierGRUProcessor(tokenizer, **processor)
 

@@ -1,20 +1,22 @@
 """HierGRUQueryScorer: scores the sentences of many documents for a query (Zeng et al.)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from tqdm.auto import tqdm
-from transformers import AutoModel, AutoModelForSequenceClassification, GenerationConfig
+from transformers import AutoModelForSequenceClassification
 from transformers import initialization as init
+from transformers.modeling_outputs import MultipleChoiceModelOutput
 from transformers.utils import ModelOutput
 
-from gistkit.modeling.base import IGNORED, GistPreTrainedModel
+from gistkit.modeling.base import IGNORED
+from gistkit.modeling.encoders.base import EncoderBasedModel
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
-from gistkit.modeling.kernels.state_cache import StateCache
+from gistkit.modeling.remote_code import not_exported
 
 from .configuration import HierGRUConfig
 from .layers import (
@@ -30,16 +32,9 @@ from .losses import hide_terms, hinge_loss, listwise_loss, sample_windows
 from .reranking import answer_part, weigh_answers
 from .retrieval import dense_features
 from .scoring import choose, weigh_parts
+from .state_cache import StateCache
 
 UNSCORED = -1e4
-
-
-@dataclass
-class HierGRUOutput(ModelOutput):
-    """`logits` [batch, sentences] are the network's scores; padding and unsampled sentences get -10,000."""
-
-    loss: Tensor | None = None
-    logits: Tensor | None = None
 
 
 @dataclass
@@ -55,21 +50,14 @@ class HierGRUSelection(ModelOutput):
     evidence: Tensor | None = None
 
 
-class HierGRUQueryScorer(GistPreTrainedModel):
+class HierGRUQueryScorer(EncoderBasedModel):
     """A pretrained encoder, a word BiGRU with attention, and a sentence BiGRU that attends to the query."""
 
     config_class = HierGRUConfig
     base_model_prefix = "hier_gru"
-    accepts_loss_kwargs = True
-    supports_gradient_checkpointing = True
-    _supports_sdpa = True
 
-    def __init__(self, config: HierGRUConfig, encoder: Any = None, reranker: Any = None) -> None:
-        """`encoder` and `reranker` are pretrained ones to start from."""
+    def __init__(self, config: HierGRUConfig) -> None:
         super().__init__(config)
-        self.encoder: Any = encoder or AutoModel.from_config(config.encoder_config)
-        if hasattr(self.encoder, "pooler"):
-            self.encoder.pooler = None
         self.words: nn.Module
         self.sentences: nn.Module
         if config.variant == "hier_gru":
@@ -78,12 +66,12 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         else:
             self.words = WordConvolution(config, self.get_input_embeddings().embedding_dim)
             self.sentences = SentencePooling(config)
-        self.reranker: Any = reranker
-        if config.reranker and reranker is None:
+        self.reranker: Any = None
+        if config.reranker:
             self.reranker = AutoModelForSequenceClassification.from_config(config.reranker_config)
-        if config.reranker:  # the weights and bias that tell a query's kind, which the builder fits
+            # The weights and bias that tell a query's kind. The builder fits them.
             self.probes: Tensor = nn.Buffer(torch.zeros(2, self.encoder.config.hidden_size + 1))
-        self.generation_config = GenerationConfig(max_length=config.summary_sentences)
+        self.generation_config.max_length = config.summary_sentences
         self.remembered: StateCache | None = None
         self.post_init()
         self._freeze()
@@ -106,8 +94,9 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             for parameter in module.parameters(recurse=False):
                 init.uniform_(parameter, -bound, bound)
 
-    def get_input_embeddings(self) -> nn.Embedding:
-        return self.encoder.get_input_embeddings()
+    @not_exported
+    def _linear_kernels(self) -> AbstractContextManager[object]:
+        return onednn_linear(self.device)
 
     def forward(
         self,
@@ -124,9 +113,10 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         gains: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
         word_ids: Tensor | None = None,
-    ) -> HierGRUOutput:
+    ) -> MultipleChoiceModelOutput:
         """`input_ids` are [batch, sentences, tokens]; `labels` [batch, positives] are sentence indices.
 
+        The logits [batch, sentences] are the scores. Padding and unsampled sentences get -10,000.
         `term_ids`, `word_ids`, `word_counts` and `fragments` are for `generate()`, which gets the same batch.
         """
         config = self.config
@@ -142,7 +132,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         read = self._read(input_ids, attention_mask, query_input_ids, query_attention_mask, mask)
         logits = self._score(*read, query_attention_mask[:, :1].bool(), features, mask)
         if labels is None:
-            return HierGRUOutput(logits=logits)
+            return MultipleChoiceModelOutput(logits=logits)
 
         if config.objective == "hinge":
             losses = hinge_loss(logits, positive, mask, config.margin, sample=self.training)
@@ -152,7 +142,7 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             losses = listwise_loss(logits, gains, mask, config.gain_power)
         items = (labels != IGNORED).sum(1)
         total = items.sum().clamp(min=1) if num_items_in_batch is None else num_items_in_batch
-        return HierGRUOutput(loss=(losses * items).sum() / total, logits=logits)
+        return MultipleChoiceModelOutput(loss=(losses * items).sum() / total, logits=logits)
 
     def _score(
         self,
@@ -206,14 +196,13 @@ class HierGRUQueryScorer(GistPreTrainedModel):
         self, ids: Tensor, tokens: Tensor, match: Callable[..., Tensor] | None = None
     ) -> list[Tensor]:
         """Words to sentences, a chunk of about equally long sentences at a time."""
-        lengths, order = tokens.sum(1).sort(descending=True, stable=True)
-        chunks = []
-        for start, end, width in self._chunks(lengths.tolist()):
-            rows = order[start:end]
+        order, chunks = [], []
+        for rows, width in self._batches(tokens.sum(1), self.config.chunk_tokens):
+            order.append(rows)
             present = tokens[rows, :width]
             words = self._embed(ids[rows, :width], present)  # [chunk, tokens, hidden]
             chunks.append(self._read_words(words, present) + ([match(rows, words, present)] if match else []))
-        return [torch.cat(parts)[order.argsort()] for parts in zip(*chunks, strict=True)]
+        return [torch.cat(parts)[torch.cat(order).argsort()] for parts in zip(*chunks, strict=True)]
 
     def _read_words(self, words: Tensor, mask: Tensor) -> list[Tensor]:
         """Each text's vector from the word GRU and, for the features, its meaning: the encoder's mean."""
@@ -238,27 +227,13 @@ class HierGRUQueryScorer(GistPreTrainedModel):
             return self.get_input_embeddings()(ids)
         if self.training and self.config.frozen_encoder:
             self.encoder.eval()
-            self.remembered = self.remembered or StateCache(self.config.cache_tokens, rounded=True)
+            self.remembered = self.remembered or StateCache(self.config.cache_tokens)
         return self.remembered.read(self.encode, ids, mask) if self.remembered else self.encode(ids, mask)
 
     def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
         """[sentences, tokens, hidden]: the encoder's token vectors."""
-        with onednn_linear(ids.device):
+        with self._linear_kernels():
             return self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-
-    def _chunks(self, lengths: list[int]) -> Iterator[tuple[int, int, int]]:
-        """Start, end and width of each chunk of the falling `lengths`, with progress if it takes long."""
-        budget = self.config.chunk_tokens * (1 if self.device.type == "cpu" else 8)
-        quiet = True if self.training else None
-        with tqdm(
-            total=sum(lengths), desc="Scoring", unit=" tokens", delay=2, leave=False, disable=quiet
-        ) as bar:
-            start = 0
-            while start < len(lengths):
-                end = min(len(lengths), start + max(1, budget // lengths[start]))
-                yield start, end, lengths[start]
-                bar.update(sum(lengths[start:end]))
-                start = end
 
     @torch.no_grad()
     def generate(
@@ -307,7 +282,8 @@ class HierGRUQueryScorer(GistPreTrainedModel):
                 own, cosines = mask[row], torch.cosine_similarity(meanings[row], query[1][row, None])
                 asking = query_input_ids[row, query_attention_mask[row].bool()].tolist()
                 text = (column[row, own] for column in (input_ids, attention_mask, features, fragments))
-                fits = weigh_answers(self.reranker, self.config, asking, cosines, *text)
+                with self._linear_kernels():
+                    fits = weigh_answers(self.reranker, self.config, asking, cosines, *text)
                 answers[row, own], evidence[row] = answer_part(self.config, fits), fits.max()
             if max_words is not None:  # a summary of a subject should cover it, and not repeat its name
                 answers *= question[:, None] > self.config.question_threshold

@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from gistkit.modeling.kernels.onednn_linear import onednn_linear
-
 from .configuration import HierGRUConfig
 from .features import OPENING, SIMILARITY
 
@@ -65,6 +63,5 @@ def rerank(reranker: Any, pairs: list[list[int]], query_length: int) -> Tensor:
         inputs = {"input_ids": ids, "attention_mask": (places < sizes[:, None]).to(ids)}
         if getattr(reranker.config, "type_vocab_size", 1) > 1:
             inputs["token_type_ids"] = (places >= query_length).to(ids)
-        with onednn_linear(ids.device):
-            logits.append(reranker(**inputs).logits[:, 0].float())
+        logits.append(reranker(**inputs).logits[:, 0].float())
     return torch.cat(logits)[order.argsort()]

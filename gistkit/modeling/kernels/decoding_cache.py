@@ -9,8 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .graph_replay import Replay
-
 Project = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 
@@ -45,7 +43,6 @@ class DecodingCache:
     def __init__(self, max_steps: int, fixed: bool, stop_ids: Tensor | None = None) -> None:
         self.max_steps, self.fixed, self.stop_ids = max_steps, fixed, stop_ids
         self.steps = self.prompt_length = 0
-        self.replay: Replay | None = None
         self.lookahead: Any = None  # what the model has scored beyond the search's last token
         self._own: dict[object, tuple[Tensor, Tensor]] = {}
         self._sources: dict[object, list[tuple[Tensor, Tensor]]] = {}
@@ -62,6 +59,10 @@ class DecodingCache:
         self.position.fill_(self.steps)
         self.ancestry[:, :, self.steps * self.beams : (self.steps + 1) * self.beams] = self._own_slot
         self.steps += 1
+
+    def run_step(self, step: Callable[..., Tensor], *arguments: Tensor) -> Tensor:
+        """Run the decoder's layers for one step. A subclass may replay them as a CUDA graph."""
+        return step(*arguments)
 
     def begin_run(self, start: int, end: int) -> None:
         """Begin these steps at once, and forget any from `start` on. For one beam, and shapes not fixed."""

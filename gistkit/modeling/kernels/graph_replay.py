@@ -13,7 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+
+from .decoding_cache import DecodingCache
 
 logger = logging.getLogger("gistkit")
 
@@ -49,12 +51,34 @@ class Replay:
         return self._output
 
 
+class ReplayingCache(DecodingCache):
+    """Captures the decoder's second step, by when all its memory exists, and replays it from then on."""
+
+    def __init__(self, max_steps: int, decoder: nn.Module) -> None:
+        super().__init__(max_steps, fixed=True)
+        self._decoder = decoder
+        self._replay: Replay | None = None
+
+    def run_step(self, step: Callable[..., Tensor], *arguments: Tensor) -> Tensor:
+        if self.steps == 2 and can_capture(arguments[0].device) and _is_replayable(self._decoder):
+            self._replay = capture(step, *arguments, weights=self._decoder.parameters())
+        if self._replay and not self._replay.is_current():
+            self._replay = None
+        return (self._replay or step)(*arguments)
+
+
+def _is_replayable(decoder: nn.Module) -> bool:
+    """Hooks, as on offloaded or sharded weights, and autocast's cache of casts cannot be replayed."""
+    hooked = (hasattr(m, "_hf_hook") or m._forward_hooks or m._forward_pre_hooks for m in decoder.modules())
+    return not (decoder.training or torch.is_autocast_enabled("cuda") or any(hooked))
+
+
 def can_capture(device: torch.device) -> bool:
     return device.type == "cuda" and device not in _failed and os.environ.get("GISTKIT_CUDA_GRAPHS") != "0"
 
 
 def capture(step: Callable[..., Tensor], *examples: Tensor, weights: Iterable[Tensor] = ()) -> Replay | None:
-    """What does as `step` does on arguments of these shapes, or None if it cannot be captured.
+    """A replay of `step` for arguments of these shapes, or None if it cannot be captured.
 
     `step` has run once before, reads `weights`, and may be repeated without harm.
     """
@@ -82,10 +106,8 @@ def _record(lane: _Lane, step: Callable[..., Tensor], arguments: list[Tensor]) -
     lane.stream.wait_stream(usual)
     try:
         with torch.cuda.stream(lane.stream):
-            if lane.graph is None:
-                step(
-                    *arguments
-                )  # cuBLAS sets up its workspace for this stream, which it cannot while captured
+            if lane.graph is None:  # cuBLAS must set up its workspace for this stream before a capture
+                step(*arguments)
             graph.capture_begin(lane.graph.pool() if lane.graph else None, capture_error_mode="thread_local")
             try:
                 output = step(*arguments)

@@ -11,7 +11,8 @@ import torch
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
-from .packed_products import cpu_has, is_supported
+from .cpu import cpu_has
+from .packed_products import is_supported
 
 
 class _OneDNNLinear(TorchFunctionMode):

@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .cpu import cpu_has
 from .outliers import Packer, Product, sparing_inputs, sparing_outputs
 
 PRECISIONS = ("float32", "bfloat16", "int8")
@@ -26,30 +27,22 @@ TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any n
 _silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
 
 
-def cpu_has(feature: str) -> bool:
-    """Whether the CPU has these instructions, such as "avx512". torch's way to ask is private, and may go."""
-    return bool(getattr(torch.cpu, f"_is_{feature}_supported", bool)())
-
-
 def is_supported(precision: str) -> bool:
     """Whether this build of torch has a fast kernel for the precision on this CPU."""
     return _packer(precision) is not None
 
 
-def pack(
-    weight: Tensor, bias: Tensor, precision: str, brief: bool = False, loud: Tensor | None = None
-) -> Product:
+def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = None) -> Product:
     """`F.linear` with this weight and bias, for float32 inputs. A packed product keeps neither tensor.
 
-    `brief` is for a product that is little used, and so does not repay a slow packing. `loud` names
-    the channels of the input that are too large for int8.
+    `loud` names the channels of the input that are too large for int8.
     """
     if precision == UNPACKED:
         return _unpacked(weight, bias)
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
-    if precision == "float32" and not brief and (scale := _scale_of_halves(weight)):
+    if precision == "float32" and (scale := _scale_of_halves(weight)):
         packer = partial(_pack_halves, scale=scale)
     if precision == "int8":
         packer = partial(sparing_outputs, packer)
@@ -182,25 +175,30 @@ class Packable(nn.Module):
     _products: list[list[Product]] | Future[list[list[Product]]] | None = None
     _stamp: list[tuple[int, int]] | None = None
 
-    def pack(self, read: Callable[[str], Tensor] | None = None) -> None:
-        """Pack now. `read` gives a parameter's value from elsewhere, which leaves a mapped file unread."""
-        self._products, self._stamp = self._packed(read or self.get_parameter), self._current_stamp()
+    def set_precision(self, precision: str | None) -> None:
+        """Pack at this precision when next used. None runs torch's own product."""
+        self.precision, self._products = precision, None
 
     def pack_on(self, pool: Executor, read: Callable[[str], Tensor]) -> None:
-        """Pack in the background. The first product waits for it."""
-        self._products, self._stamp = pool.submit(self._packed, read), self._current_stamp()
+        """Pack in the background, from the values that `read` gives. The first product waits for it."""
+        self._products, self._stamp = pool.submit(self._pack, read), self._current_stamp()
 
-    def _packed(self, read: Callable[[str], Tensor]) -> list[list[Product]]:
+    def _pack(self, read: Callable[[str], Tensor]) -> list[list[Product]]:
         assert self.precision is not None
         products = []
         for names in self.pairs:
-            weight, bias = (read(name).detach() for name in names)
+            weight = read(names[0]).detach()
+            bias = (
+                weight.new_zeros(len(weight))
+                if self._parameters[names[1]] is None
+                else read(names[1]).detach()
+            )
             stack = zip(weight, bias, strict=True) if weight.ndim == 3 else [(weight, bias)]
             loud = self.loud() if self.loud and names == self.pairs[0] else None
             products.append([pack(w, b, self.precision, loud=loud) for w, b in stack])
         return products
 
-    def products(self, x: Tensor) -> list[list[Product]] | None:
+    def packed(self, x: Tensor) -> list[list[Product]] | None:
         """The packed products for this input, by pair and matrix, or None where torch's own must run."""
         if self.precision is None:
             return None
@@ -209,7 +207,7 @@ class Packable(nn.Module):
         if self.training or torch.is_grad_enabled() or parametrized or not plain:
             return None
         if self._products is None or self._stamp != self._current_stamp():
-            self.pack()
+            self._products, self._stamp = self._pack(self.get_parameter), self._current_stamp()
         products = self._products
         if isinstance(products, Future):
             products = self._products = products.result()
@@ -221,7 +219,7 @@ class Packable(nn.Module):
 
     def __getattr__(self, name: str) -> Any:
         # Whoever takes a parameter may write to its `.data`, which leaves no trace; peft's merge does.
-        if self._products is not None and name in self._parameters:
+        if self._products is not None and any(name in pair for pair in self.pairs):
             self._products = None
         return super().__getattr__(name)
 
@@ -235,17 +233,6 @@ class Linear(Packable, nn.Linear):
     pairs = (("weight", "bias"),)
 
     def forward(self, input: Tensor) -> Tensor:
-        if products := self.products(input):
+        if products := self.packed(input):
             return products[0][0](input)
         return F.linear(input, self.weight, self.bias)
-
-
-def set_packable(model: nn.Module, packable: bool) -> None:
-    """Make the model's linear layers packable, or plain again.
-
-    They are plain until then, since quantizers such as bitsandbytes pass over a subclass.
-    """
-    old, new = (nn.Linear, Linear) if packable else (Linear, nn.Linear)
-    for module in model.modules():
-        if type(module) is old and module._parameters.get("bias") is not None:
-            module.__class__ = new

@@ -1,6 +1,6 @@
 """Gives any transformers model the packed products, for generating on the CPU."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, cast
 
@@ -10,7 +10,7 @@ from transformers.activations import NewGELUActivation
 from transformers.generation.candidate_generator import PromptLookupCandidateGenerator
 
 from .drafting import continuation
-from .packed_products import Linear, pack
+from .packed_products import Linear
 
 LOOKUP = {"prompt_lookup_num_tokens": 5, "max_matching_ngram_size": 3}
 DRAFTING_SEQ2SEQ = ("t5", "mt5")  # Those that are known to score several tokens in a step.
@@ -18,16 +18,9 @@ _GREEDY_OPTIONS = {"do_sample", "max_new_tokens", "max_length", "min_length", "n
 
 
 class TunedLinear(Linear):
-    """It may have no bias. Its packed copy outlives a look at its weight, which T5 takes at every step."""
+    """Keeps its packed copy when its weight is read, as T5 does at every step."""
 
     __getattr__ = nn.Module.__getattr__  # type: ignore[assignment]
-
-    def pack(self, read: Callable[[str], Tensor] | None = None) -> None:
-        assert self.precision is not None
-        weight = self.weight.detach()
-        bias = weight.new_zeros(len(weight)) if self.bias is None else self.bias.detach()
-        self._products = [[pack(weight, bias, self.precision)]]
-        self._stamp = self._current_stamp()
 
 
 class SourceLookup(PromptLookupCandidateGenerator):

@@ -1,46 +1,28 @@
 """MatchSum (Zhong et al., 2020): the best summary is the one whose vector is nearest the document's."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
-from transformers import GenerationConfig
-from transformers.utils import ModelOutput
+from transformers.modeling_outputs import MultipleChoiceModelOutput
 
-from gistkit.modeling.base import IGNORED, GistPreTrainedModel
-from gistkit.modeling.encoders.pooling import make_encoder, pool_windows
+from gistkit.modeling.base import IGNORED
+from gistkit.modeling.encoders.base import EncoderBasedModel
 
 from .configuration import MatchSumConfig
 
 NO_MATCH = -2.0  # Below every cosine.
 
 
-@dataclass
-class MatchSumOutput(ModelOutput):
-    """`logits` is (batch, candidates): each candidate's cosine with its document, and -2 for padding."""
-
-    loss: Tensor | None = None
-    logits: Tensor | None = None
-
-
-class MatchSumRanker(GistPreTrainedModel):
+class MatchSumRanker(EncoderBasedModel):
     """Ranks whole candidate summaries. One encoder reads the document, the candidates and the reference."""
 
     config: MatchSumConfig
-    accepts_loss_kwargs = True
-    supports_gradient_checkpointing = True
-    _supports_sdpa = True
 
     def __init__(self, config: MatchSumConfig) -> None:
         super().__init__(config)
-        self.encoder = make_encoder(config.encoder_config)
-        self.generation_config = GenerationConfig()
         self.post_init()
-
-    def get_input_embeddings(self) -> nn.Module:
-        return self.encoder.get_input_embeddings()
 
     def forward(
         self,
@@ -53,8 +35,9 @@ class MatchSumRanker(GistPreTrainedModel):
         reference_mask: Tensor | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
-    ) -> MatchSumOutput:
-        """
+    ) -> MultipleChoiceModelOutput:
+        """Give logits (batch, candidates): each candidate's cosine with its document, and -2 for padding.
+
         Args:
             input_ids, attention_mask: (batch, windows, tokens). The whole document.
             candidate_ids, candidate_mask: (batch, candidates, tokens).
@@ -77,7 +60,7 @@ class MatchSumRanker(GistPreTrainedModel):
                 ceiling = (self.embed(reference_ids, reference_mask) * document).sum(-1, keepdim=True)
                 losses = losses + (scores - ceiling + self.config.reference_margin).relu() * present
             loss = losses.sum() / (present.sum() if num_items_in_batch is None else num_items_in_batch)
-        return MatchSumOutput(loss=loss, logits=scores.masked_fill(~candidate_mask.bool().any(-1), NO_MATCH))
+        return MultipleChoiceModelOutput(loss, scores.masked_fill(~candidate_mask.bool().any(-1), NO_MATCH))
 
     def embed(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """A unit vector for each text, given as (texts, windows, tokens).
@@ -92,7 +75,7 @@ class MatchSumRanker(GistPreTrainedModel):
         groups = torch.arange(texts, device=device)[:, None, None].expand_as(input_ids)
         flat = (tensor.flatten(0, 1) for tensor in (input_ids, attention_mask, groups, weights))
         ids, mask, groups, weights = flat
-        return functional.normalize(pool_windows(self.encoder, ids, mask, groups, weights, texts), dim=-1)
+        return functional.normalize(self._pool_windows(ids, mask, groups, weights, texts), dim=-1)
 
     @torch.no_grad()
     def generate(

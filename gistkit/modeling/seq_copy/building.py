@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoModel, AutoTokenizer, GenerationConfig
 
-from gistkit.modeling.encoders.building import change_settings, fill_weights
+from gistkit.modeling.encoders.building import fill_weights, load_encoder
 from gistkit.records import parse_record
 
 from .configuration import SeqCopyConfig
@@ -58,21 +58,19 @@ def _from_encoder(base: str, revision: str | None, config: dict[str, Any]) -> tu
     for name in ("embeddings_from", "word_dropout"):
         if config.get(name):
             raise ValueError(f"config.{name} is for a model without a base: drop one of the two.")
-    tokenizer = AutoTokenizer.from_pretrained(base, revision=revision)
+    encoder, tokenizer = load_encoder(base, revision, config.get("encoder_config"))
     marks = {
         "pad_token_id": tokenizer.pad_token_id,
         "unk_token_id": tokenizer.unk_token_id,
         "bos_token_id": tokenizer.cls_token_id,
         "eos_token_id": tokenizer.sep_token_id,
     }
-    if None in marks.values():
-        raise ValueError(f"{base} is not BERT-like: its tokenizer lacks [CLS], [SEP], [UNK] or [PAD].")
-    encoder = AutoModel.from_pretrained(base, revision=revision, dtype="float32")
-    change_settings(encoder.config, config.get("encoder_config") or {}, base)
+    if tokenizer.unk_token_id is None:
+        raise ValueError(f"{base} is not BERT-like: its tokenizer lacks an [UNK] token.")
     wanted = 0 if config.get("in_order") else config.get("target_vocab_size") or len(tokenizer)
     sizes = {"vocab_size": len(tokenizer), "target_vocab_size": max(wanted, max(marks.values()) + 1)}
     model = SeqCopySummarizer(SeqCopyConfig(**config | marks | sizes | {"encoder_config": encoder.config}))
-    fill_weights(model.encoder, encoder, base)
+    fill_weights(model.encoder, encoder)
     return model, tokenizer
 
 

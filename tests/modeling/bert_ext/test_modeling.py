@@ -4,7 +4,7 @@ from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 from transformers import AutoModel
 
-from gistkit.modeling.encoders import pooling as window_pooling
+from gistkit.modeling.encoders import base
 from gistkit.modeling.registry import build
 from gistkit.records import parse_record
 
@@ -36,7 +36,7 @@ def test_the_end_of_a_long_document_is_read_a_few_windows_at_a_time(monkeypatch)
     assert len(first) == 211
     assert abs(first[-1] - second[-1]) > 1e-3
 
-    monkeypatch.setattr(window_pooling, "TOKENS_AT_ONCE", 100)
+    monkeypatch.setattr(base, "TOKENS_AT_ONCE", 100)
     sizes = []
     model.encoder.embeddings.register_forward_hook(lambda _, __, out: sizes.append(out.shape[:2].numel()))
     assert processor.score_sentences(model, records[:1])[0] == pytest.approx(first, abs=1e-5)

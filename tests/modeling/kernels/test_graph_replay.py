@@ -11,10 +11,9 @@ from tiny.guided_moe import GUIDANCE, TEXTS, shaken
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from gistkit.modeling.guided_moe import generation, stacks
 from gistkit.modeling.guided_moe.experts import Experts
+from gistkit.modeling.guided_moe.modeling import GuidedMoESummarizer
 from gistkit.modeling.kernels import graph_replay
-from gistkit.modeling.kernels.decoding_cache import DecodingCache
 
 CUDA = torch.device("cuda:0")
 
@@ -63,8 +62,13 @@ def graphs(monkeypatch):
     monkeypatch.setattr(torch.cuda, "stream", nullcontext)
     monkeypatch.setattr(graph_replay, "_idle", defaultdict(list))
     monkeypatch.setattr(graph_replay, "_failed", set())
-    monkeypatch.setattr(stacks, "can_capture", lambda device: device not in graph_replay._failed)
-    monkeypatch.setattr(generation, "DecodingCache", lambda steps, _, stop: DecodingCache(steps, True, stop))
+    monkeypatch.setattr(graph_replay, "can_capture", lambda device: device not in graph_replay._failed)
+    new_cache = GuidedMoESummarizer._new_cache
+    monkeypatch.setattr(
+        GuidedMoESummarizer,
+        "_new_cache",
+        lambda model, *limits: new_cache(SimpleNamespace(device=CUDA, decoder=model.decoder), *limits),
+    )
     monkeypatch.setattr(Experts, "one_by_one", Experts.all_at_once)
     return made
 

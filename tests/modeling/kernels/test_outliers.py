@@ -41,7 +41,9 @@ def test_a_model_spares_what_its_norms_make_loud(experts):
     x = layer.cross_norm(torch.randn(1, 20, model.config.hidden_size))
     block = (lambda: layer.experts(x)[0]) if experts > 1 else (lambda: layer.ffn.fc1(x))
     spared = block()
-    layer.widening()[1].loud, layer.widening()[1]._products = None, None
+    reader = layer.experts if experts > 1 else layer.ffn.fc1
+    reader.loud = None
+    reader.set_precision("int8")
     plain = block()
     model.tune(None)
     assert outliers.loud_channels(layer.cross_norm)[0] == 3

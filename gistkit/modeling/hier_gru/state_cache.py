@@ -5,14 +5,14 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from .packed_products import is_supported
+from gistkit.modeling.kernels.cpu import cpu_has
 
 
 class StateCache:
-    """Holds up to `limit` tokens on the CPU. `rounded` keeps bfloat16, and computes it where that is fast."""
+    """Holds up to `limit` tokens on the CPU, in bfloat16. They are also computed so where that is fast."""
 
-    def __init__(self, limit: int, *, rounded: bool) -> None:
-        self.limit, self.rounded = limit, rounded
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
         self._states: dict[bytes, Tensor] = {}
         self._tokens = 0
 
@@ -24,10 +24,9 @@ class StateCache:
         fresh: dict[bytes, Tensor] = {}
         if rows := list({key: row for row, key in enumerate(keys) if key not in self._states}.values()):
             width = max(lengths[row] for row in rows)
-            fast = self.rounded and ids.is_cpu and is_supported("bfloat16")
-            with torch.autocast("cpu", torch.bfloat16, enabled=fast):
+            with torch.autocast("cpu", torch.bfloat16, enabled=ids.is_cpu and cpu_has("avx512_bf16")):
                 states = encode(ids[rows, :width], mask[rows, :width])
-            states = states.to("cpu", torch.bfloat16 if self.rounded else torch.float32)
+            states = states.to("cpu", torch.bfloat16)
             fresh = {keys[row]: one[: lengths[row]].clone() for row, one in zip(rows, states, strict=True)}
             if self._tokens + (size := sum(map(len, fresh.values()))) <= self.limit:
                 self._states |= fresh
