@@ -10,13 +10,17 @@ OLDEST_TESTS ?= tests/tokenization tests/reading tests/modeling tests/pipelines 
 	tests/training/test_recipe.py tests/training/test_run.py tests/training/test_starters.py tests/cli/test_summarize.py \
 	tests/serving/test_api.py tests/writing/test_endpoint.py
 
-.PHONY: demo test test-oldest test-all lint
+.PHONY: demo test test-smoke test-oldest test-all lint
 
 demo: $(VENV)/.installed
 	$(BIN)/gistkit summarize examples/article.txt
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
+
+# The default paths with their real weights, which are downloaded (3.3 GB).
+test-smoke: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -p no:cacheprovider -m smoke
 
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/python -m pytest -p no:cacheprovider $(OLDEST_TESTS)

@@ -1,31 +1,43 @@
-"""`gistkit.pipeline`."""
+"""`gistkit.pipeline`: the router as a transformers Pipeline."""
 
 import os
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Literal
 
-from gistkit.display import Result, Results
+import torch
+from transformers import PreTrainedModel, ProcessorMixin
+
+from gistkit import display
+from gistkit.modeling.publishable import Publishable
+from gistkit.pipelines.adapter import RecordPipeline
+from gistkit.pipelines.inputs import Input, InputReader
 from gistkit.pipelines.routing import Router
+from gistkit.pipelines.stored_exports import serve_format_1_entries
+from gistkit.request import MethodName, OptionError
+from gistkit.results import Failure, Outcome, in_order
+
+serve_format_1_entries()
 
 
 def pipeline(
-    method: str | None = None,
-    model: Any = None,
+    method: MethodName | Literal["summarization"] | None = None,
+    model: str | os.PathLike[str] | PreTrainedModel | None = None,
     precision: str = "float32",
     *,
-    device: Any = None,
+    device: torch.device | str | int | None = None,
     extractor: str | os.PathLike[str] | None = None,
-    processor: Any = None,
+    processor: ProcessorMixin | None = None,
     brief: bool = False,
     checker: str | os.PathLike[str] | None = None,
     revision: str | None = None,
     token: str | bool | None = None,
     endpoint: str | None = None,
     **defaults: Any,
-) -> Any:
+) -> "SummarizationPipeline":
     """A transformers Pipeline that summarizes texts or records.
 
     Args:
-        method: "abstractive", "extractive", "headline" or "check". By default the model's, else abstractive.
+        method: "abstractive", "extractive", "headline" or "check". By default the model's.
         model: A starter's name, a folder, a Hub id, or a loaded model. Without one, the kind of text decides.
         precision: "float32", "int8" (CPU), "bfloat16" or "float16" (GPU), for the writer and the checker.
         device: By default a GPU, if there is one.
@@ -37,22 +49,83 @@ def pipeline(
         endpoint: The URL of an OpenAI-compatible server that writes. `model` is then a name there.
         defaults: Options for every call, such as `max_words` or `batch_size`.
     """
-    method = None if method == "summarization" else method  # the task's name in transformers 4
     router = Router(
-        method,
+        None if method == "summarization" else method,  # the task's name in transformers 4
         model,
         precision,
-        device,
-        extractor,
-        brief,
-        processor,
+        device=device,
+        extractor=extractor,
+        processor=processor,
+        brief=brief,
         checker=checker,
         revision=revision,
         token=token,
         endpoint=endpoint,
     )
-    return router.usual_pipeline(present=_for_notebooks, **defaults)
+    return SummarizationPipeline(router, **defaults)
 
 
-def _for_notebooks(results: list[dict[str, Any]], records: list[Any]) -> Any:
-    return Results(map(Result, results, records))
+class SummarizationPipeline(Publishable, RecordPipeline):
+    """Takes a text, a `Path` or a record, or the rows of a list, a DataFrame or a data set.
+
+    A call takes the fields of `Request`, and `batch_size`. `columns` names a table's columns, as in
+    `{"document": "body"}`. With `errors="return"`, a bad row gets an "error" and the others complete.
+    """
+
+    def __init__(self, router: Router, **defaults: Any) -> None:
+        self.router, self.device = router, router.device
+        self._row_defaults = {name: defaults.pop(name) for name in _ROW_OPTIONS if name in defaults}
+        super().__init__(**defaults)
+        if router.model is not None:  # A wrong name or option is then found at once.
+            router.usual_method().check_request(self.defaults)
+
+    @property
+    def model(self) -> PreTrainedModel | None:
+        """The model that was named, or else the one that a news article would go to."""
+        return self.router.usual_method().model
+
+    @property
+    def processor(self) -> ProcessorMixin | None:
+        return self.router.usual_method().processor
+
+    def __call__(self, inputs: Any, **options: Any) -> display.Results:
+        """A result for each row. All rows are read first, to find the bad ones and to batch by length."""
+        results = dict(self._run(inputs, options, streaming=False))
+        return display.Results(results[number] for number in range(len(results)))
+
+    def stream(self, inputs: Any, **options: Any) -> Iterator[display.Result]:
+        """The same results one at a time, reading only a batch of rows ahead."""
+        return (result for _, result in self._run(inputs, options, streaming=True))
+
+    def _run(
+        self, inputs: Any, options: dict[str, Any], *, streaming: bool
+    ) -> Iterator[tuple[int, display.Result]]:
+        given = {name: options.pop(name) for name in _ROW_OPTIONS if options.get(name) is not None}
+        size, columns, errors = (_ROW_OPTIONS | self._row_defaults | given).values()
+        if errors not in ("raise", "return"):
+            raise ValueError(f'errors must be "raise" or "return", not {errors!r}.')
+        reader, request = InputReader(columns), self.router.request(self.defaults, options)
+        outcomes = self.router.run(
+            reader.rows(inputs), request, read=reader.value, batch_size=size, window=1 if streaming else None
+        )
+        ordered = in_order(outcomes) if streaming else outcomes
+        return ((outcome.number, _shown(outcome, errors == "raise")) for outcome in ordered)
+
+
+_ROW_OPTIONS: dict[str, Any] = {"batch_size": 8, "columns": None, "errors": "raise"}
+
+
+def _shown(outcome: Outcome[Input], raises: bool) -> display.Result:
+    """The result, which a notebook can show beside its sources, or else the row's error."""
+    error, index = outcome.result, outcome.row.index
+    if not isinstance(error, Exception):
+        return display.Result(error, outcome.record)
+    if isinstance(error, OptionError) or (raises and index is None):
+        raise error
+    if not raises:
+        return display.Result(Failure(summary_text=None, error=str(error)))
+    named = (type(error) if isinstance(error, OSError) else ValueError)(
+        f"The row at index {index!r}: {error}"
+    )
+    named.add_note('With errors="return", the other rows are summarized.')
+    raise named from error

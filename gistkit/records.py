@@ -1,11 +1,10 @@
-"""What passes between the stages: a Record and a Request go in, and a Result comes out."""
+"""What goes in: a record, its documents, and a selection of its sentences."""
 
 import datetime
-import os
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Protocol
@@ -17,15 +16,9 @@ from gistkit.tokenization.words import count_words, has_word
 
 MAX_RECORD_CHARACTERS = 5_000_000
 KINDS = ("news", "conversation", "thread", "reviews", "report")
-STYLES = ("paragraph", "bullets")
 LONGEST_LABEL = 5  # words
 
 _PAST = re.compile(r"(?i)\b(?:first|original|earlier|previous|initial|before|old|change|why)")
-
-#: One sentence of a summary: its `text`, its `sources`, and the names and numbers that are `unsupported`.
-Entry = dict[str, Any]
-#: A summary, as plain JSON: its `summary_text`, its `sentences`, the `guidance` it had and its `method`.
-Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -142,79 +135,7 @@ class Record:
         return replace(self, kept=tuple(self.sentences[index] for index in sorted(set(indices))))
 
 
-@dataclass(frozen=True)
-class Request:
-    """What is asked of each summary. Every stage takes what it needs from this one object.
-
-    Args:
-        query, guidance, language, kind: These override a record's own.
-        guidance_strength: Overrides the model's; 0 switches steering off.
-        max_words, sentences: The most that a summary may have. Both hold.
-        words: The length to aim at.
-        style: One of STYLES.
-        instruction: What the summary is for. A writer that cannot follow one refuses it.
-        shorten: Shorten picked sentences with the headline model, so that `max_words` holds more.
-        newest_first: The documents have no dates, but run from the newest to the oldest.
-        scores: List every sentence's score, and its parts, under "scores".
-        check: Whether a checker reads the summary. By default it reads those of the abstractive method.
-        truncation: Cut a long text at the model's window, instead of selecting from all of it.
-        index: A folder that keeps the query scorer's encodings of the documents, for later questions.
-        search: Arguments of `generate`, such as `max_length`, `num_beams` or `do_sample`.
-    """
-
-    query: str | None = None
-    guidance: str | list[str] | tuple[str, ...] | None = None
-    language: str | None = None
-    guidance_strength: float | None = None
-    max_words: int | None = None
-    sentences: int | None = None
-    shorten: bool = False
-    newest_first: bool = False
-    scores: bool = False
-    check: bool | None = None
-    truncation: bool | str | None = None
-    index: str | os.PathLike[str] | None = None
-    words: int | None = None
-    style: str | None = None
-    instruction: str | None = None
-    kind: str | None = None
-    search: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        check_counts(max_words=self.max_words, sentences=self.sentences, words=self.words)
-        if self.index is not None and not (
-            isinstance(self.index, str | os.PathLike) and str(self.index).strip()
-        ):
-            raise ValueError(f"index must be the name of a folder, not {self.index!r}.")
-        for name, value, choices in (("style", self.style, STYLES), ("kind", self.kind, KINDS)):
-            if value is not None and value not in choices:
-                raise ValueError(f"Unknown {name} {value!r}: choose one of {', '.join(choices)}.")
-        if self.instruction is not None and not has_word(_text("instruction", self.instruction)):
-            raise ValueError("The instruction is blank: give it some words, or leave it out.")
-        if self.guidance_strength is not None and not 0 <= self.guidance_strength < float("inf"):
-            raise ValueError(f"guidance_strength must be a number from 0 up, not {self.guidance_strength!r}.")
-
-    @classmethod
-    def of(cls, **options: Any) -> "Request":
-        """From a call's keywords. Those that have no field are left for the model's search."""
-        options.pop("clean_up_tokenization_spaces", None)  # from transformers 4; spacing is always clean
-        search = {name: value for name, value in options.items() if value is not None}
-        own = {one.name: search.pop(one.name) for one in fields(cls)[:-1] if one.name in search}
-        return cls(**own, search=search)
-
-    def given(self) -> dict[str, Any]:
-        """The options that are set, as `of` takes them."""
-        own = {one: getattr(self, one.name) for one in fields(self)[:-1]}
-        return {one.name: value for one, value in own.items() if value is not one.default} | dict(self.search)
-
-    def read(self, value: Any, parse: Callable[..., Record] | None = None) -> Record:
-        """The record of a text or a row, with this request's query, guidance, language and kind."""
-        record = (parse or parse_record)(
-            value, query=self.query, guidance=self.guidance, language=self.language
-        )
-        if self.kind not in (None, record.kind):
-            record = replace(record, kind=self.kind, kept=None)
-        return record if self.index is None else replace(record, index=os.fspath(self.index))
+RecordLike = str | Mapping[str, Any] | Record
 
 
 @dataclass(frozen=True)
@@ -231,9 +152,7 @@ class Selection:
     parts: dict[str, list[float]] = field(default_factory=dict)
     answered: bool | None = None
     ordered: bool = False  # `chosen` is in the order to show, which is otherwise that of the text.
-    lead_ins: dict[int, str] = field(
-        default_factory=dict
-    )  # What to put before a sentence, within the budget.
+    lead_ins: dict[int, str] = field(default_factory=dict)  # What to put before a sentence.
 
 
 class Selector(Protocol):
@@ -251,7 +170,7 @@ def check_counts(**counts: Any) -> None:
 
 
 def parse_record(
-    value: str | Mapping[str, Any] | Record,
+    value: RecordLike,
     *,
     query: str | None = None,
     guidance: str | list[str] | tuple[str, ...] | None = None,

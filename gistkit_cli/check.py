@@ -50,8 +50,8 @@ def check(
         check_output(html, [summary, *list_documents(files)])
     text = read_text(summary)
     record = summarizer.request.read({"documents": read_files(files).documents, "summary": text})
-    (result,) = summarizer([record])
-    names = result["files"]
+    result = summarizer.one(record)
+    names = [document.name or "" for document in record.documents]
     if json:
         show(json_line(result))
     else:

@@ -1,8 +1,8 @@
 """The options that several verbs share."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from enum import StrEnum, auto
 from functools import cached_property, wraps
 from inspect import Signature, signature
@@ -15,7 +15,9 @@ from .terminal import quiet_loading
 
 if TYPE_CHECKING:
     from gistkit.pipelines.routing import Router
-    from gistkit.records import Request
+    from gistkit.records import Record
+    from gistkit.request import Request
+    from gistkit.results import Outcome, Result
 
 
 class MethodName(StrEnum):
@@ -139,13 +141,20 @@ class Summarizer:
         if self.guidance_strength is not None and not math.isfinite(self.guidance_strength):
             raise ValueError("--guidance-strength must be a finite number.")
 
-    def __call__(self, records: Sequence[Any]) -> list[dict[str, Any]]:
+    def run(self, rows: Iterable[Any], **options: Any) -> Iterator["Outcome[Any]"]:
+        """`Router.run`, with these options."""
         with quiet_loading():
-            return self.router(records, self.batch_size, **self.request.given())
+            yield from self.router.run(rows, self.request, batch_size=self.batch_size, **options)
+
+    def one(self, record: "Record") -> "Result":
+        [outcome] = self.run([record])
+        if isinstance(outcome.result, Exception):
+            raise outcome.result
+        return outcome.result
 
     @property
     def request(self) -> "Request":
-        from gistkit.records import Request
+        from gistkit.request import Request
 
         return Request(**self._values_for(Request))
 
@@ -162,7 +171,7 @@ class Summarizer:
         return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
 
     def _values_for(self, cls: Any) -> dict[str, Any]:
-        names = {field.name for field in fields(cls)}
+        names = signature(cls).parameters
         values = {name: value for name, value in asdict(self).items() if name in names}
         return {name: str(value) if isinstance(value, StrEnum) else value for name, value in values.items()}
 

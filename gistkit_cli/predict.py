@@ -46,24 +46,23 @@ def predict(
         prediction.check_output(html, [*rows.files(), output])
     with prediction.launched_shard(summarizer.device) as shard:
         summarizer.device = shard.device
-        outcome = prediction.predict(
+        tally = prediction.predict(
             rows,
             output,
-            summarizer,
+            summarizer.run,
             settings=summarizer.settings(),
-            batch_size=summarizer.batch_size,
             overwrite=overwrite,
             shard=shard,
         )
-    if outcome is None:
+    if tally is None:
         return
     if html:
         _write_page(html, rows, output, summarizer)
-    for failure in outcome.first_failures:
+    for failure in tally.first_failures:
         tell(f"{data}, {failure}")
-    failed = f'; {outcome.failed:,} failed, and hold an "error" there' if outcome.failed else ""
-    tell(f"{outcome.rows - outcome.failed:,} of {outcome.rows:,} rows are summarized in {output}{failed}.")
-    if outcome.failed:
+    failed = f'; {tally.failed:,} failed, and hold an "error" there' if tally.failed else ""
+    tell(f"{tally.rows - tally.failed:,} of {tally.rows:,} rows are summarized in {output}{failed}.")
+    if tally.failed:
         raise Exit(1)
 
 

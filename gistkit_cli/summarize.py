@@ -5,13 +5,16 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from . import options
 from .check import doubts
 from .terminal import reason, show, stages, tell
+
+if TYPE_CHECKING:
+    from gistkit.results import Result
 
 YOUNG_OBJECTS = 1_000_000  # so many new objects between two searches for cycles
 
@@ -84,37 +87,28 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
     from tqdm import tqdm
 
     from gistkit.modeling.progress import report
-    from gistkit.prediction import summarize_apart
     from gistkit.reading import read_files
+    from gistkit.results import in_order
 
-    request, size, alone = summarizer.request, summarizer.batch_size, len(groups) == 1
-    with tqdm(total=len(groups), unit="file", leave=False, disable=alone or None) as bar:
-        for start in range(0, len(groups), size):
-            batch = []
-            for paths in groups[start : start + size]:
-                try:
-                    batch.append(request.read(read_files(paths)))
-                except (ValueError, OSError) as error:
-                    if alone:
-                        raise
-                    tell(f"Error: {reason(error)}")
-            report("Starting")
-            for record, result in zip(batch, summarize_apart(summarizer, batch), strict=True):
-                if not isinstance(result, ValueError):
-                    with bar.external_write_mode():
-                        yield record, result
-                elif alone:
-                    raise result
-                else:
-                    tell(f"Error: {record.documents[0].name}: {result}")
-            bar.update(len(groups[start : start + size]))
+    if len(groups) == 1:  # It is read before torch is imported, so that a bad file is refused at once.
+        record = summarizer.request.read(read_files(groups[0]))
+        report("Starting")
+        yield record, summarizer.one(record)
+        return
+    outcomes = in_order(summarizer.run(groups, read=read_files, window=1))
+    for outcome in (bar := tqdm(outcomes, total=len(groups), unit="file", leave=False, disable=None)):
+        if not isinstance(outcome.result, Exception):
+            with bar.external_write_mode():
+                yield outcome.record, outcome.result
+        else:  # An error of reading names its file already.
+            tell(f"Error: {f'{outcome.row[0]}: ' if outcome.record else ''}{reason(outcome.result)}")
 
 
 def _names(record: Any) -> list[str]:
     return [document.name for document in record.documents]
 
 
-def _show_text(result: dict[str, Any], record: Any, *, heading: bool, scores: bool) -> None:
+def _show_text(result: "Result", record: Any, *, heading: bool, scores: bool) -> None:
     from gistkit.reading import citations
 
     names = _names(record)

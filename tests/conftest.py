@@ -15,13 +15,10 @@ def no_downloaded_checker(request, monkeypatch):
 def no_downloaded_writer(request, monkeypatch):
     """The models that gistkit chooses by kind of text cannot be fetched, except by a slow test."""
     if request.node.get_closest_marker("slow") is None:
-        from gistkit.modeling import pretrained
+        from gistkit.modeling import catalog
 
-        options = pretrained._options
-
-        def refusing(name):
-            if name in pretrained.CHOSEN:
+        def refuse(name):
+            if catalog.default_model(name):
                 raise OSError(f"The model {name} could not be loaded: no network.")
-            return options(name)
 
-        monkeypatch.setattr(pretrained, "_options", refusing)
+        monkeypatch.setattr("gistkit.modeling.pretrained.announce_download", refuse)

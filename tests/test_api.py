@@ -7,7 +7,7 @@ from tiny.bases import RECORDS, base_folder
 import gistkit
 from gistkit.modeling import loading
 from gistkit.modeling.kernels.packed_products import is_supported
-from gistkit.pipelines.routing import CHINESE_NOTICE, Router
+from gistkit.pipelines.routes import CHINESE_NOTICE
 
 BRIDGE = RECORDS[0]["document"]
 CHINESE = "我们在这个地方，他们不在。这是一个大国，有人来了。他们要出国，我们不要。"
@@ -87,10 +87,28 @@ def test_chinese_goes_to_the_extractive_method_unless_the_writer_is_named(loaded
         ("extractive", BRIDGE, "the cost", "query-scorer"),
     ],
 )
-def test_the_router_loads_one_model_and_agrees_with_the_pipeline(loaded, method, text, query, starter):
-    results = Router(method)([text], query=query, shorten=False, max_words=None)
+def test_a_call_loads_only_the_model_that_it_needs(loaded, method, text, query, starter):
+    summarize = gistkit.pipeline(method)
+    assert loaded == []
+    assert summarize(text, query=query)[0]["model"] == starter
     assert loaded == [starter]
-    assert results == gistkit.pipeline(method)(text, query=query)
+
+
+def test_a_call_may_name_another_method_and_no_model_is_loaded_twice(loaded):
+    summarize = gistkit.pipeline(num_beams=2)
+    for method in ("extractive", "headline", "abstractive"):
+        for query in (None, "the cost"):
+            assert summarize(BRIDGE, method=method, query=query)[0]["method"] == method
+    summarize(CHINESE)
+    summarize(BRIDGE, method="extractive", shorten=True, max_words=12)
+    assert summarize({"document": BRIDGE, "summary": "It shut."}, method="check")[0]["method"] == "check"
+    assert sorted(loaded) == sorted(loading.STARTERS)
+
+
+def test_a_named_model_serves_its_own_method_and_a_starter_any_other(folders, loaded):
+    summarize = gistkit.pipeline(model=folders["bert_ext"])
+    assert summarize(BRIDGE, method="extractive")[0]["model"] == str(folders["bert_ext"])
+    assert summarize(BRIDGE, method="headline")[0]["model"] == "headline"
 
 
 @pytest.mark.parametrize(
@@ -131,7 +149,7 @@ def test_packing_from_the_file_equals_packing_from_memory(folders):
 def test_the_default_model_is_converted_once_and_a_failure_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(loading.constants, "HF_ASSETS_CACHE", str(tmp_path))
     monkeypatch.setattr(loading, "DEFAULT_BASE", "/no/such/checkpoint")
-    with pytest.raises(OSError, match="could not be downloaded"):
+    with pytest.raises(OSError, match="could not be loaded"):
         loading.default_folder()
     assert not any(path.is_dir() for path in tmp_path.glob("*/*/*/*"))
 

@@ -10,6 +10,7 @@ import gistkit
 from gistkit.modeling.guided_moe.ranking import expected_overlaps
 from gistkit.modeling.loading import DEFAULT_BASE, DEFAULT_REVISION
 from gistkit.records import parse_record
+from gistkit.tokenization.sentences import split_sentences
 from gistkit.tokenization.words import count_words
 
 pytestmark = pytest.mark.slow
@@ -57,7 +58,7 @@ def test_a_short_text_is_not_padded(summarize):
 
 def test_a_query_finds_a_fact_late_in_ten_thousand_words(summarize):
     fact = "The key to the archive is kept by the caretaker in room 214."
-    pool = [sentence.text for sentence in summarize.processor.split_sentences(ARTICLE)]
+    pool = [sentence.text for sentence in split_sentences(ARTICLE)]
     sentences = random.Random(0).choices(pool, k=11_000 * len(pool) // count_words(ARTICLE))
     sentences.insert(-30, fact)
     documents = [" ".join(sentences[:200]), " ".join(sentences[200:])]

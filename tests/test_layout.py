@@ -5,14 +5,12 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import code_files, flat_name
-from gistkit.moved import MOVED
 
 ROOT = Path(__file__).parents[1]
 
@@ -61,9 +59,13 @@ def test_no_two_modules_have_one_flat_name():
     assert [name for name, count in counts.items() if count > 1] == []
 
 
-def test_an_old_path_gives_the_new_module_itself():
-    for old, new in MOVED.items():
-        assert import_module(f"gistkit.{old}") is import_module(f"gistkit.{new}")
+def test_an_export_uses_no_name_that_it_lacks(tmp_path):
+    for model_type in MODEL_TYPES:
+        for name, text in code_files(model_type).items():
+            (tmp_path / f"{model_type}_{name}").write_text(text, "utf-8")
+    check = ["check", "--isolated", "--no-cache", "--select", "F401,F821", tmp_path]
+    done = subprocess.run([sys.executable, "-m", "ruff", *check], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_importing_registers_the_models_and_loads_nothing_for_later():

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from gistkit.grounding.claims import split_summary
-from gistkit.grounding.verdicts import SUPPORTED, UNCHECKED, UNSUPPORTED, with_verdicts
 from gistkit.records import parse_record
+from gistkit.results import all_supported
 
 
 def support(
@@ -32,12 +32,12 @@ def support(
         if texts := split_summary(prediction):
             [entries] = reader.check([(parse_record(document), texts)])
             sentences.update(entry["verdict"] for entry in entries)
-            summaries[with_verdicts(entries)["supported"]] += 1
+            summaries[all_supported(entries)] += 1
     return {
-        "supported_sentences": _percentage(sentences[SUPPORTED], sentences[UNSUPPORTED]),
+        "supported_sentences": _percentage(sentences["supported"], sentences["unsupported"]),
         "supported_summaries": _percentage(summaries[True], summaries[False]),
-        "checked_sentences": sentences[SUPPORTED] + sentences[UNSUPPORTED],
-        "unchecked_sentences": sentences[UNCHECKED],
+        "checked_sentences": sentences["supported"] + sentences["unsupported"],
+        "unchecked_sentences": sentences["unchecked"],
         "checker": reader.judge.name,
     }
 

@@ -12,8 +12,8 @@ SHORT_TEXT_KEYWORDS = 80
 RESTATED = 0.75  # A sentence with this share of its keywords in one earlier sentence says nothing new.
 
 
-def draft_checker(record: Record, *, by_words: bool = True) -> Callable[[Sequence[str]], list[str]]:
-    """What rids a draft of the sentences that restate an earlier one and, `by_words`, of invented ones.
+def claim_filter(record: Record, *, by_words: bool = True) -> Callable[[Sequence[str]], list[str]]:
+    """Makes a function that drops a draft's repeated sentences and, `by_words`, its invented ones.
 
     Words cannot tell a paraphrase from an invention, so they decide only where no checker will.
     """
@@ -21,7 +21,7 @@ def draft_checker(record: Record, *, by_words: bool = True) -> Callable[[Sequenc
     known = {word for text in texts for word in content_words(text)}
     least = SUPPORT_IN_SHORT_TEXT if len(known) < SHORT_TEXT_KEYWORDS else SUPPORT
 
-    def sound_sentences(draft: Sequence[str]) -> list[str]:
+    def verify_claims(draft: Sequence[str]) -> list[str]:
         kept: list[str] = []
         for text in draft:
             words = content_words(text)
@@ -29,7 +29,7 @@ def draft_checker(record: Record, *, by_words: bool = True) -> Callable[[Sequenc
                 kept.append(text)
         return kept
 
-    return sound_sentences
+    return verify_claims
 
 
 def restates(text: str, others: Iterable[str]) -> bool:

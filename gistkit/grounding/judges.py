@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import regex
 import torch
@@ -150,13 +150,24 @@ class AskedModel(LocalJudge):
         return self.model(**batch.to(self.model.device), use_cache=False).logits[0, -1]
 
 
+class Reply(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+class ChatServer(Protocol):
+    model: str | None
+
+    def complete(self, conversations: Sequence[list[dict[str, str]]], max_tokens: int) -> Sequence[Reply]: ...
+
+
 class ServedModel(Judge):
     """A chat model behind an endpoint. Only its words are seen, so its chances are 0 or 1."""
 
     languages = None
     budget = Budget(copy=200, paraphrase=600)
 
-    def __init__(self, endpoint: Any) -> None:
+    def __init__(self, endpoint: ChatServer) -> None:
         self.endpoint, self.name = endpoint, endpoint.model or "endpoint"
 
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:

@@ -11,12 +11,11 @@ from torch.nn import functional as F
 from transformers import AutoModel, AutoTokenizer
 
 from gistkit.modeling.batches import by_length
-from gistkit.modeling.damage import naming_damage
+from gistkit.modeling.catalog import ENCODER
+from gistkit.modeling.pretrained import fetch
 
 logger = logging.getLogger("gistkit")
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 ENCODER_LANGUAGES = ("en",)
 BATCH = 16
 MOST_TOKENS = 256
@@ -42,14 +41,12 @@ class Encoder:
     @cached_property
     def _parts(self) -> tuple[Any, Any] | None:
         try:
-            with naming_damage(ENCODER, ENCODER_REVISION):
-                return load_encoder(self.device)
+            return load_encoder(self.device)
         except OSError as error:
-            reason = str(error).partition("\n")[0]
-            logger.warning(f"{ENCODER} could not be fetched, so evidence is found by words alone: {reason}")
+            logger.warning(f"Evidence is found by words alone. {error}")
             return None
 
 
 def load_encoder(device: Any) -> tuple[Any, Any]:
-    model = AutoModel.from_pretrained(ENCODER, revision=ENCODER_REVISION, dtype=torch.float32)
-    return AutoTokenizer.from_pretrained(ENCODER, revision=ENCODER_REVISION), model.to(device)
+    model = fetch(AutoModel, ENCODER.name, dtype=torch.float32)
+    return fetch(AutoTokenizer, ENCODER.name), model.to(device)

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
-from gistkit.records import Entry, Record
+from gistkit.records import Record
+from gistkit.results import Source, SummarySentence, quoted
 from gistkit.tokenization.words import count_words, join_sentences, truncate_words
 
 from .drafts import content_words, repeats
 from .evidence import quote
-from .verdicts import UNSUPPORTED, quoted
 
 logger = logging.getLogger("gistkit")
 
@@ -19,7 +19,9 @@ RUN_ON = 40  # A source of more words, and over twice as long as the sentence, c
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
 
-def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], bool]) -> list[Entry]:
+def repair(
+    record: Record, entries: Sequence[SummarySentence], allows: Callable[[str], bool]
+) -> list[SummarySentence]:
     """Each unsupported sentence gives way to a source that fits and is not said already, or is left out."""
     faulty = [number for number, entry in enumerate(entries) if _needs_repair(record, entry)]
     kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
@@ -37,13 +39,13 @@ def repair(record: Record, entries: Sequence[Entry], allows: Callable[[str], boo
     return [_cut(_quotation(record, _nearest(record, entries)), allows) | {"replaces": entries[0]["text"]}]
 
 
-def _needs_repair(record: Record, entry: Entry) -> bool:
-    if entry["verdict"] != UNSUPPORTED or _is_told(record, entry["text"]):
+def _needs_repair(record: Record, entry: SummarySentence) -> bool:
+    if entry["verdict"] != "unsupported" or _is_told(record, entry["text"]):
         return False
-    return record.kind not in FIRST_PERSON or entry["support"] < CLEARLY_WRONG
+    return record.kind not in FIRST_PERSON or (entry["support"] or 0) < CLEARLY_WRONG
 
 
-def _quotations(record: Record, entry: Entry) -> Iterator[Entry]:
+def _quotations(record: Record, entry: SummarySentence) -> Iterator[SummarySentence]:
     """Its related sources as entries, but for run-ons and those that a later message has replaced."""
     most = max(RUN_ON, 2 * count_words(entry["text"]))
     for source in entry["sources"]:
@@ -52,20 +54,20 @@ def _quotations(record: Record, entry: Entry) -> Iterator[Entry]:
             yield _quotation(record, number)
 
 
-def _nearest(record: Record, entries: Sequence[Entry]) -> int:
+def _nearest(record: Record, entries: Sequence[SummarySentence]) -> int:
     return next((_number(record, source) for entry in entries for source in entry["sources"]), 0)
 
 
-def _number(record: Record, source: Entry) -> int:
+def _number(record: Record, source: Source) -> int:
     places = [(sentence.document, sentence.start) for sentence in record.sentences]
     return places.index((source["document"], source["start"]))
 
 
-def _quotation(record: Record, number: int) -> Entry:
+def _quotation(record: Record, number: int) -> SummarySentence:
     return quoted(record.sentences[number]) | {"text": quote(record, [number]), "repaired": True}
 
 
-def _cut(entry: Entry, allows: Callable[[str], bool]) -> Entry:
+def _cut(entry: SummarySentence, allows: Callable[[str], bool]) -> SummarySentence:
     """As much of the sentence as is allowed. A summary is never empty."""
     starts = (truncate_words(entry["text"], words) for words in range(count_words(entry["text"]), 0, -1))
     text = next(filter(allows, starts), truncate_words(entry["text"], 1))

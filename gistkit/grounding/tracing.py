@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
-from gistkit.records import Record
+from gistkit.modeling.remote_code import not_exported
+from gistkit.results import Source, SummarySentence, unchecked
 from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.sentences import Sentence, clean_text
 from gistkit.tokenization.words import terms
@@ -36,14 +36,15 @@ class Tracer:
                 for feature in _features(sentence.text):
                     self._index[feature].append(number)
 
-    def trace(self, text: str) -> dict[str, Any]:
+    def trace(self, text: str) -> SummarySentence:
         """The sentence's entry in a result: its text, its sources, and the facts that they do not hold."""
         cited, flagged = self._cite(Statement(clean_text(text), self._usage))
         return self._entry(text, cited, flagged, {})
 
+    @not_exported
     def trace_within(
         self, text: str, evidence: Sequence[int], akin: Mapping[int, float]
-    ) -> tuple[dict[str, Any], bool]:
+    ) -> tuple[SummarySentence, bool]:
         """`trace`, given the sentences that a checker reads, the nearest first, and those `akin` in meaning.
 
         Also says whether a fact is unfounded: nowhere in the input, or with another in its place.
@@ -80,11 +81,11 @@ class Tracer:
 
     def _entry(
         self, text: str, cited: Sequence[int], flagged: Sequence[Fact], akin: Mapping[int, float]
-    ) -> dict[str, Any]:
+    ) -> SummarySentence:
         features = _features(clean_text(text))
         sources = [self._source(number, features, akin.get(number, 0)) for number in cited[:MAX_SOURCES]]
         sources = [source for source in sources if source["score"]]
-        return {"text": text, "sources": sources, "unsupported": [*dict.fromkeys(f.text for f in flagged)]}
+        return unchecked(text, sources, [*dict.fromkeys(fact.text for fact in flagged)])
 
     def _cover(self, weights: Mapping[Feature, float], claim: Statement) -> list[int]:
         """Greedily cite the sentence that covers the most of what is left."""
@@ -141,11 +142,11 @@ class Tracer:
             return not held and is_displaced(fact, claim, sources)
         return not held or is_displaced(fact, claim, sources)
 
-    def _source(self, number: int, features: set[Feature], nearness: float) -> dict[str, Any]:
+    def _source(self, number: int, features: set[Feature], nearness: float) -> Source:
         sentence = self.sentences[number]
         covered = features & _features(sentence.text)
         score = round(max(nearness, len(covered) / len(features)), 4) if features else 1.0
-        return {"document": sentence.document, "start": sentence.start, "end": sentence.end, "score": score}
+        return Source(document=sentence.document, start=sentence.start, end=sentence.end, score=score)
 
     def _statement(self, number: int) -> Statement:
         if number not in self._statements:
@@ -155,11 +156,6 @@ class Tracer:
     @cached_property
     def _usage(self) -> Usage:
         return Usage(sentence.text for sentence in self.sentences)
-
-
-def tracer(record: Record) -> Tracer:
-    """Finds the sources of summary sentences in the record."""
-    return Tracer(record.sentences)
 
 
 def _features(text: str) -> set[Feature]:

@@ -1,17 +1,15 @@
 """What every gistkit model shares: a format version, and how it is saved."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.utils import find_adapter_config_file, is_peft_available
 
-from .hook import Publishable
 from .model_types import MODEL_TYPES
 from .placement import input_device, one_device
-from .remote_code import point_at_code, write_code
+from .publishable import CarriesCode, Publishable
 
 FORMAT_VERSION = 2  # The newest. A model is stored in the lowest format that holds it.
 IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
@@ -29,7 +27,7 @@ class Whence(dict[str, Any]):
         return repr(self.__reduce__()[1][0])
 
 
-class GistConfig(PreTrainedConfig):
+class GistConfig(CarriesCode, PreTrainedConfig):
     """A config that records the format of its folder, and refuses a format that it does not know.
 
     Saving it saves the code of its model and pipeline.
@@ -46,9 +44,13 @@ class GistConfig(PreTrainedConfig):
         super().__post_init__(**kwargs)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
-        if self.model_type in MODEL_TYPES:
-            write_code(self.model_type, Path(save_directory))
-            point_at_code(self)
+        if kind := MODEL_TYPES.get(self.model_type):
+            self.save_code(save_directory)
+            names = kind.exported_classes(self.model_type).values()
+            config, model, _, pipeline = (f"auto_{self.model_type}.{name}" for name in names)
+            self.auto_map = {"AutoConfig": config, "AutoModel": model}
+            self.auto_map |= {"AutoModelForSeq2SeqLM": model} if kind.writes else {}
+            self.custom_pipelines = {"summarization": {"impl": pipeline, "pt": ["AutoModel"]}}
         super().save_pretrained(save_directory, *args, **kwargs)
 
     @classmethod

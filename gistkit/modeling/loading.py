@@ -4,20 +4,20 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from filelock import FileLock
 from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
-from safetensors import SafetensorError, safe_open
-from transformers import AutoModel, AutoProcessor, PreTrainedConfig
+from safetensors import safe_open
+from transformers import AutoModel, AutoProcessor, AutoTokenizer, PreTrainedConfig
 from transformers.utils import find_adapter_config_file
 
+from .catalog import BART, announce_download
 from .damage import naming_damage
 from .placement import input_device, is_placed
+from .pretrained import fetch, is_folder_or_hub_id, naming_failure
 from .progress import report
 from .registry import MODELS, build
 from .unpacking import load_starter, starter_folder
@@ -25,8 +25,7 @@ from .unpacking import load_starter, starter_folder
 logger = logging.getLogger("gistkit")
 
 DEFAULT_MODEL = "guided-bart"
-DEFAULT_BASE = "facebook/bart-large-cnn"
-DEFAULT_REVISION = "37f520fa929c961707657b28798b30c003dd100b"
+DEFAULT_BASE, DEFAULT_REVISION = BART.name, BART.revision
 #: Chosen on news, for these weights: see docs/figures.md. A model that is trained from them goes without.
 DEFAULT_SEARCH = {"rank_beams": True, "unaided_min_length": 40}
 CONVERSION = "0.1.0"  # The release that last changed how the default model is converted.
@@ -60,8 +59,8 @@ def load(
         model.config.update(DEFAULT_SEARCH)
     elif starter_folder(name_or_folder):
         model, processor = load_starter(name_or_folder)
-    elif Path(source).is_dir() or (source.count("/") == 1 and source[0] not in "./~"):
-        with naming_damage(source, revision):
+    elif is_folder_or_hub_id(source):
+        with naming_failure(source, revision):
             model, processor = _load_saved(source, revision, token)
     else:
         raise OSError(
@@ -84,6 +83,8 @@ def processor_of(model: Any, token: str | bool | None = None) -> Any:
     """The processor that lay beside a loaded model's weights, at the same revision."""
     if starter_folder(model.name_or_path):
         return load_starter(model.name_or_path)[1]
+    if model.config.model_type not in MODELS:
+        return fetch(AutoTokenizer, model.name_or_path, token=token)
     where = whence(model, token)
     with naming_damage(model.name_or_path, where.get("revision")):
         return AutoProcessor.from_pretrained(model.name_or_path, trust_remote_code=False, **where)
@@ -110,38 +111,26 @@ def default_folder() -> Path:
         ) from error
     with lock:
         if not folder.is_dir():
-            logger.warning(f"Preparing {DEFAULT_MODEL} from {DEFAULT_BASE} (1.6 GB). This happens once.")
             download = Path(f"{folder}.download")  # It outlasts an interruption, and no success.
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                _save(_convert_default(download), Path(scratch, "model"))
+                for part in _convert_default(download):
+                    part.save_pretrained(Path(scratch, "model"))
                 Path(scratch, "model").rename(folder)
             shutil.rmtree(download, ignore_errors=True)
     return folder
 
 
-def _save(parts: tuple[Any, Any], folder: Path) -> None:
-    for part in parts:
-        part.save_pretrained(folder)
-
-
 def _convert_default(download: Path | None = None) -> tuple[Any, Any]:
     """Weights that the Hub cache lacks are fetched into `download`, so that they need not be kept."""
     source = DEFAULT_BASE
+    announce_download(source)
     pinned: dict[str, Any] = {"revision": DEFAULT_REVISION}
     on_hub = not Path(source).is_absolute()
     if download and on_hub and not try_to_load_from_cache(source, "model.safetensors", **pinned):
-        with _naming_failed_download():
+        with naming_failure(source):
             source = snapshot_download(source, allow_patterns=_CHECKPOINT_FILES, local_dir=download, **pinned)
-    with naming_damage(source, DEFAULT_REVISION, cure="delete its folder"), _naming_failed_download():
+    with naming_failure(source, DEFAULT_REVISION, cure="delete its folder"):
         return build("guided_moe", source, DEFAULT_REVISION)
-
-
-@contextmanager
-def _naming_failed_download() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OSError(f"{DEFAULT_BASE} could not be downloaded: {_one_line(error)}") from error
 
 
 def _load_default() -> tuple[Any, Any]:
@@ -150,7 +139,7 @@ def _load_default() -> tuple[Any, Any]:
     except ReadOnlyCacheError as error:
         logger.warning(f"{error} Until then, it is converted at every start.")
         return _convert_default()
-    with naming_damage(folder, cure="delete its folder, which is then made again"):
+    with naming_failure(str(folder), cure="delete its folder, which is then made again"):
         return _load_saved(str(folder))
 
 
@@ -158,20 +147,19 @@ def _load_saved(source: str, revision: str | None = None, token: str | bool | No
     where: dict[str, Any] = {
         name: value for name, value in {"revision": revision, "token": token}.items() if value is not None
     }
-    try:
-        if not find_adapter_config_file(source, **where):
-            kind = PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type")
-            if kind == "bart":
-                if token and not Path(source).is_dir():  # A builder takes no token, so it gets the files.
-                    source = snapshot_download(source, allow_patterns=_CHECKPOINT_FILES, **where)
-                return build("guided_moe", source, revision)
-            if kind not in MODELS:
-                found = f"is a {kind} model" if kind else "has no config.json of a model"
-                raise ValueError(f"{source} {found}. Give a gistkit model, or a BART checkpoint.")
-        model = AutoModel.from_pretrained(source, trust_remote_code=False, **where)
-        return model, AutoProcessor.from_pretrained(source, trust_remote_code=False, **where)
-    except (OSError, SafetensorError) as error:
-        raise OSError(f"The model {source} could not be loaded: {_one_line(error)}") from error
+    if not find_adapter_config_file(source, **where):
+        kind = PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type")
+        if kind == "bart":
+            if not revision:
+                announce_download(source)
+            if token and not Path(source).is_dir():  # A builder takes no token, so it gets the files.
+                source = snapshot_download(source, allow_patterns=_CHECKPOINT_FILES, **where)
+            return build("guided_moe", source, revision)
+        if kind not in MODELS:
+            found = f"is a {kind} model" if kind else "has no config.json of a model"
+            raise ValueError(f"{source} {found}. Give a gistkit model, or a BART checkpoint.")
+    model = AutoModel.from_pretrained(source, trust_remote_code=False, **where)
+    return model, AutoProcessor.from_pretrained(source, trust_remote_code=False, **where)
 
 
 def choose_device(device: Any = None, precision: str = "float32") -> torch.device:
@@ -185,7 +173,9 @@ def choose_device(device: Any = None, precision: str = "float32") -> torch.devic
     try:
         found = torch.empty(0, device="cpu" if device == -1 else device).device
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"The device {device!r} cannot be used: {_one_line(error)[:200]}") from None
+        raise ValueError(
+            f"The device {device!r} cannot be used: {str(error).splitlines()[0][:200]}"
+        ) from None
     if precision == ("float16" if found.type == "cpu" else "int8"):
         raise ValueError(f"The precision {precision} does not run on {found.type}: use bfloat16 or float32.")
     return found
@@ -214,7 +204,3 @@ def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: 
                 return stored.get_tensor(name) if name in stored.keys() else tied[name]  # noqa: SIM118
 
         model.tune(precision, read if as_saved and file.is_file() else None, brief)
-
-
-def _one_line(error: BaseException) -> str:
-    return " ".join(str(error).split())

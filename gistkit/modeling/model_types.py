@@ -17,6 +17,11 @@ class ModelType:
         parts = {"configuration": "Config", "modeling": self.role, "processing": "Processor"}
         return {module: self.name + ending for module, ending in parts.items()}
 
+    def exported_classes(self, model_type: str) -> dict[str, str]:
+        """The config, the model, the processor and the pipeline of a saved folder, each by its module."""
+        own = {f"gistkit.modeling.{model_type}.{module}": name for module, name in self.classes.items()}
+        return own | {f"gistkit.pipelines.{self.method}": f"{self.method.title()}Pipeline"}
+
     @property
     def writes(self) -> bool:
         """Whether it is a sequence-to-sequence model, and not one that picks sentences."""

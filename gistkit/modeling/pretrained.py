@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
-    AutoModelForSequenceClassification,
     AutoTokenizer,
     PreTrainedConfig,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
 )
 from transformers.models.auto import modeling_auto
 from transformers.utils import find_adapter_config_file
 
+from .catalog import BART, announce_download, default_model
 from .damage import naming_damage
 from .kernels.packed_products import is_supported
 from .kernels.tuning import tune
@@ -30,54 +31,60 @@ from .progress import report
 
 logger = logging.getLogger("gistkit")
 
-#: The models that gistkit chooses by itself, each with the revision that was measured and its size.
-CHOSEN = {
-    "google/flan-t5-base": ("7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "990 MB"),
-    "nlptown/bert-base-multilingual-uncased-sentiment": (
-        "8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d",
-        "670 MB",
-    ),
-}
+Pretrained = tuple[PreTrainedModel, PreTrainedTokenizerBase]
+
+
+def fetch(kind: Any, name: str, **options: Any) -> Any:
+    """`kind.from_pretrained`, with no remote code. A default model is announced and pinned."""
+    if (default := default_model(name)) and not options.get("revision"):
+        announce_download(name)
+        options["revision"] = default.revision
+    with naming_failure(name, options.get("revision")):
+        return kind.from_pretrained(name, trust_remote_code=False, **options)
+
+
+@contextmanager
+def naming_failure(name: str, revision: str | None = None, cure: str = "") -> Iterator[None]:
+    """Turn a failure to load a model into an OSError that names it, on one line."""
+    with naming_damage(name, revision, cure):
+        try:
+            yield
+        except (OSError, SafetensorError) as error:
+            raise OSError(f"The model {name} could not be loaded: {' '.join(str(error).split())}") from error
+
+
+def is_folder_or_hub_id(name: str) -> bool:
+    return Path(name).is_dir() or (name.count("/") == 1 and name[0] not in "./~")
 
 
 def is_foreign(name: str | os.PathLike[str], **where: Any) -> bool:
     """Whether this folder or Hub id holds a model that gistkit neither made nor converts, as it does BART."""
     source = os.fspath(name)
-    if source in CHOSEN:
-        return True
-    if not Path(source).is_dir() and (source.count("/") != 1 or source[0] in "./~"):
+    if not is_folder_or_hub_id(source):
         return False
-    with _named(source, where.get("revision")):
+    if default := default_model(source):
+        return default is not BART
+    with naming_failure(source, where.get("revision")):
         if find_adapter_config_file(source, **where):
             return False
-        return PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type") not in (
-            *MODEL_TYPES,
-            "bart",
-            None,
-        )
+        kind = PreTrainedConfig.get_config_dict(source, **where)[0].get("model_type")
+    return kind not in (*MODEL_TYPES, "bart", None)
 
 
-def load_writer(name: str | os.PathLike[str], **where: Any) -> tuple[Any, Any]:
+def load_writer(name: str | os.PathLike[str], **where: Any) -> Pretrained:
     """A sequence-to-sequence model or a chat model. Any other is refused before its weights are fetched."""
     source = os.fspath(name)
     report(f"Loading {source}")
-    options = _options(source) | where
-    with _named(source, options["revision"]):
-        config = AutoConfig.from_pretrained(source, **options)
-        sequences = config.model_type in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
-        chats = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-        tokenizer = AutoTokenizer.from_pretrained(source, **options) if sequences or chats else None
-        check_writes(source, config, tokenizer)
-        kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-        return kind.from_pretrained(source, **options), tokenizer
+    config = fetch(AutoConfig, source, **where)
+    sequences = config.model_type in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
+    chats = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    tokenizer = fetch(AutoTokenizer, source, **where) if sequences or chats else None
+    check_writes(source, config, tokenizer)
+    kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+    return fetch(kind, source, **where), tokenizer
 
 
-def tokenizer_of(model: Any, token: str | bool | None = None) -> Any:
-    with _named(model.name_or_path, None):
-        return AutoTokenizer.from_pretrained(model.name_or_path, token=token, trust_remote_code=False)
-
-
-def set_precision(model: Any, precision: str) -> None:
+def set_precision(model: PreTrainedModel, precision: str) -> None:
     if is_placed(model):
         raise ValueError(f"A model with a device map or a quantizer keeps its dtype: load it in {precision}.")
     packed = model.device.type == "cpu" and is_supported(precision)
@@ -88,32 +95,9 @@ def set_precision(model: Any, precision: str) -> None:
         logger.warning("This CPU has no fast int8 arithmetic, so the model runs in float32.")
 
 
-def check_writes(name: str, config: Any, tokenizer: Any) -> None:
+def check_writes(name: str, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase | None) -> None:
     if tokenizer is None or not (config.is_encoder_decoder or getattr(tokenizer, "chat_template", None)):
         raise ValueError(
             f"{name} is a {config.model_type} model that cannot summarize. Give a gistkit model, a "
             "sequence-to-sequence model, or a chat model whose tokenizer has a chat template."
         )
-
-
-def load_classifier(name: str, device: Any) -> tuple[Any, Any]:
-    options = _options(name)
-    with _named(name, options["revision"]):
-        model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **options)
-        return model.to(device), AutoTokenizer.from_pretrained(name, **options)
-
-
-def _options(name: str) -> dict[str, Any]:
-    revision, size = CHOSEN.get(name, (None, None))
-    if size and not try_to_load_from_cache(name, "model.safetensors", revision=revision):
-        logger.warning(f"Fetching {name} ({size}). This happens once.")
-    return {"revision": revision, "trust_remote_code": False}
-
-
-@contextmanager
-def _named(name: str, revision: str | None) -> Iterator[None]:
-    with naming_damage(name, revision):
-        try:
-            yield
-        except (OSError, SafetensorError) as error:
-            raise OSError(f"The model {name} could not be loaded: {' '.join(str(error).split())}") from error

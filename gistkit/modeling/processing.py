@@ -2,41 +2,22 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from transformers import BatchFeature, ProcessorMixin
 
-from gistkit.records import Record, parse_record
+from gistkit.records import Record, RecordLike, parse_record
 from gistkit.tokenization.languages import can_read, detect_language, language_name
-from gistkit.tokenization.sentences import ends_sentence, split_sentences, with_stop
-from gistkit.tokenization.words import count_words, join_sentences, truncate_words
 
-from .hook import Offered, Publishable
 from .model_types import MODEL_TYPES
-from .remote_code import IN_LIBRARY, write_code
-
-IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
-
-RecordLike = str | Mapping[str, Any] | Record
+from .publishable import CarriesCode, Publishable
 
 
-class RecordProcessor(Publishable, ProcessorMixin):
+class RecordProcessor(CarriesCode, Publishable, ProcessorMixin):
     """Turns records into a model's tensors. `languages` lists what the model reads; None means any.
 
     A subclass provides `__call__`, `encode_record`, `collate` and `decode_prediction`.
     """
-
-    model_type: str
-
-    tracer, select_by_tfidf = Offered(), Offered()
-    read = staticmethod(parse_record)
-    count_words = staticmethod(count_words)
-    truncate_words = staticmethod(truncate_words)
-    join_sentences = staticmethod(join_sentences)
-    split_sentences = staticmethod(split_sentences)
-    ends_sentence = staticmethod(ends_sentence)
-    with_stop = staticmethod(with_stop)
 
     def __init__(self, tokenizer: Any, languages: Sequence[str] | None = None) -> None:
         super().__init__(tokenizer)
@@ -70,15 +51,19 @@ class RecordProcessor(Publishable, ProcessorMixin):
                 "is wrong, name it with the language option."
             )
 
-    def _save(self, folder: str | os.PathLike[str], *args: Any, **options: Any) -> Any:
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **options: Any) -> Any:
         """With all of the model's code: a Trainer uploads only the config, the weights and these files."""
+        self.save_code(save_directory)
         name = MODEL_TYPES[self.model_type].classes["processing"]
-        if IN_LIBRARY:  # as remote code it has only its own files, which transformers saves
-            write_code(self.model_type, Path(folder))
-            self.auto_map = {"AutoProcessor": f"processing_{self.model_type}.{name}"}
-        if type(self).__name__ != name:  # transformers then saves and names the code of a user's subclass
-            self.register_for_auto_class()
-        return super()._save(folder, *args, **options)
+        self.auto_map = {"AutoProcessor": f"auto_{self.model_type}.{name}"}
+        self.register_for_auto_class()
+        return super().save_pretrained(save_directory, *args, **options)
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: Any = "AutoProcessor") -> None:
+        """Only for a user's subclass, whose code transformers then saves and names itself."""
+        if cls.__name__ != MODEL_TYPES[cls.model_type].classes["processing"]:
+            super().register_for_auto_class(auto_class)
 
 
 def as_features(batch: Mapping[str, Any], return_tensors: str | None) -> BatchFeature:

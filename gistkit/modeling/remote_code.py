@@ -1,23 +1,21 @@
-"""Writes a model's code beside its weights, so that transformers alone can load the folder.
+"""The code that is saved with a model, so that transformers alone can load its folder.
 
 Code on the Hub must be flat: tokenization/words.py becomes words_tokenization.py, and imports are rewritten
-to match. One entry module imports the config, the model and the pipeline. transformers copies all that an
-entry imports into its module cache, so a model loaded from there can be saved again, whole.
+to match. Only the definitions that the model, its processor and its pipeline reach are copied.
 """
 
-import re
-from collections.abc import Callable
+import ast
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import resolve_name
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from .model_types import MODEL_TYPES
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-IN_LIBRARY = __package__ == "gistkit.modeling"  # and not running as remote code
-_OWN_IMPORT = re.compile(r"^(?P<start> *from )(?P<module>\.[\w.]*|gistkit[\w.]*)(?= import )", re.MULTILINE)
 _ENTRY = '''"""The classes that config.json names: the installed library's, or else those of this folder."""
 
 from importlib import import_module
@@ -30,7 +28,7 @@ except ImportError:
 
 
 def not_exported(method: Function) -> Function:
-    """Marks a method that saved code can go without."""
+    """Marks a method that needs gistkit itself. Saved code goes without it, and without all that it uses."""
     return method
 
 
@@ -39,60 +37,84 @@ def flat_name(module: str) -> str:
     return "_".join(module.split(".")[:-3:-1])
 
 
-def flatten(*modules: str) -> dict[str, str]:
-    """By file name, the flat text of these modules of gistkit and of all that they import."""
-    files: dict[str, str] = {}
-    waiting = list(modules)
-    while waiting:
-        module = waiting.pop()
-        if (name := f"{flat_name(module)}.py") not in files:
-            files[name], imported = _read(module)
-            waiting += imported
-    return files
-
-
 @cache
-def _read(module: str) -> tuple[str, list[str]]:
-    """The module's text with flat imports, and the modules that it imports."""
-    here, imported = Path(__file__).parent, []
-    if not IN_LIBRARY:  # the files are flat already
-        text = (here / f"{flat_name(module)}.py").read_text("utf-8")
-        return text, [found["module"][1:] for found in _OWN_IMPORT.finditer(text)]
-
-    def rewrite(found: re.Match[str]) -> str:
-        imported.append(resolve_name(found["module"], module.rpartition(".")[0]))
-        return f"{found['start']}.{flat_name(imported[-1])}"
-
-    file = here.parents[1].joinpath(*module.split(".")).with_suffix(".py")
-    return _OWN_IMPORT.sub(rewrite, file.read_text("utf-8")), imported
-
-
-def _classes(model_type: str) -> dict[str, str]:
-    """The config, the model, the processor and the pipeline, each by its module."""
-    kind = MODEL_TYPES[model_type]
-    own = {f"gistkit.modeling.{model_type}.{module}": name for module, name in kind.classes.items()}
-    return own | {f"gistkit.pipelines.{kind.method}": f"{kind.method.title()}Pipeline"}
-
-
-def point_at_code(config: Any) -> None:
-    """Make the config name its classes in the entry module, for the Auto classes and for `pipeline`."""
-    own, model, _, pipeline = (f"auto_{config.model_type}.{c}" for c in _classes(config.model_type).values())
-    config.auto_map = {"AutoConfig": own, "AutoModel": model}
-    if MODEL_TYPES[config.model_type].writes:
-        config.auto_map["AutoModelForSeq2SeqLM"] = model
-    config.custom_pipelines = {"summarization": {"impl": pipeline, "pt": ["AutoModel"]}}
-
-
 def code_files(model_type: str) -> dict[str, str]:
     """By file name, the text of the entry module and of every file that it needs."""
-    classes = _classes(model_type)
+    classes = MODEL_TYPES[model_type].exported_classes(model_type)
+    modules: dict[str, _Module] = {}
+    waiting = [*classes.items()]
+    while waiting:
+        module, name = waiting.pop()
+        if module not in modules:
+            modules[module] = _Module(module)
+        waiting += modules[module].keep(name)
     installed = (f'    {name} = import_module("{module}").{name}' for module, name in classes.items())
     beside = (f"    from .{flat_name(module)} import {name} as {name}" for module, name in classes.items())
     entry = _ENTRY.format(installed="\n".join(installed), beside="\n".join(beside))
-    return {**flatten(*classes), f"auto_{model_type}.py": entry}
+    return {f"{flat_name(name)}.py": one.text() for name, one in modules.items()} | {
+        f"auto_{model_type}.py": entry
+    }
 
 
-def write_code(model_type: str, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in code_files(model_type).items():
-        (folder / name).write_text(text, encoding="utf-8")
+class _Module:
+    """One of gistkit's source files, and the names in it that an export needs."""
+
+    def __init__(self, name: str) -> None:
+        source = Path(__file__).parents[2].joinpath(*name.split(".")).with_suffix(".py").read_text("utf-8")
+        self.package, self.lines = name.rpartition(".")[0], source.split("\n")
+        self.statements = ast.parse(source).body
+        self.kept: set[str] = set()
+        self.left_out: set[int] = set()  # line numbers
+        for cls in (one for one in self.statements if isinstance(one, ast.ClassDef)):
+            for before, method in pairwise([*cls.body]):
+                if "not_exported" in map(ast.unparse, getattr(method, "decorator_list", ())):
+                    self.left_out.update(range(_end(before) + 1, _end(method) + 1))
+                    cls.body.remove(method)
+
+    def keep(self, name: str) -> Iterator[tuple[str, str]]:
+        """Keep the name and all that it uses here. Yields the module and name of what it uses elsewhere."""
+        if name in self.kept:
+            return
+        self.kept.add(name)
+        for statement in (one for one in self.statements if name in _defined(one)):
+            if isinstance(statement, ast.ImportFrom) and (module := self._own_module(statement)):
+                yield from ((module, one.name) for one in statement.names if _bound(one) == name)
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Name):
+                    yield from self.keep(node.id)
+
+    def text(self) -> str:
+        lines = self.lines[: _end(self.statements[0])]  # the docstring
+        for before, statement in pairwise(self.statements):
+            if self.kept.isdisjoint(_defined(statement)):
+                continue
+            if isinstance(statement, ast.ImportFrom):
+                names = ", ".join(ast.unparse(one) for one in statement.names if _bound(one) in self.kept)
+                own = self._own_module(statement)
+                lines += self.lines[_end(before) : statement.lineno - 1]
+                lines.append(f"from {f'.{flat_name(own)}' if own else statement.module} import {names}")
+            else:
+                numbers = range(_end(before) + 1, _end(statement) + 1)
+                lines += [self.lines[number - 1] for number in numbers if number not in self.left_out]
+        return "\n".join(lines) + "\n"
+
+    def _own_module(self, statement: ast.ImportFrom) -> str | None:
+        module = resolve_name("." * statement.level + (statement.module or ""), self.package)
+        return module if module.startswith("gistkit.") else None
+
+
+def _defined(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {*map(_bound, statement.names)}
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    targets = statement.targets if isinstance(statement, ast.Assign) else [getattr(statement, "target", None)]
+    return {node.id for one in targets if one for node in ast.walk(one) if isinstance(node, ast.Name)}
+
+
+def _bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _end(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno

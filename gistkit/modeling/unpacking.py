@@ -5,10 +5,24 @@ import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import torch
+import torch
+from huggingface_hub import try_to_load_from_cache
+from safetensors.torch import load_file
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    GenerationConfig,
+    logging,
+)
+
+from .catalog import announce_download
+from .damage import naming_damage
+from .pretrained import naming_failure
+from .registry import MODELS
 
 MANIFEST_FILE = "starter.json"
 WEIGHTS_FILE = "starter.safetensors"
@@ -42,8 +56,6 @@ def load_starter(
     if folder is None:
         raise OSError(f"{name_or_folder} is not a starter's folder, nor one of {', '.join(starter_names())}.")
 
-    from .damage import naming_damage
-
     with naming_damage(folder, cure="install gistkit again" if folder.parent == _BUNDLED else ""):
         manifest = json.loads((folder / MANIFEST_FILE).read_text())
         with naming_damage(manifest["base"], manifest["revision"]) if manifest["base"] else nullcontext():
@@ -57,10 +69,6 @@ def _unpack(
     config: Mapping[str, Any] | None,
     processor: Mapping[str, Any] | None,
 ) -> tuple[Any, Any]:
-    from transformers import AutoConfig, AutoTokenizer, GenerationConfig
-
-    from .registry import MODELS
-
     settings = AutoConfig.from_pretrained(folder, trust_remote_code=False, **config or {})
     settings.name_or_path = name
     base = locate_base(manifest["base"], manifest["revision"]) if manifest["base"] else None
@@ -89,53 +97,39 @@ def _unpack(
 
 def locate_base(base: str, revision: str | None) -> dict[str, Any]:
     """Arguments of `from_pretrained` for a base. They make no network call if its revision is cached."""
-    from huggingface_hub import try_to_load_from_cache
-
     if revision and not Path(base).is_dir():
         cached = [try_to_load_from_cache(base, name, revision=revision) for name in _BASE_FILES]
         if all(isinstance(file, str) for file in cached):
             return {"pretrained_model_name_or_path": str(Path(str(cached[0])).parent)}
+    announce_download(base)
     return {"pretrained_model_name_or_path": base, "revision": revision or "main"}
 
 
-def base_weights(location: Mapping[str, Any]) -> dict[str, "torch.Tensor"]:
+def base_weights(location: Mapping[str, Any]) -> dict[str, torch.Tensor]:
     """The tensors that a base checkpoint really holds, under the names that `AutoModel` gives them."""
-    from transformers import AutoModel, logging
-
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # a pretraining head is left out on purpose
     try:
-        model, report = AutoModel.from_pretrained(**location, dtype="float32", output_loading_info=True)
-    except OSError as error:
-        name = location["pretrained_model_name_or_path"]
-        raise OSError(f"The base model {name} could not be loaded: {' '.join(str(error).split())}") from error
+        with naming_failure(location["pretrained_model_name_or_path"]):
+            model, report = AutoModel.from_pretrained(**location, dtype="float32", output_loading_info=True)
     finally:
         logging.set_verbosity(verbosity)
     return {name: tensor for name, tensor in model.state_dict().items() if name not in report["missing_keys"]}
 
 
-def reranker_weights(config: Any) -> dict[str, "torch.Tensor"]:
+def reranker_weights(config: Any) -> dict[str, torch.Tensor]:
     """The tensors of a model's reranker, if it has one. It is a second base, which training never changes."""
-    from transformers import AutoModelForSequenceClassification
-
-    from .damage import naming_damage
-
     if not (name := getattr(config, "reranker", None)):
         return {}
-    try:
-        with naming_damage(name, config.reranker_revision):
-            location = locate_base(name, config.reranker_revision)
-            model = AutoModelForSequenceClassification.from_pretrained(**location, dtype="float32")
-    except OSError as error:
-        raise OSError(f"The reranker {name} could not be loaded: {' '.join(str(error).split())}") from error
+    with naming_failure(name, config.reranker_revision):
+        location = locate_base(name, config.reranker_revision)
+        model = AutoModelForSequenceClassification.from_pretrained(**location, dtype="float32")
     return model.state_dict(prefix="reranker.")
 
 
 def _weights(
-    folder: Path, manifest: Mapping[str, Any], base: Mapping[str, "torch.Tensor"]
-) -> dict[str, "torch.Tensor"]:
-    from safetensors.torch import load_file
-
+    folder: Path, manifest: Mapping[str, Any], base: Mapping[str, torch.Tensor]
+) -> dict[str, torch.Tensor]:
     stored = load_file(folder / WEIGHTS_FILE)
     weights = {name: value.float() if value.is_floating_point() else value for name, value in stored.items()}
     used = set()

@@ -1,43 +1,52 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from tqdm.auto import tqdm
+from transformers import PreTrainedModel
 
-from gistkit.grounding.drafts import draft_checker, restates
-from gistkit.grounding.tracing import tracer
-from gistkit.modeling.budgets import rank
+from gistkit.grounding.checker import Checker
+from gistkit.grounding.drafts import restates
+from gistkit.grounding.tracing import Tracer
 from gistkit.modeling.progress import report
-from gistkit.records import Entry, Record, Request, Result, Selection
-from gistkit.tokenization.words import truncate_words
+from gistkit.records import Record, Selector
+from gistkit.request import Request
+from gistkit.results import Result, SummarySentence
+from gistkit.tokenization.words import count_words, truncate_words
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
-from .assembling import Assembly
-from .base import RecordPipeline, logger
+from .adapter import ExportedPipeline
+from .assembling import Assembly, keep_guides, keep_to_the_point
+from .method import Method, logger
+from .parts import assignments
 from .planning import Plan
 
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
+REPORT_WORDS, MEETING_WORDS = 130, 90  # What a long text's summary aims at, if no length is asked for.
+ANSWER_WORDS = 60  # What is written for a query about a meeting, after the sentences that are quoted.
+MEETING_QUOTES, STATEMENT_WORDS = 2, 8  # One spoken sentence seldom holds a whole answer.
+LONG_CONVERSATION = 1200  # words. A shorter one that outgrows a window gets a summary of half the length.
 
 
-class AbstractivePipeline(RecordPipeline):
-    """Selects what a `writer` should cover, and traces what it wrote. The default writer is the guided model.
+class OnePass(Method):
+    """The guided model by itself, as a saved folder runs it: each summary is written in one go."""
 
-    With `guided`, the selector also gives guidance to records that have neither guidance nor a query.
-    """
+    name = "abstractive"
+    options = Method.options | {"words"}
 
-    method = "abstractive"
-    options = RecordPipeline.options | {"words"}
-
-    def __init__(self, *args: Any, guided: bool = False, writer: Writer | None = None, **kwargs: Any) -> None:
-        self.guided, self._writer = guided, writer
-        super().__init__(*args, **kwargs)
-
-    @property
-    def writer(self) -> Writer:
-        return self._writer or GuidedWriter(self.model, self.processor)
+    def __init__(
+        self,
+        model: PreTrainedModel | None,
+        processor: Any,
+        selector: Selector | None = None,
+        writer: Writer | None = None,
+    ) -> None:
+        super().__init__(model, processor, selector)
+        self.writer = writer or GuidedWriter(model, processor)
 
     def takes(self, option: str) -> bool:
         return super().takes(option) or self.writer.takes(option)
@@ -45,84 +54,144 @@ class AbstractivePipeline(RecordPipeline):
     def check(self, record: Record) -> None:
         self.writer.check(record)
 
-    def run(self, records: list[Record], request: Request) -> list[Result]:
+    def run(self, records: Sequence[Record], request: Request) -> list[Result]:
         plans = [self._plan(record, request) for record in records]
-        parts = [[] if self._is_short(plan.record, request) else plan.assignments() for plan in plans]
+        parts = [[] if self._is_own_summary(plan.record, request) else self._parts(plan) for plan in plans]
         drafts = iter(self._write([part for own in parts for part in own], request, len(records)))
         return [
-            self._finish(plan, [text for _ in own for text in next(drafts)], own, request)
-            for plan, own in zip(plans, parts, strict=True)
+            self._finish(plan, [next(drafts) for _ in own]) for plan, own in zip(plans, parts, strict=True)
         ]
 
-    def assign(self, record: Record, request: Request) -> Assignment:
-        """What the summary should cover and, of a text too long for the writer, what to read first."""
-        return self._plan(record, request).whole()
+    def _is_own_summary(self, record: Record, request: Request) -> bool:
+        """Whether the record is a single sentence that is within every limit."""
+        texts = {sentence.text for sentence in record.sentences}
+        return len(texts) == 1 and not request.instruction and self.writer.allows(texts.pop(), request)
+
+    def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
+        record, request = plan.record, plan.request
+        draft = self._joined(plan, drafts)
+        if not draft:
+            if drafts:
+                logger.warning("The model wrote nothing that the text supports: its first sentence is given.")
+            first = record.sentences[0].text
+            draft = [truncate_words(first, request.max_words) if request.max_words else first]
+        summary = Assembly(plan, self._grounded(plan, draft[: request.sentences]))
+        summary.trim()
+        self._add_what_was_asked(plan, summary)
+        if drafts:
+            summary.lengthen()
+        guidance = self.writer.guidance(Assignment(plan.guided_record, plan.guides)) if drafts else []
+        return self.result(record, request, summary.sentences, plan.picked, guidance)
 
     def _plan(self, record: Record, request: Request) -> Plan:
-        checked = self._checks(request) and self.checker.can_check(record)
+        return Plan(record, request, request.length(record), self.writer, self.select)
+
+    def _parts(self, plan: Plan) -> list[Assignment]:
+        if (plan.length.aim or 0) > self.writer.part_words:
+            return [replace(plan.whole(), length=plan.length.of_part(self.writer.part_words))]
+        return [plan.whole()]
+
+    def _write(self, parts: Sequence[Assignment], request: Request, records: int) -> list[Draft]:
+        return self.writer.write(parts, request)
+
+    def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
+        return [text for draft in drafts for text in draft]
+
+    def _grounded(self, plan: Plan, draft: Draft) -> list[SummarySentence]:
+        return [*map(Tracer(plan.record.sentences).trace, draft)]
+
+    def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
+        if plan.record.query and plan.picked:
+            summary.keep_answer(plan.picked.chosen[0])
+
+
+class AbstractivePipeline(ExportedPipeline):
+    method_class = OnePass
+
+
+class Abstractive(OnePass):
+    """Any writer, with an extractor and a checker. A long summary is written in parts.
+
+    With `guided`, the selector also gives guidance to records that have neither guidance nor a query.
+    """
+
+    def __init__(
+        self,
+        model: PreTrainedModel | None,
+        processor: Any,
+        selector: Selector,
+        writer: Writer,
+        checker: Checker,
+        guided: bool = False,
+    ) -> None:
+        super().__init__(model, processor, selector, writer)
+        self.checker, self.guided = checker, guided
+
+    def _plan(self, record: Record, request: Request) -> Plan:
+        checked = request.check is not False and self.checker.can_check(record)
         if not self.writer.reads_history and not record.guidance and record.kind == "thread":
             record = record.up_to_date()
-        sound = partial(draft_checker, by_words=not checked and not self.writer.paraphrases)
-        by_meaning = self.selector is not None and not self.guided
-        return Plan(record, request, self.writer, self.select, sound, self.guided, by_meaning)
+        fills = record.kind == "report" and not self.writer.reads_history
+        length = request.length(record, self._usual_words(record, request), reach_usual=fills)
+        return Plan(record, request, length, self.writer, self.select, checked, self.guided, not self.guided)
+
+    def _usual_words(self, record: Record, request: Request) -> int | None:
+        if not (request.sentences or request.search or request.truncates):
+            if record.kind == "report" and not record.query:
+                return request.max_words or REPORT_WORDS
+            if _is_meeting(record):
+                return request.max_words or (ANSWER_WORDS if record.query else MEETING_WORDS)
+            if record.kind == "conversation" and not self.writer.fits(record):
+                return MEETING_WORDS // 2
+        return self.writer.usual_words(record)
+
+    def _parts(self, plan: Plan) -> list[Assignment]:
+        return assignments(plan)
 
     def _write(self, parts: Sequence[Assignment], request: Request, records: int) -> list[Draft]:
         report("Writing")
         size, drafts = max(AT_ONCE, records), []
-        with tqdm(
-            total=len(parts), desc="Writing", unit="part", leave=False, disable=len(parts) <= size or None
-        ) as bar:
+        hidden = len(parts) <= size or None
+        with tqdm(total=len(parts), desc="Writing", unit="part", leave=False, disable=hidden) as bar:
             for start in range(0, len(parts), size):
                 drafts += self.writer.write(parts[start : start + size], request)
-                bar.update(len(parts[start : start + size]))
+                bar.update(len(drafts) - bar.n)
         return drafts
 
-    def _checks(self, request: Request) -> bool:
-        return self.checker is not None and request.check is not False
-
-    def _is_short(self, record: Record, request: Request) -> bool:
-        """Whether the record is a single sentence that is within every limit, and so its own summary."""
-        texts = {sentence.text for sentence in record.sentences}
-        return len(texts) == 1 and not request.instruction and self.writer.allows(texts.pop(), request)
-
-    def _finish(self, plan: Plan, draft: Draft, parts: Sequence[Assignment], request: Request) -> Result:
-        record, allows = plan.record, partial(self.writer.allows, request=request)
+    def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
+        record, draft = plan.record, super()._joined(plan, drafts)
         outdated = [sentence.text for sentence in record.sentences if sentence.outdated]
         if outdated and len(record.up_to_date().sentences) < len(record.sentences) and not record.guidance:
             draft = [text for text in draft if not restates(text, outdated)]
-        if len(parts) > 1:
+        if len(drafts) > 1:
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
-        if not draft:
-            if parts:
-                logger.warning(
-                    "The model wrote nothing that the text supports, so its first sentence is given."
-                )
-            first = record.sentences[0].text
-            draft = [truncate_words(first, request.max_words) if request.max_words else first]
-        summary = Assembly(
-            record, request, self._entries(record, draft[: request.sentences], request), allows
-        )
-        summary.trim()
-        selection: Selection | None = plan.picked if parts or record.query else None
-        if selection and record.query:
-            for index in reversed(plan.answers):
-                summary.keep_answer(index)
-            if selection.answered and not record.guidance:
-                summary.keep_to_the_point(selection.chosen[0])
-        if parts and not self.writer.steers:
-            summary.keep_guides(plan.asked_for)
-        if parts and plan.words and plan.is_exact and not summary.is_long_enough(plan.words):
-            best = plan.best(2 * plan.words)
-            order = (
-                n
-                for n in dict.fromkeys([*best.chosen, *rank(best.scores)])
-                if not record.sentences[n].outdated
-            )
-            summary.lengthen(order, plan.words)
-        result = self.result(summary.entries, self.writer.guidance(plan.steering) if parts else [])
-        return result | (self.answered(record, selection) if selection else {})
+        return draft
 
-    def _entries(self, record: Record, draft: Draft, request: Request) -> list[Entry]:
-        if self._checks(request):
-            return self.checker.repaired(record, draft, partial(self.writer.allows, request=request))
-        return [*map(tracer(record).trace, draft)]
+    def _grounded(self, plan: Plan, draft: Draft) -> list[SummarySentence]:
+        if plan.request.check is False:
+            return super()._grounded(plan, draft)
+        return self.checker.repaired(plan.record, draft, partial(self.writer.allows, request=plan.request))
+
+    def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
+        record, picked = plan.record, plan.picked
+        if record.query and picked:
+            for index in reversed(_answers(record, picked.chosen)):
+                summary.keep_answer(index)
+            if picked.answered and not record.guidance:
+                keep_to_the_point(summary, picked.chosen[0])
+        if not self.writer.steers:
+            guided = [guide.index for guide in plan.guides if guide.index is not None]
+            keep_guides(summary, [index for index in guided if not picked or index not in picked.chosen])
+
+
+def _is_meeting(record: Record) -> bool:
+    return record.kind == "conversation" and count_words(record.text) > LONG_CONVERSATION
+
+
+def _answers(record: Record, chosen: Sequence[int]) -> Sequence[int]:
+    """The sentences that a query's summary must say, the best first. Speech must be a statement."""
+    if not _is_meeting(record):
+        return chosen[:1]
+    spoken = {index: record.sentences[index].spoken for index in chosen}
+    whole = (index for index, text in spoken.items() if not text.endswith(("?", "...")))
+    return [index for index in whole if count_words(spoken[index]) >= STATEMENT_WORDS][:MEETING_QUOTES]

@@ -6,11 +6,15 @@ from typing import Any
 import regex
 
 from gistkit.grounding.tracing import Tracer
-from gistkit.records import Record, Request, Result
-from gistkit.tokenization.sentences import clean_text, with_stop
+from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
+from gistkit.records import Record
+from gistkit.request import Request
+from gistkit.results import Result, Source, SummarySentence
+from gistkit.tokenization.sentences import Sentence, clean_text, with_stop
 from gistkit.tokenization.words import count_words, truncate_words
 
-from .base import RecordPipeline, logger
+from .adapter import ExportedPipeline
+from .method import Method, logger
 
 SEARCH_OPTIONS = frozenset(
     """max_length max_new_tokens min_length min_new_tokens num_beams length_penalty no_repeat_ngram_size
@@ -26,13 +30,15 @@ _DATELINE = regex.compile(
 Place = tuple[int, int, int]  # a document's index, and a start and an end in its text
 
 
-class HeadlinePipeline(RecordPipeline):
+class Headline(Method):
     """Writes with a SeqCopySummarizer. Each copied span is a source, marked `"copied": true`."""
 
-    method = "headline"
-    options = RecordPipeline.options | SEARCH_OPTIONS | {"truncation"}
+    name = "headline"
+    model: Any
+    processor: SeqCopyProcessor
+    options = Method.options | SEARCH_OPTIONS | {"truncation"}
 
-    def run(self, records: list[Record], request: Request) -> list[Result]:
+    def run(self, records: Sequence[Record], request: Request) -> list[Result]:
         """A line for each record or, with `sentences`, that many, which share `max_words` equally.
 
         A source is always cut to the model's window, and spaced as it was given, whatever `truncation` says.
@@ -41,22 +47,24 @@ class HeadlinePipeline(RecordPipeline):
         if any(record.guidance for record in records):
             logger.warning("The headline method takes no guidance, so it is ignored.")
         places = [self._places(record, min(sentences, max_words or sentences)) for record in records]
-        entries: dict[int, list[dict[str, Any]]] = {}
+        entries: dict[int, list[SummarySentence]] = {}
         for count in set(map(len, places)):  # Records with as many lines have the same budget for each.
             group = [n for n, some in enumerate(places) if len(some) == count]
             budget = max_words and max_words // count
             written = self._write([(records[n], places[n]) for n in group], budget, search)
             entries.update(zip(group, written, strict=True))
-        ordered = (entries[n] for n in range(len(records)))
-        return [self.result(lines if len(lines) == 1 else [*map(self._stop, lines)]) for lines in ordered]
+        return [
+            self.result(record, request, entries[n] if len(entries[n]) == 1 else [*map(_stopped, entries[n])])
+            for n, record in enumerate(records)
+        ]
 
-    def shorten(self, record: Any, indices: Sequence[int]) -> list[dict[str, Any]]:
+    def shorten(self, record: Record, indices: Sequence[int]) -> list[SummarySentence]:
         """These sentences of the record, shortened, as entries of a result. Each ends with a stop."""
         self.check(record)
         places = [_place(record.sentences[index]) for index in indices]
-        return [*map(self._stop, self._write([(record, places)], None, {})[0])]
+        return [*map(_stopped, self._write([(record, places)], None, {})[0])]
 
-    def _places(self, record: Any, count: int) -> list[Place]:
+    def _places(self, record: Record, count: int) -> list[Place]:
         """What to shorten, in reading order."""
         found = record.sentences
         if self.processor.reads_lead and count == 1 and not record.query:
@@ -69,8 +77,8 @@ class HeadlinePipeline(RecordPipeline):
         return [_place(found[index]) for index in sorted(best)[:count]]
 
     def _write(
-        self, jobs: Sequence[tuple[Any, list[Place]]], max_words: int | None, search: dict[str, Any]
-    ) -> list[list[dict[str, Any]]]:
+        self, jobs: Sequence[tuple[Record, list[Place]]], max_words: int | None, search: dict[str, Any]
+    ) -> list[list[SummarySentence]]:
         """For each record, an entry for each of its places."""
         if self.processor.in_order:
             jobs = [(record, [_after_dateline(record, place) for place in places]) for record, places in jobs]
@@ -92,7 +100,9 @@ class HeadlinePipeline(RecordPipeline):
             results.append([self._entry(record, tracer, place, next(lines), max_words) for place in places])
         return results
 
-    def _entry(self, record: Any, tracer: Any, place: Place, line: Any, limit: int | None) -> dict[str, Any]:
+    def _entry(
+        self, record: Record, tracer: Tracer, place: Place, line: Any, limit: int | None
+    ) -> SummarySentence:
         """The entry of a line. One without a word gives way to the first words of its source."""
         document, start, end = place
         text, spans = line
@@ -102,18 +112,23 @@ class HeadlinePipeline(RecordPipeline):
             first = truncate_words(source, limit or 8)
             text, spans = clean_text(first), [(0, len(first))]
         sources = [
-            {"document": document, "start": start + left, "end": start + right, "score": 1.0, "copied": True}
+            Source(document=document, start=start + left, end=start + right, score=1.0, copied=True)
             for left, right in spans
         ]
         traced = tracer.trace(text)
-        whole = {"document": document, "start": start, "end": end, "score": 0.0}
+        whole = Source(document=document, start=start, end=end, score=0.0)
         return {**traced, "sources": sources or traced["sources"] or [whole]}
 
-    def _stop(self, entry: dict[str, Any]) -> dict[str, Any]:
-        return {**entry, "text": with_stop(entry["text"])}
+
+class HeadlinePipeline(ExportedPipeline):
+    method_class = Headline
 
 
-def _place(sentence: Any) -> Place:
+def _stopped(line: SummarySentence) -> SummarySentence:
+    return {**line, "text": with_stop(line["text"])}
+
+
+def _place(sentence: Sentence) -> Place:
     return sentence.document, sentence.start, sentence.end
 
 

@@ -1,16 +1,18 @@
 """The one table of which method and model a record goes to, when the user names no model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from gistkit.modeling.catalog import CONVERSATION_WRITER
 from gistkit.modeling.loading import DEFAULT_MODEL
-from gistkit.records import Record, Request
+from gistkit.records import Record
+from gistkit.request import Request
 from gistkit.selection.extractors import KEY_SENTENCES, QUERY_SCORER, needs_query_scorer
 from gistkit.tokenization.languages import can_read
+from gistkit.writing.search import is_search_option
 
-DIGEST = "digest"  # Selection by kind of text, which needs no model: see digest.py.
-CONVERSATION_WRITER = "google/flan-t5-base"
+DIGEST = "digest"  # Selection by kind of text, which needs no model.
 
 CHINESE_NOTICE = "The text is Chinese, which the default writer cannot read: using the extractive method."
 FOREIGN_NOTICE = (
@@ -22,9 +24,11 @@ Condition = Callable[[Record, Request], bool]
 
 @dataclass(frozen=True)
 class Route:
-    """Where a record goes `when` it meets a condition. The first route without one is the usual way.
+    """Where a record goes `when` it meets a condition.
 
-    A route that `stands_in` for the guided model passes over the options that only a writer has.
+    Args:
+        stands_in: It takes the place of a writer, and so passes over the options that only a writer has.
+        named: Its model is the one that the user named.
     """
 
     method: str | None
@@ -32,6 +36,14 @@ class Route:
     when: Condition | None = None
     notice: str | None = None
     stands_in: bool = False
+    named: bool = False
+
+    def adapt(self, request: Request) -> Request:
+        """The request as this route's method gets it."""
+        if not self.stands_in:
+            return request
+        search = {name: value for name, value in request.search.items() if not is_search_option(name)}
+        return replace(request, search=search, guidance_strength=None, truncation=None)
 
 
 def _foreign(record: Record, request: Request) -> bool:
@@ -60,12 +72,21 @@ def _digest(kind: str, notice: str) -> Route:
 
 _CONVERSATION = Route(
     "abstractive",
-    CONVERSATION_WRITER,
+    CONVERSATION_WRITER.name,
     lambda record, request: (
         _plain("conversation", query=True)(record, request) and not _foreign(record, request)
     ),
-    f"This is a conversation, so {CONVERSATION_WRITER} writes its summary.",
+    f"This is a conversation, so {CONVERSATION_WRITER.name} writes its summary.",
 )
+
+#: For the method that is asked, where an English news article goes.
+USUAL: dict[str | None, Route] = {
+    None: Route("abstractive", DEFAULT_MODEL),
+    "abstractive": Route("abstractive", DEFAULT_MODEL),
+    "extractive": Route("extractive", KEY_SENTENCES),
+    "headline": Route("headline", "headline"),
+    "check": Route("check", None),
+}
 
 #: For the method that is asked: a record takes the first route that it meets, and whose model can be had.
 ROUTES: dict[str | None, list[Route]] = {
@@ -79,20 +100,20 @@ ROUTES: dict[str | None, list[Route]] = {
             "reviews", "These are reviews, so the sentences are picked that most agree with, and some differ."
         ),
         _CONVERSATION,
-        Route("abstractive", DEFAULT_MODEL),
+        USUAL[None],
         # These are reached only if that model cannot be fetched.
         Route("extractive", KEY_SENTENCES, lambda r, q: not r.query, stands_in=True),
         Route("extractive", QUERY_SCORER, lambda r, q: bool(r.query), stands_in=True),
         Route("extractive", DIGEST, lambda r, q: not r.query, stands_in=True),
     ],
-    "abstractive": [_CONVERSATION, Route("abstractive", DEFAULT_MODEL)],
+    "abstractive": [_CONVERSATION, USUAL["abstractive"]],
     "extractive": [
         Route("extractive", DIGEST, _digested),
         Route("extractive", QUERY_SCORER, lambda record, request: needs_query_scorer(record)),
-        Route("extractive", KEY_SENTENCES),
+        USUAL["extractive"],
     ],
-    "headline": [Route("headline", "headline")],
-    "check": [Route("check", None)],
+    "headline": [USUAL["headline"]],
+    "check": [USUAL["check"]],
 }
 
 
@@ -101,4 +122,4 @@ def routes_for(method: str | None, extractor: Any = None) -> list[Route]:
     if extractor is None:
         return ROUTES[method]
     foreign = [route for route in ROUTES[method] if route.model == QUERY_SCORER and route.notice]
-    return [*foreign, next(route for route in ROUTES[method] if route.when is None)]
+    return [*foreign, USUAL[method]]

@@ -1,73 +1,185 @@
-"""Sends each record along its route. The command line, the server and `gistkit.pipeline` all ask here."""
+"""The one object behind the command line, `predict`, the server and `gistkit.pipeline`."""
 
-import logging
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
 
-from gistkit.kinds.preparing import with_kind
-from gistkit.records import Record, Request, Result
+import torch
+from transformers import PreTrainedModel
 
-from .base import RecordPipeline, run_in_batches
-from .building import PIPELINES, Builder
-from .routes import CHINESE_NOTICE as CHINESE_NOTICE
-from .routes import Route, routes_for
+from gistkit.grounding.judges import Judge, ServedModel
+from gistkit.grounding.loading import ENDPOINT
+from gistkit.kinds.preparing import prepare, with_kind
+from gistkit.modeling import loading
+from gistkit.reading import with_files_read, with_origin
+from gistkit.records import Record, check_counts
+from gistkit.request import MethodName, Request
+from gistkit.results import Outcome, Result, Row, all_supported
+from gistkit.writing.endpoint import Endpoint
 
-logger = logging.getLogger("gistkit")
+from .abstractive import Abstractive
+from .check import Check
+from .extractive import Extractive
+from .headline import Headline
+from .method import Method, logger
+from .models import Models, Name
+from .routes import USUAL, Route, routes_for
+
+METHODS = {method.name: method for method in (Abstractive, Extractive, Headline, Check)}
+WINDOW_CHARACTERS = 5_000_000  # A window of rows ends here, which bounds the memory.
 
 
-class Router(Builder):
-    """Takes the arguments of `gistkit.pipeline`, and loads each model when a record first needs it."""
+@dataclass(frozen=True)
+class _Job(Generic[Row]):
+    number: int
+    row: Row
+    record: Record
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.method is not None and self.method not in PIPELINES:
-            raise ValueError(f"Unknown method {self.method!r}: choose one of {', '.join(PIPELINES)}.")
-        named = self.model is not None or self.endpoint is not None
-        self._routes = [Route(self.method, self.model)] if named else routes_for(self.method, self.extractor)
-        self._loaded: dict[Route, RecordPipeline] = {}
+
+class Router:
+    """Sends each record along its route. It takes the arguments of `gistkit.pipeline`."""
+
+    def __init__(
+        self,
+        method: MethodName | None = None,
+        model: Name | PreTrainedModel | None = None,
+        precision: str = "float32",
+        *,
+        device: torch.device | str | int | None = None,
+        extractor: Name | None = None,
+        processor: Any = None,
+        brief: bool = False,
+        checker: Judge | Name | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        endpoint: str | None = None,
+    ) -> None:
+        self.method, self.extractor = Request(method).method, extractor
+        self.model = os.fspath(model) if isinstance(model, os.PathLike) else model
+        self.device = loading.choose_device(
+            getattr(model, "device", None) if device is None else device, precision
+        )
+        server = None if endpoint is None else Endpoint(endpoint, self.model)
+        if method == "check" and model is not None and not server:
+            raise ValueError("The check method writes nothing, so it takes a checker and no model.")
+        if method == "check" and server and checker not in (None, ENDPOINT):
+            raise ValueError("The check method takes a checker or an endpoint, not both.")
+        self._checks_all = checker is not None
+        if server and (checker == ENDPOINT or method == "check"):
+            checker = ServedModel(server)
+        where = {
+            name: value for name, value in {"revision": revision, "token": token}.items() if value is not None
+        }
+        self.models = Models(self.device, precision, brief, extractor, checker, server, processor, where)
+        is_named = method != "check" and (model is not None or endpoint is not None)
+        self._named = Route(method, self.model, named=True) if is_named else None
         self._missing: set[Route] = set()
 
-    def __call__(self, records: Sequence[Any], batch_size: int = 8, **options: Any) -> list[Result]:
-        """One result a record. A record that is refused raises ValueError before any is summarized."""
-        request = Request.of(**options)
-        pipeline_for = partial(self.pipeline_for, request=request)
-        return run_in_batches([*map(request.read, records)], request, pipeline_for, batch_size)
+    def run(
+        self,
+        rows: Iterable[Row],
+        request: Request,
+        *,
+        read: Callable[[Row], Any] = lambda row: row,
+        batch_size: int = 8,
+        window: int | None = None,
+    ) -> Iterator[Outcome[Row]]:
+        """An outcome for each row, as it is finished. `read` gives a row's text, record or `Path`.
 
-    def pipeline_for(
-        self, record: Record, request: Request | None = None, *, written: bool = False
-    ) -> RecordPipeline:
-        """With `written`, the routes that pick sentences are passed over, if there is one that writes."""
-        record, request = with_kind(record) if len(self._routes) > 1 else record, request or Request()
-        met = [route for route in self._routes if not route.when or route.when(record, request)]
-        return self._first([route for route in met if written and route.method == "abstractive"] or met)
-
-    def usual_pipeline(self, **settings: Any) -> RecordPipeline:
-        """The pipeline of the usual route, which hands on the records that go another way."""
-        usual = next(number for number, route in enumerate(self._routes) if route.when is None)
-        return self._first(self._routes[usual:], route=self.pipeline_for, **settings)
-
-    def beside(self, method: str) -> "Router":
-        """The router of a method's own models, which shares this one's device and checker."""
-        other = Router(method, device=self.device)
-        other._reviewer = self._reviewer
-        return other
-
-    def _first(self, routes: Sequence[Route], /, **settings: Any) -> RecordPipeline:
-        """The pipeline of the first route whose model can be had. A missing one is not tried again."""
-        *preferred, last = routes[:1] if self.method == "extractive" else routes
-        for route in preferred:
+        Rows are taken `window` batches at a time, or all at once. Within a window, refused rows come first,
+        and the others are batched by route and length. A failure that no row caused is raised.
+        """
+        check_counts(batch_size=batch_size)
+        waiting: list[_Job[Row]] = []
+        taken = characters = 0
+        for number, row in enumerate(rows):
             try:
-                if route not in self._missing:
-                    return self._pipeline(route, settings)
+                waiting.append(_Job(number, row, with_kind(request.read(with_files_read(read(row))))))
+                characters += len(waiting[-1].record.text)
+            except (ValueError, OSError) as error:
+                yield Outcome(number, row, None, error)
+            taken += 1
+            if window and (taken == window * batch_size or characters >= WINDOW_CHARACTERS):
+                yield from self._run_window(waiting, request, batch_size)
+                waiting, taken, characters = [], 0, 0
+        yield from self._run_window(waiting, request, batch_size)
+
+    def request(self, defaults: Request, options: Mapping[str, Any]) -> Request:
+        """A call's options over the defaults. Another method gets only the defaults that it takes."""
+        usual, given = defaults.given(), {name: v for name, v in options.items() if v is not None}
+        method = Request(given.get("method")).method
+        if method not in (None, "abstractive", self.method, defaults.method):
+            usual = {name: value for name, value in usual.items() if name in METHODS[str(method)].options}
+        return Request.of(**usual | given)
+
+    def usual_method(self) -> Method:
+        """The method of the model that was named, or else the one that an English news article goes to."""
+        return self.models.method(self._named or USUAL[self.method])
+
+    def _run_window(self, jobs: Sequence[_Job[Row]], request: Request, size: int) -> Iterator[Outcome[Row]]:
+        routed: dict[Route, list[_Job[Row]]] = defaultdict(list)
+        for job in jobs:
+            route = self._route(job.record, request)
+            try:
+                self.models.method(route).check_request(route.adapt(request))
+                self.models.method(route).check(job.record)
+                routed[route].append(job)
+            except ValueError as error:
+                yield Outcome(job.number, job.row, job.record, error)
+        batches = []
+        for route, own in routed.items():
+            own.sort(key=lambda job: -len(job.record.text))
+            batches += [(route, own[start : start + size]) for start in range(0, len(own), size)]
+        # The batch with the earliest row goes first, so that an output file can grow in order.
+        for route, batch in sorted(batches, key=lambda pair: min(job.number for job in pair[1])):
+            results = self._run_batch(
+                self.models.method(route), [job.record for job in batch], route.adapt(request)
+            )
+            for job, result in zip(batch, results, strict=True):
+                yield Outcome(job.number, job.row, job.record, result)
+
+    def _run_batch(self, method: Method, records: list[Record], request: Request) -> list[Result | Exception]:
+        """A batch that is refused, or that overflows the device, is tried again in halves."""
+        try:
+            return [*self._summarize(method, records, request)]
+        except ValueError as error:
+            if len(records) == 1:
+                return [error]
+        except RuntimeError as error:
+            if not (isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)):
+                raise
+            if len(records) == 1:  # No fault of the row's, so a resumed run tries it again.
+                raise MemoryError from error
+        halves = records[: len(records) // 2], records[len(records) // 2 :]
+        return [result for half in halves for result in self._run_batch(method, half, request)]
+
+    @torch.no_grad()
+    def _summarize(self, method: Method, records: list[Record], request: Request) -> list[Result]:
+        if isinstance(method, Abstractive | Extractive):
+            records = [prepare(record, self.models.encoder) for record in records]
+        results = method.run(records, request)
+        asked = self._checks_all if request.check is None else request.check
+        if asked and isinstance(method, Extractive | Headline):
+            for record, result in zip(records, results, strict=True):
+                result["sentences"] = self.models.checker.completed(record, result["sentences"])
+                result["supported"] = all_supported(result["sentences"])
+        return [*map(with_origin, results, records)]
+
+    def _route(self, record: Record, request: Request) -> Route:
+        """The first route that the record meets, and whose model can be had. It is loaded on return."""
+        method = request.method or self.method
+        if self._named and method != "check" and method in (None, self.models.method(self._named).name):
+            return self._named
+        met = [one for one in routes_for(method, self.extractor) if not one.when or one.when(record, request)]
+        *preferred, last = met[:1] if method == "extractive" else met  # No other extractor would do.
+        for route in (one for one in preferred if one not in self._missing):
+            try:
+                self.models.method(route)
+                return route
             except OSError as error:
                 self._missing.add(route)
                 logger.warning(f"{error} The next best way to summarize is taken.")
-        return self._pipeline(last, settings)
-
-    def _pipeline(self, route: Route, settings: dict[str, Any]) -> RecordPipeline:
-        if settings or route not in self._loaded:
-            if route.notice:
-                logger.warning(route.notice)
-            self._loaded[route] = self.build(route, **settings)
-        return self._loaded[route]
+        self.models.method(last)
+        return last

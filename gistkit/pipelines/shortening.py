@@ -1,14 +1,17 @@
 """Shortening picked sentences, so that a budget holds more of what matters."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gistkit.modeling.guided_moe.ranking import WordUse, news_ranking, stems
-from gistkit.records import Entry, Record
+from gistkit.records import Record, Selection, Selector
+from gistkit.request import Request
+from gistkit.results import SummarySentence, quoted
 from gistkit.tokenization.words import count_words
 
-from .base import Compressor
+from .extractive import Picked
 
 SHORTEN_POOL = 2  # Sentences of this many times the budget are shortened and then fitted.
 MIX_POOL = 3  # the same, where they are weighed by their words
@@ -19,35 +22,36 @@ LENGTHS = 100  # Mixes are told apart by length to about one in so many parts of
 class _Mix(NamedTuple):
     worth: float
     words: int
-    entries: dict[int, Entry]
+    entries: Picked
     said: Counter[str]
 
 
-def weighs_words(record: Record, sentences: int | None) -> bool:
-    """A query, a count of sentences or any text but news keeps to the extractor's order instead."""
-    return record.kind in (None, "news") and not record.query and not sentences and bool(news_ranking())
+def select_and_shorten(
+    headline: Callable[[], Any], record: Record, request: Request, select: Selector, max_words: int | None
+) -> tuple[Selection, Picked]:
+    """Pick more sentences than fit, and keep each whole, shortened or not at all.
 
-
-def shortened(
-    compressor: Compressor,
-    record: Record,
-    whole: dict[int, Entry],
-    max_words: int | None,
-    by_words: bool = False,
-) -> dict[int, Entry]:
-    """Those of the sentences `whole`, the best first, that fit the budget, each shortened or not."""
-    if max_words and sum(map(_words, whole.values())) <= max_words:
-        return whole
-    lines = zip(whole.items(), compressor(record, list(whole)), strict=True)
+    `headline` loads the headline method, which is not always needed.
+    """
+    # A query, a count of sentences or any text but news keeps to the extractor's order.
+    by_words = record.kind in (None, "news") and not (
+        record.query or request.sentences or request.newest_first
+    )
+    pool = max_words and max_words * (MIX_POOL if by_words else SHORTEN_POOL)
+    selection = select(record, max_words=pool, sentences=request.sentences)
+    whole = {index: quoted(record.sentences[index]) for index in selection.chosen}
+    if sum(map(_words, whole.values())) <= max_words if max_words else len(record.sentences) == 1:
+        return selection, whole
+    lines = zip(whole.items(), headline().shorten(record, list(whole)), strict=True)
     short = {index: line if 0 < _words(line) < _words(entry) else entry for (index, entry), line in lines}
     kept = _best_mix(record, whole, short, max_words) if by_words and max_words else None
-    return kept or _in_order(whole, short, max_words) or dict([next(iter(short.items()))])
+    return selection, kept or _in_order(whole, short, max_words) or dict([next(iter(short.items()))])
 
 
-def _in_order(whole: dict[int, Entry], short: dict[int, Entry], max_words: int | None) -> dict[int, Entry]:
+def _in_order(whole: Picked, short: Picked, max_words: int | None) -> Picked:
     """As many shortened sentences as fit. Room left over restores whole ones."""
     room = max_words or float("inf")
-    kept: dict[int, Entry] = {}
+    kept: Picked = {}
     for index, entry in short.items():
         if _words(entry) <= room and not _is_among(entry, kept):
             kept[index] = entry
@@ -59,9 +63,7 @@ def _in_order(whole: dict[int, Entry], short: dict[int, Entry], max_words: int |
     return kept
 
 
-def _best_mix(
-    record: Record, whole: dict[int, Entry], short: dict[int, Entry], max_words: int
-) -> dict[int, Entry]:
+def _best_mix(record: Record, whole: Picked, short: Picked, max_words: int) -> Picked:
     """The mix with the most words that an editor's summary is likely to hold, as a knapsack is filled."""
     chance = cache(partial(WordUse(record).chance, weights=(news_ranking() or {})["weights"]))
     step, best = max(1, max_words // LENGTHS), {0: _Mix(0.0, 0, {}, Counter())}
@@ -79,9 +81,9 @@ def _best_mix(
     return max(best.values(), key=lambda mix: mix.worth).entries
 
 
-def _is_among(entry: Entry, others: dict[int, Entry]) -> bool:
+def _is_among(entry: SummarySentence, others: Picked) -> bool:
     return any(other["text"].casefold() == entry["text"].casefold() for other in others.values())
 
 
-def _words(entry: Entry) -> int:
+def _words(entry: SummarySentence) -> int:
     return count_words(entry["text"])

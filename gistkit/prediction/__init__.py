@@ -1,18 +1,7 @@
-"""Summaries for a whole data set: streamed, batched by length, resumable and sharded."""
+"""Summaries for a whole data set: streamed, resumable and sharded."""
 
-from .batching import summarize_apart
 from .files import check_output, json_line, write_whole
-from .run import Outcome, Rows, predict
-from .shards import Shard, launched_shard
+from .run import Rows, predict
+from .shards import launched_shard
 
-__all__ = [
-    "Outcome",
-    "Rows",
-    "Shard",
-    "check_output",
-    "json_line",
-    "launched_shard",
-    "predict",
-    "summarize_apart",
-    "write_whole",
-]
+__all__ = ["Rows", "check_output", "json_line", "launched_shard", "predict", "write_whole"]

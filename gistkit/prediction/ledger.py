@@ -6,7 +6,7 @@ copies them to the output in order. A row is done once it is a whole line in eit
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -75,10 +75,9 @@ class Ledger:
         self.written = sum(1 for _ in whole_lines(self.output))
         self._scan()
 
-    def add(self, rank: int, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
-        lines = "".join(f"{index} {json_line(row)}\n" for index, row in rows)
+    def add(self, rank: int, index: int, row: Mapping[str, Any]) -> None:
         with naming(self.output), (self.folder / f"{rank}.journal").open("ab") as journal:
-            journal.write(lines.encode())
+            journal.write(f"{index} {json_line(row)}\n".encode())
 
     def publish(self) -> None:
         """Append to the output every finished row that is next in order."""

@@ -1,7 +1,7 @@
 """A run of `predict`, from its first check to its last row."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -13,14 +13,18 @@ from tqdm.auto import tqdm
 from gistkit.reading import Row, read_rows
 from gistkit.reading.sources import content_digest, find_file
 from gistkit.reading.streams import COMPRESSIONS
+from gistkit.results import Outcome
 
-from .batching import Numbered, Summarize, batches_by_length, summarize_apart
 from .files import check_output
 from .ledger import START_OVER, Ledger
 from .shards import Shard
 
 logger = logging.getLogger(__name__)
 
+#: `Router.run`, with its request and batch size given.
+Summarize = Callable[..., Iterator[Outcome[tuple[int, Row]]]]
+
+WINDOW = 8  # Rows are sorted by length within so many batches.
 FAILURES_LISTED = 50
 _OTHER_FORMATS = (".csv", ".tsv", ".parquet", ".xlsx", *COMPRESSIONS)
 
@@ -54,7 +58,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Tally:
     """`first_failures` reads like "line 3: The row's document is empty."."""
 
     rows: int
@@ -68,14 +72,13 @@ def predict(
     summarize: Summarize,
     *,
     settings: Mapping[str, Any],
-    batch_size: int = 8,
     overwrite: bool = False,
     shard: Shard | None = None,
-) -> Outcome | None:
+) -> Tally | None:
     """Write one line a row to `output`, in order: its result, or its `error` and `line`.
 
     `settings` holds all that decides what `summarize` returns. An unfinished run with the same settings and
-    input is resumed. Only the first of several processes gets an outcome.
+    input is resumed. Only the first of several processes gets a tally.
     """
     shard = shard or Shard()
     check_output(output, rows.files())
@@ -95,7 +98,7 @@ def predict(
         if first and len(ledger):
             logger.warning("Resuming: %s of %s rows are already done.", f"{len(ledger):,}", f"{total:,}")
         try:
-            _work(rows, total, ledger, summarize, batch_size, shard)
+            _work(rows, total, ledger, summarize, shard)
         except BaseException as error:
             if ledger.has_results():
                 error.add_note("Finished rows are kept: run the same command to resume.")
@@ -107,11 +110,11 @@ def predict(
         if ledger.written != total or rows.settings() != read_as:
             raise ValueError(f"{rows.source} changed during the run. {START_OVER}")
         ledger.finish()
-        outcome = _outcome(ledger)
-        if outcome.failed == total:  # The fault is then an option's, or the model's.
+        tally = _tally(ledger)
+        if tally.failed == total:  # The fault is then an option's, or the model's.
             ledger.discard()
-            raise ValueError(f"No row could be summarized. {rows.source}, {outcome.first_failures[0]}")
-        return outcome
+            raise ValueError(f"No row could be summarized. {rows.source}, {tally.first_failures[0]}")
+        return tally
 
 
 def _count(rows: Rows) -> int:
@@ -133,7 +136,7 @@ def _check_ids(ledger: Ledger, rows: Rows) -> None:
             raise ValueError(f"{ledger.output} was edited: line {number} is not its row's. {START_OVER}")
 
 
-def _work(rows: Rows, total: int, ledger: Ledger, summarize: Summarize, size: int, shard: Shard) -> None:
+def _work(rows: Rows, total: int, ledger: Ledger, summarize: Summarize, shard: Shard) -> None:
     first = shard.rank == 0
     mine = (item for item in enumerate(rows) if item[0] % shard.count == shard.rank and item[0] not in ledger)
     with tqdm(
@@ -145,24 +148,22 @@ def _work(rows: Rows, total: int, ledger: Ledger, summarize: Summarize, size: in
                 ledger.publish()
                 bar.update(len(ledger) - bar.n)
 
-        for batch in batches_by_length(mine, size):
-            ledger.add(shard.rank, _answer(batch, summarize))
+        for outcome in summarize(mine, read=_record, window=WINDOW):
+            (index, row), result = outcome.row, outcome.result
+            fields = {row.unit: row.line, "error": str(result)} if isinstance(result, Exception) else result
+            ledger.add(shard.rank, index, {"id": row.id, **fields})
             publish()
         shard.wait()
         publish()
 
 
-def _answer(batch: list[Numbered], summarize: Summarize) -> list[tuple[int, dict[str, Any]]]:
-    results = iter(summarize_apart(summarize, [row.record for _, row in batch if not row.error]))
-    answers = []
-    for index, row in batch:
-        result = row.error or next(results)
-        fields = result if isinstance(result, Mapping) else {row.unit: row.line, "error": str(result)}
-        answers.append((index, {"id": row.id, **fields}))
-    return answers
+def _record(numbered: tuple[int, Row]) -> Mapping[str, Any]:
+    if numbered[1].error:
+        raise ValueError(numbered[1].error)
+    return numbered[1].record
 
 
-def _outcome(ledger: Ledger) -> Outcome:
+def _tally(ledger: Ledger) -> Tally:
     failed, listed = 0, []
     for result in ledger.results():
         if "error" in result:
@@ -170,4 +171,4 @@ def _outcome(ledger: Ledger) -> Outcome:
             if failed <= FAILURES_LISTED:
                 unit = "line" if "line" in result else "row"
                 listed.append(f"{unit} {result[unit]}: {result['error']}")
-    return Outcome(ledger.written, failed, listed)
+    return Tally(ledger.written, failed, listed)

@@ -17,7 +17,7 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from transformers.dynamic_module_utils import get_imports
 
 from gistkit.modeling.model_types import MODEL_TYPES
-from gistkit.modeling.remote_code import write_code
+from gistkit.modeling.remote_code import code_files
 from gistkit.tokenization.languages import language_code
 
 from .runs import NOTES, RUN_FILE, is_hub_id, read_json, shareable
@@ -27,6 +27,7 @@ TEMPLATE = Path(__file__).with_name("card_template.md")
 
 _METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeLsum": "ROUGE-Lsum"}
 _WITH_TRANSFORMERS = {
+    "typing_extensions",
     "huggingface_hub",
     "numpy",
     "regex",
@@ -113,7 +114,8 @@ def _hub_languages(languages: str | Sequence[str] | None) -> list[str] | None:
 def required_packages(model_type: str) -> tuple[str, ...]:
     """What a model's code imports, beyond the standard library and what transformers brings."""
     with tempfile.TemporaryDirectory() as folder:
-        write_code(model_type, Path(folder))
+        for name, text in code_files(model_type).items():
+            Path(folder, name).write_text(text, encoding="utf-8")
         modules = {module for file in Path(folder).iterdir() for module in get_imports(file)}
     modules -= {*sys.stdlib_module_names, *_WITH_TRANSFORMERS}
     return tuple(sorted(_PACKAGE_NAMES.get(module, module) for module in modules))

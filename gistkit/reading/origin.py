@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import asdict
-from typing import Any
 
-from gistkit.records import Record, Result
+from gistkit.records import Record
+from gistkit.results import Result, Source
 
 from .formats.draft import numbered
 
@@ -15,19 +15,18 @@ def with_origin(result: Result, record: Record) -> Result:
     if not any(document.name for document in documents):
         return result
 
-    def paged(source: dict[str, Any]) -> dict[str, Any]:
+    def paged(source: Source) -> Source:
         page = documents[source["document"]].page_at(source["start"])
         return {**source, "page": page} if page else source
 
     # Offsets into a PDF, say, are of no use without the text that was read.
     texts = [document.text if document.extracted else None for document in documents]
-    return {
-        **result,
-        "sentences": [{**entry, "sources": [*map(paged, entry["sources"])]} for entry in result["sentences"]],
-        "files": [document.name for document in documents],
-        **({"texts": texts} if any(texts) else {}),
-        "skipped": [asdict(skipped) for document in documents for skipped in document.skipped],
-    }
+    result = result | {"files": [document.name for document in documents]}
+    result["sentences"] = [one | {"sources": [*map(paged, one["sources"])]} for one in result["sentences"]]
+    if any(texts):
+        result["texts"] = texts
+    result["skipped"] = [asdict(skipped) for document in documents for skipped in document.skipped]
+    return result
 
 
 def citations(result: Result, record: Record) -> list[str]:
@@ -41,14 +40,13 @@ def citations(result: Result, record: Record) -> list[str]:
     return [f"From {place}: {numbered('sentence', numbers)}" for place, numbers in sentences.items()]
 
 
-def _place(record: Record, source: dict[str, Any]) -> str:
+def _place(record: Record, source: Source) -> str:
     document = record.documents[source["document"]]
     parts = [document.name or f"document {source['document'] + 1}"]
     if document.pages:
         pages = (document.page_at(offset) or 1 for offset in (source["start"], source["end"] - 1))
         parts.append(numbered("slide" if ".pptx" in parts[0].lower() else "page", pages))
     if sum(other.name == document.name for other in record.documents) > 1:  # the messages of a mailbox
-        parts += filter(
-            None, [document.title and f'"{document.title}"', document.date and str(document.date)]
-        )
+        parts += [f'"{document.title}"'] if document.title else []
+        parts += [str(document.date)] if document.date else []
     return ", ".join(parts)

@@ -6,10 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from gistkit.modeling import loading
 from gistkit.records import Record, Selection, Selector
 from gistkit.tokenization.languages import can_read
 
 from .simple import select_lead, select_oracle
+
+Load = Callable[[str], tuple[Any, Any]]
 
 KEY_SENTENCES, QUERY_SCORER = "key-sentences", "query-scorer"
 KEY_SENTENCES_LANGUAGES = ("en",)
@@ -27,14 +30,18 @@ def extractor_names() -> list[str]:
     return [KEY_SENTENCES, QUERY_SCORER, *_without_models()]
 
 
-def load_extractor(name_or_folder: str | os.PathLike[str] | None = None, *, device: Any = None) -> Selector:
+def load_extractor(
+    name_or_folder: str | os.PathLike[str] | None = None, *, device: Any = None, load: Load | None = None
+) -> Selector:
     """The selector of a name, a trained folder or a Hub id. Case, "-" and "_" do not matter in a name.
 
     None chooses for each record, and loads a model when it is first needed: `query-scorer` for a record
     with a query or in a language that `key-sentences` cannot read, and `key-sentences` for the others.
+    `load` gives a model and its processor by name, for a caller that shares its models.
     """
+    load = load or cache(lambda name: loading.load(name, device))
     if name_or_folder is None:
-        return _automatic(cache(partial(load_extractor, device=device)))
+        return _automatic(load)
     source = os.fspath(name_or_folder)
     if isinstance(name_or_folder, str):
         if named := {_key(name): selector for name, selector in _without_models().items()}.get(_key(source)):
@@ -42,18 +49,15 @@ def load_extractor(name_or_folder: str | os.PathLike[str] | None = None, *, devi
         source = {_key(name): name for name in (KEY_SENTENCES, QUERY_SCORER)}.get(_key(source), source)
     if source not in (KEY_SENTENCES, QUERY_SCORER) and not Path(source).is_dir():
         _check_hub_id(source)
-
-    from gistkit.modeling import loading
-
-    return model_selector(*loading.load(source, device=device))
+    return model_selector(*load(source), load)
 
 
-def model_selector(model: Any, processor: Any) -> Selector:
+def model_selector(model: Any, processor: Any, load: Load | None = None) -> Selector:
     """The selector of a loaded extractor. MatchSum reranks the best sentences of `key-sentences`."""
     if not hasattr(processor, "select"):
         raise ValueError(f"A {model.config.model_type} model writes text, and cannot serve as an extractor.")
     if model.config.model_type == "match_sum":
-        return partial(processor.select, model, first_stage=load_extractor(device=model.device))
+        return partial(processor.select, model, first_stage=load_extractor(device=model.device, load=load))
 
     def select(
         record: Record,
@@ -74,7 +78,7 @@ def needs_query_scorer(record: Record) -> bool:
     return bool(record.query) or not can_read(KEY_SENTENCES_LANGUAGES, record.text, record.language)
 
 
-def _automatic(starter: Callable[[str], Any]) -> Selector:
+def _automatic(load: Load) -> Selector:
     def select(
         record: Record,
         *,
@@ -82,7 +86,7 @@ def _automatic(starter: Callable[[str], Any]) -> Selector:
         sentences: int | None = None,
         newest_first: bool = False,
     ) -> Selection:
-        selector = starter(QUERY_SCORER if needs_query_scorer(record) else KEY_SENTENCES)
+        selector: Any = model_selector(*load(QUERY_SCORER if needs_query_scorer(record) else KEY_SENTENCES))
         return selector(record, max_words=max_words, sentences=sentences, newest_first=newest_first)
 
     return select

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from gistkit.modeling.batches import by_length
-from gistkit.modeling.pretrained import load_classifier
+from gistkit.modeling.catalog import SENTIMENT
+from gistkit.modeling.pretrained import fetch
 
 logger = logging.getLogger("gistkit")
 
-SENTIMENT = "nlptown/bert-base-multilingual-uncased-sentiment"
 BATCH = 8
 MOST_TOKENS = 256
 
@@ -38,7 +39,10 @@ class Sentiment:
     @cached_property
     def _parts(self) -> tuple[Any, Any] | None:
         try:
-            return load_classifier(SENTIMENT, self.device)
+            model = fetch(AutoModelForSequenceClassification, SENTIMENT.name, dtype=torch.float32)
+            return model.to(self.device), fetch(AutoTokenizer, SENTIMENT.name)
         except OSError:
-            logger.warning(f"{SENTIMENT} could not be fetched, so praise and complaints are not told apart.")
+            logger.warning(
+                f"{SENTIMENT.name} could not be fetched, so praise and complaints are not told apart."
+            )
             return None

@@ -12,11 +12,11 @@ from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from gistkit.records import Result
+from gistkit.results import Result
 
 from . import errors, form
 from .guard import Guard, Rules, as_json
-from .schema import Health, Parameters, Refusal, Summary, Task
+from .schema import Health, Parameters, Refusal, Task
 from .service import Job, Service, at_index
 
 _REFUSALS = {
@@ -57,7 +57,7 @@ def create_app(service: Service, rules: Rules | None = None) -> FastAPI:
 
     @app.post(
         "/",
-        response_model=list[Summary],
+        response_model=list[Result],
         responses={status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
         # The guard checks the key. This only declares it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if rules.key else [],
@@ -70,7 +70,7 @@ def create_app(service: Service, rules: Rules | None = None) -> FastAPI:
         if len(inputs) > capacity:
             raise HTTPException(413, f"The request has {len(inputs):,} inputs, over the limit of {capacity}.")
         parameters = task.parameters or Parameters()
-        jobs = await run_in_threadpool(service.jobs, inputs, parameters.options(), parameters.method)
+        jobs = await run_in_threadpool(service.jobs, inputs, parameters.options())
         return await run_in_threadpool(as_json, await _results(service, jobs, caller))
 
     @app.get("/", include_in_schema=False)

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Json
 from gistkit.display import render_card
 from gistkit.display.page import templates
 from gistkit.reading import read_stream
-from gistkit.records import Document, Result
+from gistkit.records import Document
+from gistkit.results import Result
 
 from .guard import Rules
 from .schema import Parameters
@@ -38,7 +39,7 @@ class Filled(BaseModel):
             documents += read_stream(file.file, PureWindowsPath(file.filename or "").name or "The file")
         parameters = self.parameters or Parameters()
         row = {"documents": documents, "summary": self.summary}
-        return service.jobs([row], parameters.options(), parameters.method)[0]
+        return service.jobs([row], parameters.options())[0]
 
 
 def page(service: Service, rules: Rules) -> str:

@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
 
-from gistkit.records import Request
+from gistkit.request import Request
 
 LARGEST_NUMBER = 1_000_000
 Count = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
-Method = Literal["abstractive", "extractive", "headline", "check"]
 
 
 class _Closed(BaseModel):
@@ -37,13 +36,12 @@ class Search(_Closed):
 
 
 class _Parameters(Search):
-    method: Method | None = Field(None, description="By default the server's. `check` reads each `summary`.")
     generate_parameters: Search | None = None
     clean_up_tokenization_spaces: bool | None = Field(None, description="No effect: spacing is always clean.")
 
     def options(self) -> dict[str, Any]:
         """Those that were given, as `Request.of` takes them."""
-        given = self.model_dump(exclude_none=True, exclude={"method"})
+        given = self.model_dump(exclude_none=True)
         return given.pop("generate_parameters", {}) | given
 
 
@@ -87,33 +85,6 @@ class Task(_Closed):
     options: dict[str, Any] | None = Field(
         None, description="The Hub's `wait_for_model`, and such. No effect."
     )
-
-
-class _Open(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-
-class Source(_Open):
-    document: int
-    start: int
-    end: int
-    score: float
-
-
-class Sentence(_Open):
-    text: str
-    sources: list[Source]
-    unsupported: list[str]
-    support: float | None
-    verdict: Literal["supported", "unsupported", "unchecked"]
-
-
-class Summary(_Open):
-    summary_text: str
-    sentences: list[Sentence]
-    supported: bool | None
-    guidance: list[str]
-    method: str
 
 
 class Health(BaseModel):

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from gistkit.modeling.guided_moe.ranking import expected_overlaps
-from gistkit.records import Record, Request
+from gistkit.records import Record
+from gistkit.request import Request
 
 from .search import Source, SummarySearch, is_search_option
-from .stops import with_stops_of
+from .stops import fix_punctuation
 from .writer import Assignment, Draft, Writer
 
 TOKENS_A_WORD = 1.15  # a little under the truth, so that a summary may end a sentence short of its aim
@@ -26,12 +27,12 @@ class GuidedWriter(Writer):
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
         def write(alike: list[Assignment]) -> list[Draft]:
             own = request
-            if words := alike[0].words:
+            if words := alike[0].length.aim:
                 least = {
                     "min_length": min(round(TOKENS_A_WORD * words), request.search.get("max_length") or 10**6)
                 }
                 own = replace(
-                    request, max_words=alike[0].most_words(request), search=least | {**request.search}
+                    request, max_words=alike[0].length.of_part(words).most, search=least | {**request.search}
                 )
             return self.search(own).write([self.source(one, own) for one in alike])
 
@@ -71,10 +72,10 @@ class GuidedWriter(Writer):
         source = Source(
             self.processor.encode_source(record, assignment.guides, assignment.order),
             # A minimum length drives a model to pad. One without it may translate, or be newly made.
-            sound=assignment.sound if self.model.generation_config.min_length else list,
+            verify_claims=assignment.verify_claims if self.model.generation_config.min_length else list,
             # Guidance adds to the main point, but the answer to a query comes first.
             free_opening=not record.query and request.sentences != 1,
-            mend=partial(with_stops_of, record.text),
+            fix_punctuation=partial(fix_punctuation, record.text),
         )
         strength = (
             config.guidance_strength if request.guidance_strength is None else request.guidance_strength

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from gistkit.tokenization.sentences import ends_sentence, split_sentences
 from gistkit.tokenization.words import count_words, join_sentences
 
-# A summary that aims at a length is made longer below the first share of it, and never passes the second.
-SHORTEST, LONGEST = 0.88, 1.22
-
 
 def within_budget(text: str, max_words: int | None) -> bool:
     return max_words is None or count_words(text) <= max_words

@@ -32,7 +32,7 @@ def as_shown(record: Record) -> str:
     return ("\n" if record.kind == "conversation" else "\n\n").join(blocks)
 
 
-def defused(text: str, special: Iterable[str] = ()) -> str:
+def escape_special_tokens(text: str, special: Iterable[str] = ()) -> str:
     """With a space in each token that a tokenizer would obey, so that it is read as plain text."""
     text = _CONTROL.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
     for token in special:

@@ -34,17 +34,17 @@ def is_search_option(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Source:
-    """An encoded input. `sound` keeps those sentences of a draft that the input bears out.
+    """An encoded input. `verify_claims` keeps those sentences of a draft that the input bears out.
 
     With `free_opening`, a summary that has room for more is not steered in its first sentence.
     `usual_least` lowers the model's minimum length. With `score`, the best beam by it is taken.
-    `mend` corrects a text before it is split into sentences.
+    `fix_punctuation` corrects a text before it is split into sentences.
     """
 
     row: Mapping[str, Any]
-    sound: Callable[[Draft], Draft] = list
+    verify_claims: Callable[[Draft], Draft] = list
     free_opening: bool = False
-    mend: Callable[[str], str] = str
+    fix_punctuation: Callable[[str], str] = str
     usual_least: int | None = None
     score: Callable[[list[str]], Sequence[float]] | None = None
 
@@ -138,22 +138,22 @@ class SummarySearch:
 
     def _finish(self, source: Source, ids: list[int]) -> Draft:
         """The whole sentences that fit. If there are none, or too few for `min_length`, one is closed."""
-        text = source.mend(self.processor.decode_prediction(ids))
+        text = source.fix_punctuation(self.processor.decode_prediction(ids))
         sentences = sentences_of(text)
         interrupted = len(ids) + 2 >= self.longest or not self.within_budget(text)
         if not interrupted and (len(sentences) < 2 or text.endswith(".")):
-            return source.sound(sentences)
+            return source.verify_claims(sentences)
         sentences = whole_sentences(sentences, self.max_words)
         if self.asked_least and self.tokens(sentences) < self.asked_least and not self.max_words:
             closed = self._close(source, [ids], self.asked_least - 3)
-            return closed or source.sound(sentences or sentences_of(text))
+            return closed or source.verify_claims(sentences or sentences_of(text))
         if sentences:
-            return source.sound(sentences)
+            return source.verify_claims(sentences)
         if not self.max_words:
-            return self._close(source, [ids]) or source.sound(sentences_of(text))
+            return self._close(source, [ids]) or source.verify_claims(sentences_of(text))
         beams = self._generate([source.row], {"num_return_sequences": CLOSING_BEAMS, "do_sample": False})
         cut = truncate_words(text, self.max_words)
-        return self._close(source, [ids, *beams]) or source.sound(sentences_of(cut))
+        return self._close(source, [ids, *beams]) or source.verify_claims(sentences_of(cut))
 
     def _close(self, source: Source, beams: list[list[int]], least: int = 1) -> Draft:
         """End one of the beams with a stop, after `least` tokens or more, where that reads best."""
@@ -162,8 +162,8 @@ class SummarySearch:
             return []
         for _, text in sorted(self._endings(source.row, beams, max(1, least)), reverse=True):
             draft = sentences_of(with_stop(text))
-            if ends_sentence(draft[-1]) and draft[-1] in (sound := source.sound(draft)):
-                return sound
+            if ends_sentence(draft[-1]) and draft[-1] in (kept := source.verify_claims(draft)):
+                return kept
         return []
 
     def _endings(

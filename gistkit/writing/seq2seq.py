@@ -7,11 +7,12 @@ import regex
 
 from gistkit.modeling.kernels.tuning import drafting
 from gistkit.modeling.progress import reporting_drafts
-from gistkit.records import Record, Request
+from gistkit.records import Record
+from gistkit.request import Request
 from gistkit.tokenization.languages import detect_language, language_name
 from gistkit.tokenization.words import count_words, join_sentences
 
-from .prompted import as_draft, as_shown, best_within, defused
+from .prompted import as_draft, as_shown, best_within, escape_special_tokens
 from .search import is_search_option
 from .writer import Assignment, Draft, Writer
 
@@ -87,25 +88,25 @@ class Seq2SeqWriter(Writer):
                 "<n>", " "
             )  # Pegasus's newline
             text = regex.sub(r" (?=[.,;!?](?: |$))", "", text)
-            draft = as_draft(
-                text, ends.isdisjoint(ids[1:]), request.max_words, assignment.most_words(request)
-            )
+            draft = as_draft(text, ends.isdisjoint(ids[1:]), request.max_words, assignment.length.most)
             # A question, or a run-on, is speech that the model copied instead of summarizing it.
             if assignment.record.kind == "conversation":
                 draft = [one for one in draft if one[-1] != "?" and count_words(one) <= RUN_ON] or draft
-            drafts.append(assignment.sound([one[0].upper() + one[1:] for one in draft]))
+            drafts.append(assignment.verify_claims([one[0].upper() + one[1:] for one in draft]))
         return drafts
 
     def _search(self, assignment: Assignment, request: Request) -> dict[str, Any]:
         """The user's settings, over those that the length needs, over the model's own."""
-        usual, most = dict(self.usual), assignment.most_words(request)
+        usual, most = dict(self.usual), assignment.length.most
         least = usual.pop("min_length", None) or self.model.generation_config.min_length or 0
         longest = usual.pop("max_length", None) or max(
             self.model.generation_config.max_length or 0, USUAL_TOKENS
         )
         longest = min(round(2 * most) + 8 if most else longest, longest, self.window - 1)
         if self.instructed:
-            least = round(0.7 * TOKENS_A_WORD * assignment.words) if assignment.words else LEAST_TOKENS
+            least = (
+                round(0.7 * TOKENS_A_WORD * assignment.length.aim) if assignment.length.aim else LEAST_TOKENS
+            )
         lengths = {"min_length": min(least, round(0.7 * (most or longest))), "max_length": longest}
         if "max_new_tokens" in request.search:
             lengths["max_length"] = None
@@ -125,7 +126,7 @@ class Seq2SeqWriter(Writer):
             room = self.window - PROMPT_ROOM - self._size(guides)
             record = best_within(assignment, assignment.order, room, self._size)
         text = f"{guides}\n\n{as_shown(record)}".strip()
-        return asked + defused(text, self.tokenizer.all_special_tokens)
+        return asked + escape_special_tokens(text, self.tokenizer.all_special_tokens)
 
     def _size(self, text: str) -> int:
         if count_words(text) > 2 * self.window:

@@ -6,7 +6,7 @@ _STRAY = regex.compile(r"(?<before>[\w-]+)\. (?<after>\p{Ll}\w*)")
 _MISSING = regex.compile(r"(?<before>\w+)\" (?<after>\p{Lu}\w*)")
 
 
-def with_stops_of(source: str, text: str) -> str:
+def fix_punctuation(source: str, text: str) -> str:
     """BART puts a stop between three words that it may not repeat, and none after a quotation."""
 
     def joined(found: regex.Match) -> str:

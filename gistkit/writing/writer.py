@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gistkit.modeling.guidance import Guide
-from gistkit.records import Record, Request
+from gistkit.records import Record
+from gistkit.request import Length, Request
 
-from .lengths import LONGEST, within_budget
+from .lengths import within_budget
 
 Draft = list[str]  # the sentences of one summary
 
@@ -19,22 +20,16 @@ class Assignment:
     Args:
         guides: What it should cover.
         order: If the record does not fit the writer, the indices of its sentences, the best first.
-        sound: Keeps those sentences of a draft that the record bears out.
-        words: The length to aim at. Without one, the writer chooses.
+        verify_claims: Keeps those sentences of a draft that the record bears out.
         ranking: Gives `order` to a writer that learns only as it writes that the record does not fit.
     """
 
     record: Record
     guides: Sequence[Guide] = ()
+    length: Length = field(default_factory=Length)
     order: Sequence[int] | None = None
-    sound: Callable[[Draft], Draft] = list
-    words: int | None = None
+    verify_claims: Callable[[Draft], Draft] = list
     ranking: Callable[[], Sequence[int] | None] = lambda: None
-
-    def most_words(self, request: Request) -> int | None:
-        """The most words that this draft may have."""
-        limits = (request.max_words, self.words and int(LONGEST * self.words))
-        return min(filter(None, limits), default=None)
 
 
 class Writer(ABC):
@@ -42,9 +37,7 @@ class Writer(ABC):
 
     part_words = 80  # The most that it writes well in one go. A longer summary is written in parts.
     steers = False  # Whether it covers its guides by itself. If not, one that it passes over is quoted.
-    paraphrases = (
-        False  # Whether it says things in its own words, so that a new word is no sign of invention.
-    )
+    paraphrases = False  # Whether it uses its own words, so that a new word is no sign of invention.
     reads_history = False  # Whether it can tell a thread's old state from the new, and so is shown both.
 
     @abstractmethod
@@ -64,10 +57,14 @@ class Writer(ABC):
     ) -> list[Draft]:
         """For a model whose search has one length for a batch: `write` gets those of each length together."""
         drafts: dict[int, Draft] = {}
-        for words in dict.fromkeys(one.words for one in assignments):
-            numbers = [number for number, one in enumerate(assignments) if one.words == words]
+        for length in dict.fromkeys(one.length for one in assignments):
+            numbers = [number for number, one in enumerate(assignments) if one.length == length]
             drafts.update(zip(numbers, write([assignments[number] for number in numbers]), strict=True))
         return [drafts[number] for number in range(len(assignments))]
+
+    def usual_words(self, record: Record) -> int | None:
+        """The length to aim at if none is asked for. None leaves it to the model."""
+        return None
 
     def takes(self, option: str) -> bool:
         """Whether the writer has an option beyond those of every method, such as `num_beams`."""

@@ -29,9 +29,10 @@ from gistkit.grounding.claims import split_summary
 from gistkit.grounding.evidence import Budget
 from gistkit.grounding.head import Head, signals
 from gistkit.grounding.judges import Judge, Pair
-from gistkit.grounding.loading import DEFAULT, DEFAULT_FILE, load_judge
+from gistkit.grounding.loading import load_judge
 from gistkit.grounding.meaning import Encoder
 from gistkit.grounding.tracing import Tracer
+from gistkit.modeling.catalog import CHECKER
 from gistkit.records import parse_record
 
 SETS = ("summedits", "qags", "faithbench")
@@ -178,8 +179,7 @@ def fit(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
     head = replace(
         head, bias=round(head.bias - float(threshold), 3)
     )  # so that a support of 0.5 is the threshold
-    DEFAULT_FILE.write_text(json.dumps(DEFAULT | {"head": asdict(head)}, indent=2) + "\n")
-    print(head)
+    print(f"For DEFAULT_HEAD in gistkit/grounding/loading.py: {head}")
     report({name: scores_of(found[name], np.array([*asdict(head).values()])) for name in sets}, sets, 0)
 
 
@@ -205,11 +205,11 @@ def main() -> None:
     parser.add_argument("step", choices=["compare", "fit", "test"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--rows", type=int, nargs=3, default=[None] * 3, help="of each set; 0 leaves it out")
-    parser.add_argument("--checker", nargs="+", default=[DEFAULT["model"]])
+    parser.add_argument("--checker", nargs="+", default=[CHECKER.name])
     parser.add_argument("--evidence", type=int, nargs=2, help="words for a near copy, and for a paraphrase")
     parser.add_argument("--cache", type=Path, default=Path("runs/checker"))
     args = parser.parse_args()
-    if args.step == "fit" and (args.evidence or args.checker != [DEFAULT["model"]]):
+    if args.step == "fit" and (args.evidence or args.checker != [CHECKER.name]):
         parser.error("only the default checker has a fitted head")
     split = "test" if args.step == "test" else "validation"
     sets = {

@@ -18,14 +18,17 @@ from gistkit_cli import options
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 
-def summarize(self, records):
-    with open("seen", "a+") as seen:
-        if seen.tell() >= 3 * 16 and "SIGNAL" in os.environ:
-            os.kill(os.getpid(), int(os.environ["SIGNAL"]))
-        seen.writelines(record["id"] + "\\n" for record in records if isinstance(record, dict))
-    return [{"summary_text": "It shut. " * 20, "sentences": []} for record in records]
+def run(self, rows, read=None, window=None):
+    from gistkit.results import Outcome
 
-options.Summarizer.__call__ = summarize
+    for number, row in enumerate(rows):
+        with open("seen", "a+") as seen:
+            if seen.tell() >= 3 * 16 and "SIGNAL" in os.environ:
+                os.kill(os.getpid(), int(os.environ["SIGNAL"]))
+            seen.write(read(row)["id"] + "\\n" if read else "")
+        yield Outcome(number, row, None, {"summary_text": "It shut. " * 20, "sentences": []})
+
+options.Summarizer.run = run
 if "DISK" in os.environ:
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(os.environ["DISK"]),) * 2)
 try:

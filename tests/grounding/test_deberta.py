@@ -7,7 +7,7 @@ from transformers import AutoModelForSequenceClassification
 
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.deberta import FastDeberta, can_speed_up
-from gistkit.grounding.loading import widened
+from gistkit.grounding.loading import in_float32
 from gistkit.modeling.kernels.packed_products import is_supported
 
 pytestmark = pytest.mark.skipif(not is_supported("float32"), reason="no oneDNN")
@@ -46,7 +46,7 @@ def test_another_variant_is_left_to_transformers(model, monkeypatch, name, value
 def test_a_table_of_words_left_in_16_bits_changes_no_logit(model):
     stored, ids = copy.deepcopy(model).half(), [5, 9, 7, 6]
     expected = FastDeberta(copy.deepcopy(stored).float(), 128, "float32")(ids)
-    assert torch.equal(FastDeberta(widened(stored), 128, "float32")(ids), expected)
+    assert torch.equal(FastDeberta(in_float32(stored), 128, "float32")(ids), expected)
     assert stored.get_input_embeddings().weight.dtype == torch.float16
 
 

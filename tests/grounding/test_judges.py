@@ -116,5 +116,5 @@ def test_what_cannot_judge_is_refused_with_the_cause(tmp_path):
     with pytest.raises(ValueError, match="no such folder"):
         load_judge(str(tmp_path / "missing"))
     Path(save_tiny_deberta(tmp_path), "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(OSError, match="could not be loaded"):
+    with pytest.raises(OSError, match="safetensors is damaged"):
         load_judge(str(tmp_path))

@@ -4,9 +4,10 @@ import pytest
 from tiny.bases import RECORDS
 from tiny.judges import Doubting
 
-from gistkit.grounding.review import Reviewer
+from gistkit.grounding.checker import Checker
 from gistkit.kinds.preparing import prepare
-from gistkit.records import Request, parse_record
+from gistkit.records import parse_record
+from gistkit.request import Request
 from gistkit.tokenization.words import count_words
 
 BRIDGE = RECORDS[0]["document"]
@@ -15,7 +16,7 @@ SOUND, WRONG = "The old bridge was closed on Monday.", "Engineers found no crack
 
 def repaired(draft, document=BRIDGE, words=100, judge=None, **row):
     record = parse_record({"document": document, **row})
-    reviewer = Reviewer(judge or Doubting(" no ", "Wolves"))
+    reviewer = Checker(judge or Doubting(" no ", "Wolves"))
     return reviewer.repaired(record, draft, lambda text: count_words(text) <= words)
 
 
@@ -60,7 +61,7 @@ def test_without_its_checker_a_summary_comes_unchecked_with_a_notice(monkeypatch
         raise OSError("no network")
 
     monkeypatch.setattr("gistkit.grounding.loading.load_default", offline)
-    reviewer, record = Reviewer(), parse_record(BRIDGE)
+    reviewer, record = Checker(), parse_record(BRIDGE)
     with caplog.at_level(logging.WARNING, "gistkit"):
         for _ in range(2):
             [entry] = reviewer.repaired(record, ["Repairs will cost 9 million pounds."], lambda text: True)
@@ -77,7 +78,7 @@ def test_a_chat_is_quoted_only_in_place_of_a_sentence_that_is_clearly_wrong(chan
     judge = Doubting()
     judge.read = lambda pairs: [chance] * len(pairs)
     record = prepare(Request(kind="conversation").read("Bo: It squeaks.\nAnn: I will oil the gate."))
-    [entry] = Reviewer(judge).repaired(record, ["Ann will paint the gate."], lambda text: True)
+    [entry] = Checker(judge).repaired(record, ["Ann will paint the gate."], lambda text: True)
     assert (entry["text"], entry["verdict"]) == (text, "unsupported" if chance > 0.1 else "supported")
 
 

@@ -6,6 +6,7 @@ from measure_unsupported import Article, measure
 
 from gistkit.grounding.tracing import Tracer
 from gistkit.records import parse_record
+from gistkit.results import unchecked
 from gistkit.tokenization.sentences import split_sentences
 
 CLEAN = (Path(__file__).parents[1] / "inputs" / "clean.txt").read_text(encoding="utf-8")
@@ -21,7 +22,7 @@ def cited(entry, sentences=SENTENCES):
 def test_a_copied_sentence_cites_itself_alone():
     for sentence in SENTENCES:
         source = {"document": 0, "start": sentence.start, "end": sentence.end, "score": 1.0}
-        assert TRACER.trace(sentence.text) == {"text": sentence.text, "sources": [source], "unsupported": []}
+        assert TRACER.trace(sentence.text) == unchecked(sentence.text, [source], [])
 
 
 def test_a_fused_sentence_cites_both_parts_the_larger_first():

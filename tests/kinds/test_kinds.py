@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,15 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiny import tiny_model
 from tiny.bases import RECORDS
+from tiny.routers import picking
 from tiny.writers import save_tiny_t5
 
+from gistkit import pipeline
 from gistkit.kinds.preparing import detect_kind, prepare
 from gistkit.kinds.transcripts import clean_speech
 from gistkit.modeling import loading, pretrained
-from gistkit.pipelines.base import as_paragraph
-from gistkit.pipelines.digest import DigestPipeline
-from gistkit.pipelines.routing import Router
-from gistkit.records import KINDS, Request, parse_record
+from gistkit.pipelines.method import as_paragraph
+from gistkit.records import KINDS, parse_record
+from gistkit.request import Request
+from gistkit.selection.by_kind import select_by_kind
 from gistkit.selection.opinions import select_opinions
 from gistkit.tokenization.sentences import split_sentences
 from gistkit.tokenization.words import count_words, terms
@@ -137,7 +140,7 @@ def test_a_report_loses_its_contents_and_references_unless_it_is_questioned():
 
 @pytest.mark.parametrize("method", [None, "extractive"])
 def test_a_report_is_summarized_from_its_opening_and_its_conclusion(method):
-    result = Router(method)([REPORT], words=22, style="bullets")[0]
+    result = pipeline(method)([REPORT], words=22, style="bullets")[0]
     assert result["summary_text"].splitlines() == [
         "- This report examines whether the old bridge can be repaired.",
         "- We conclude that the old bridge can be repaired for 4 million pounds.",
@@ -161,7 +164,7 @@ def test_reviews_give_what_most_say_and_then_the_other_view():
 
 
 def test_reviews_are_summarized_without_the_sentiment_model(caplog):
-    summary = Router()([{"documents": REVIEWS}], max_words=25)[0]["summary_text"]
+    summary = pipeline()([{"documents": REVIEWS}], max_words=25)[0]["summary_text"]
     assert "boils water" in summary and "Leeds" not in summary
     assert "are not told apart" in caplog.text
 
@@ -200,7 +203,7 @@ def loaded(monkeypatch, tmp_path):
     ids=lambda value: str(value)[:20],
 )
 def test_the_way_of_writing_follows_the_kind(loaded, caplog, value, options, model, notice):
-    assert Router()([value], **options)[0]["model"] == model
+    assert pipeline()([value], **options)[0]["model"] == model
     assert notice in caplog.text
 
 
@@ -211,10 +214,10 @@ def test_a_model_that_cannot_be_fetched_gives_way_to_the_next(loaded, caplog):
         ("key-sentences", "digest"),
     ]:
         loaded.remove(missing)
-        assert Router()([CHAT])[0]["model"] == used
+        assert pipeline()([CHAT])[0]["model"] == used
         assert f"{missing} could not be downloaded. The next best" in caplog.text
     with pytest.raises(OSError, match="guided-bart could not"):
-        Router("abstractive")([CHAT])
+        pipeline("abstractive")([CHAT])
 
 
 def test_sentences_do_not_fuse_after_a_bracket():
@@ -257,5 +260,5 @@ def test_any_text_as_any_kind_keeps_its_budget_and_its_offsets(pieces, kind, mos
     for one in record.sentences:
         own = terms(one.text.removeprefix(f"{one.speaker}: "))
         assert own and set(own) <= set(terms(text[one.start : one.end]))
-    digest = DigestPipeline(praise, prepare=prepare, device="cpu")
+    digest = picking(partial(select_by_kind, None, praise))
     assert 0 < count_words(digest(text, kind=kind, max_words=most)[0]["summary_text"]) <= most

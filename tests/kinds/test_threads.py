@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from gistkit import pipeline
 from gistkit.kinds.preparing import prepare
-from gistkit.pipelines.routing import Router
 from gistkit.records import parse_record
 
 THREADS = Path(__file__).parents[1] / "inputs" / "threads"
@@ -84,13 +84,13 @@ def test_only_what_is_no_content_is_dropped(body, kept):
     ],
 )
 def test_the_latest_state_wins(method, name, now, gone):
-    result = Router(method)([read(name)])[0]
+    result = pipeline(method)([read(name)])[0]
     assert result["kind"] == "thread"
     assert [words for words in now + gone if words in result["summary_text"]] == now
 
 
 def test_what_comes_from_an_earlier_message_says_so():
-    summary = Router()([read("quoted")])[0]["summary_text"]
+    summary = pipeline()([read("quoted")])[0]["summary_text"]
     assert "the evening before. Earlier: Wednesday does not work" in summary
 
 

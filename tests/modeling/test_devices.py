@@ -15,7 +15,6 @@ import gistkit
 from gistkit.modeling.kernels.decoding_cache import DecodingCache
 from gistkit.modeling.loading import choose_device
 from gistkit.modeling.model_types import MODEL_TYPES
-from gistkit.prediction import summarize_apart
 
 
 def with_batch(model_type):
@@ -66,15 +65,6 @@ def test_no_model_needs_float64(model_type):
     with WithoutDoubles():
         model.generate(**batch)
         model.train()(**batch).loss.backward()
-
-
-def test_a_batch_that_overflows_mps_is_halved():
-    def summarize(records):
-        if len(records) > 1:
-            raise RuntimeError("MPS backend out of memory (MPS allocated: 9 GB)")
-        return [{"summary_text": records[0]}]
-
-    assert summarize_apart(summarize, ["a", "b"]) == [{"summary_text": "a"}, {"summary_text": "b"}]
 
 
 @pytest.mark.parametrize("model_type", MODEL_TYPES)

@@ -5,8 +5,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from tiny import tiny_model
 from tiny.bases import RECORDS
+from tiny.routers import picking
 
 from gistkit.pipelines.extractive import ExtractivePipeline
+from gistkit.results import quoted
 from gistkit.selection.simple import select_lead
 from gistkit.tokenization.sentences import clean_text
 from gistkit.tokenization.words import count_words, has_word, truncate_words
@@ -21,7 +23,9 @@ def extractive(model_type="bert_ext", **parts):
 
 
 def first_four_words(record, indices):
-    return [{"text": truncate_words(record.sentences[i].text, 4), "sources": [i]} for i in indices]
+    return [
+        quoted(record.sentences[i]) | {"text": truncate_words(record.sentences[i].text, 4)} for i in indices
+    ]
 
 
 @BOTH
@@ -49,7 +53,7 @@ def test_scores_cover_every_sentence_and_explain_the_choice():
 
 
 def test_when_no_sentence_fits_the_best_is_cut_with_a_notice(caplog):
-    [result] = extractive(selector=select_lead)(DOCUMENTS[0], max_words=3)
+    [result] = picking(select_lead)(DOCUMENTS[0], max_words=3)
     assert result["summary_text"] == "The council closed"
     assert result["sentences"][0]["truncated"]
     assert "No whole sentence fits" in caplog.text
@@ -64,7 +68,7 @@ def test_when_no_sentence_fits_the_best_is_cut_with_a_notice(caplog):
     ],
 )
 def test_shortening_fits_more_sentences(max_words, summary):
-    summarize = extractive(selector=select_lead, compressor=first_four_words, sentences=6)
+    summarize = picking(select_lead, first_four_words, sentences=6)
     assert summarize(DOCUMENTS[0], max_words=max_words, shorten=True)[0]["summary_text"] == summary
 
 
@@ -75,7 +79,7 @@ STORY = (
 
 
 def test_of_news_the_sentences_with_its_main_words_are_kept():
-    summarize = extractive(selector=select_lead, compressor=first_four_words, shorten=True)
+    summarize = picking(select_lead, first_four_words, shorten=True)
     assert "ice creams" in summarize(STORY, max_words=9, sentences=3)[0]["summary_text"]
     expected = "The council closed the bridge. Cracks split stone piers"
     assert summarize(STORY, max_words=9)[0]["summary_text"] == expected
@@ -84,7 +88,7 @@ def test_of_news_the_sentences_with_its_main_words_are_kept():
 @given(st.integers(1, 320))
 @settings(derandomize=True, deadline=None, max_examples=20)
 def test_a_shortened_summary_fits_and_says_nothing_twice(max_words):
-    summarize = extractive(selector=select_lead, compressor=first_four_words, shorten=True)
+    summarize = picking(select_lead, first_four_words, shorten=True)
     [result] = summarize(" ".join([STORY] * 12), max_words=max_words)
     texts = [entry["text"] for entry in result["sentences"]]
     assert 0 < len(result["summary_text"].split()) <= max_words
@@ -103,7 +107,7 @@ def test_what_is_not_read_is_said(caplog):
 )
 def test_an_option_that_cannot_work_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
-        extractive(selector=select_lead)(DOCUMENTS[0], **options)
+        (extractive() if "shorten" in options else picking(select_lead))(DOCUMENTS[0], **options)
 
 
 @BOTH

@@ -6,6 +6,7 @@ from tiny.seq_copy import DELETING
 from gistkit.modeling.seq_copy.processing import SeqCopyProcessor
 from gistkit.pipelines.headline import HeadlinePipeline
 from gistkit.records import Selection, parse_record
+from gistkit.tokenization.words import count_words
 
 SENTENCE = "Dr Zyx McKay, who is 61, paid £4,500.50 for the old bridge on Monday, after a storm cut the road."
 
@@ -33,7 +34,7 @@ def test_each_copied_span_is_a_source_in_the_text_as_given():
 @pytest.mark.parametrize("budget", [1, 2, 5, 9])
 def test_the_budget_always_holds(headline, budget):
     for result in headline([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
-        assert 1 <= headline.processor.count_words(result["summary_text"]) <= budget
+        assert 1 <= count_words(result["summary_text"]) <= budget
 
 
 def test_of_a_longer_text_the_key_sentence_is_shortened(headline):
@@ -45,7 +46,7 @@ def test_of_a_longer_text_the_key_sentence_is_shortened(headline):
 def test_several_lines_share_the_budget(headline):
     [result] = headline(RECORDS[0]["document"], sentences=2, max_words=12)
     assert [entry["text"][-1] for entry in result["sentences"]] == [".", "."]
-    assert headline.processor.count_words(result["summary_text"]) <= 12
+    assert count_words(result["summary_text"]) <= 12
 
 
 def test_a_batch_gives_what_each_gives_alone(headline):
@@ -55,13 +56,16 @@ def test_a_batch_gives_what_each_gives_alone(headline):
 
 def test_shorten_gives_a_sentence_for_each_index(deleting):
     record = parse_record(f"Prices rose. {SENTENCE} Floods came.")
-    assert [entry["text"] for entry in deleting.shorten(record, [2, 0])] == ["Floods came.", "Prices rose."]
-    assert deleting.shorten(record, []) == []
+    assert [entry["text"] for entry in deleting.method.shorten(record, [2, 0])] == [
+        "Floods came.",
+        "Prices rose.",
+    ]
+    assert deleting.method.shorten(record, []) == []
 
 
 def test_a_model_of_leads_reads_past_the_first_sentence():
     pipeline = make(reads_lead=True)
-    assert pipeline._places(parse_record("大桥关闭。渡轮免费。"), 1) == [(0, 0, 10)]
+    assert pipeline.method._places(parse_record("大桥关闭。渡轮免费。"), 1) == [(0, 0, 10)]
 
 
 def test_another_language_and_a_wrong_option_are_refused(headline):
@@ -81,7 +85,7 @@ def deleting():
 @pytest.mark.parametrize("budget", [1, 2, 5, 9])
 def test_the_budget_holds_with_a_pretrained_encoder(deleting, budget):
     for result in deleting([SENTENCE, "Yes.", "word " * 300, "a-b/c " * 9], max_words=budget):
-        assert 1 <= deleting.processor.count_words(result["summary_text"]) <= budget
+        assert 1 <= count_words(result["summary_text"]) <= budget
 
 
 def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(deleting, monkeypatch):
@@ -89,9 +93,9 @@ def test_the_news_is_the_earlier_of_two_key_sentences_but_an_answer_is_the_best(
         return Selection([3, 1, 0][:sentences], [0.0] * len(record.sentences), {})
 
     def taken(pipeline, **record):
-        monkeypatch.setattr(pipeline, "selector", select)
+        monkeypatch.setattr(pipeline.method, "select", select)
         record = parse_record({"document": RECORDS[0]["document"], **record})
-        [(_, start, _)] = pipeline._places(record, 1)
+        [(_, start, _)] = pipeline.method._places(record, 1)
         return [sentence.start for sentence in record.sentences].index(start)
 
     assert [taken(deleting), taken(deleting, query="cost")] == [1, 3]

@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 from tiny import tiny_model
+from tiny.routers import picking
 from transformers.pipelines.pt_utils import KeyDataset
 
 import gistkit
-from gistkit.pipelines.extractive import ExtractivePipeline
 from gistkit.selection.simple import select_lead
 
 FIRSTS = ["The bridge shut.", "Ferries sail hourly.", "Tolls begin soon."]
@@ -40,7 +40,7 @@ def refusing(record, **budget):
 
 @pytest.fixture(scope="module")
 def pipe():
-    return ExtractivePipeline(*tiny_model("bert_ext"), selector=refusing, device="cpu", sentences=1)
+    return picking(refusing, sentences=1)
 
 
 def summaries(results):
@@ -167,7 +167,6 @@ def test_a_stream_gives_the_rows_before_a_bad_one(pipe):
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(texts=st.lists(st.sampled_from([*TEXTS, "", "Refuse it."]), max_size=9), size=st.integers(1, 4))
 def test_no_row_depends_on_its_neighbours(pipe, texts, size):
-    alone, done = [pipe([text], errors="return")[0] for text in texts], []
-    assert pipe(texts, errors="return", batch_size=size, progress=done.append) == alone
+    alone = [pipe([text], errors="return")[0] for text in texts]
+    assert pipe(texts, errors="return", batch_size=size) == alone
     assert [*pipe.stream(texts, errors="return", batch_size=size)] == alone
-    assert sum(done) == len(texts)

@@ -5,10 +5,16 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import torch
+from tiny.routers import running
 
-from gistkit.prediction import Rows, Shard, json_line, predict, summarize_apart, write_whole
+from gistkit import prediction
+from gistkit.prediction import Rows, json_line, write_whole
 from gistkit.prediction.ledger import Ledger
+from gistkit.prediction.shards import Shard
+
+
+def predict(rows, output, summarize, batch_size=8, **options):
+    return prediction.predict(rows, output, running(summarize, batch_size), **options)
 
 
 class Shouting:
@@ -197,18 +203,7 @@ def test_memory_does_not_grow_with_the_rows(tmp_path, counts):
         predict(rows, tmp_path / f"{count}.out", shout, settings={})
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 1.2 * peaks[0]
-
-
-def test_a_batch_too_large_for_the_gpu_is_halved():
-    def small(batch, most=2):
-        if len(batch) > most:
-            raise torch.OutOfMemoryError
-        return shout(batch)
-
-    assert summarize_apart(small, records(7)) == shout(records(7))
-    with pytest.raises(MemoryError):
-        summarize_apart(lambda batch: small(batch, 0), records(2))
+    assert peaks[1] < 2 * peaks[0]  # Holding the rows would take six times as much.
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

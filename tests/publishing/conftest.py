@@ -8,8 +8,8 @@ from gistkit.selection.simple import select_by_tfidf
 @pytest.fixture(autouse=True)
 def no_second_model(monkeypatch):
     """The bundled extractors need real weights. Without them, a pipeline selects by TF-IDF."""
-    monkeypatch.setattr("gistkit.pipelines.building.load_extractor", lambda *args, **kwargs: select_by_tfidf)
-    monkeypatch.setattr("gistkit.pipelines.building.model_selector", lambda *args, **kwargs: None)
+    monkeypatch.setattr("gistkit.pipelines.models.load_extractor", lambda *args, **kwargs: select_by_tfidf)
+    monkeypatch.setattr("gistkit.pipelines.models.model_selector", lambda *args, **kwargs: None)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from tiny.bases import RECORDS
 
 import gistkit
 from gistkit.starters import starter_folder
+from gistkit.tokenization.sentences import split_sentences
 from gistkit.tokenization.words import count_words
 from gistkit.training.recipe import load_recipe
 
@@ -60,7 +61,7 @@ def test_it_is_small_and_has_its_recipes_settings():
 @pytest.mark.parametrize(("fact", "query"), FACTS)
 def test_a_fact_late_in_ten_thousand_words_is_found(summarize, fact, query):
     text = read("clean.txt") + (ROOT / "examples" / "article.txt").read_text("utf-8")
-    pool, rng = [sentence.text for sentence in summarize.processor.split_sentences(text)], random.Random(0)
+    pool, rng = [sentence.text for sentence in split_sentences(text)], random.Random(0)
     sentences = rng.choices(pool, k=11_000 * len(pool) // count_words(text))
     sentences.insert(-30, fact)
     document = " ".join(sentences)
@@ -72,7 +73,7 @@ def test_a_fact_late_in_ten_thousand_words_is_found(summarize, fact, query):
 @pytest.mark.slow
 def test_most_facts_are_found_by_a_query_in_other_words(summarize):
     text = (ROOT / "examples" / "article.txt").read_text("utf-8")
-    article = [sentence.text for sentence in summarize.processor.split_sentences(text)]
+    article = [sentence.text for sentence in split_sentences(text)]
     found = 0
     for fact, query in IN_OTHER_WORDS:
         (result,) = summarize("\n".join([*article[:-3], fact, *article[-3:]]), query=query, max_words=60)

@@ -11,7 +11,8 @@ from huggingface_hub import InferenceClient
 from huggingface_hub.errors import HfHubHTTPError
 from tiny.bases import RECORDS
 
-from gistkit.records import Request
+from gistkit.api import SummarizationPipeline
+from gistkit.request import Request
 from gistkit.serving import Rules
 
 TEXT = "The bridge shut on Monday. Ferries sail hourly. Tolls begin soon. Oysters breed there."
@@ -25,7 +26,10 @@ def refusal(response):
 def test_the_hubs_client_works_unchanged(serve):
     served = serve("guided_moe", Rules(key="sesame"))
     client, text = InferenceClient(served.url, token="sesame"), RECORDS[0]["document"]
-    [usual], [short] = served.service.router([text]), served.service.router([text], max_length=12)
+    [usual], [short] = (
+        SummarizationPipeline(served.service.router)([text]),
+        SummarizationPipeline(served.service.router)([text], max_length=12),
+    )
     found = client.summarization(text)
     assert (found.summary_text, found.sentences) == (usual["summary_text"], usual["sentences"])
     options = {"generate_parameters": {"max_length": 12}, "clean_up_tokenization_spaces": True}
@@ -40,7 +44,7 @@ def test_a_request_overrides_the_servers_options_and_keeps_its_order(serve):
     for given, sentences in (({}, 1), ({"sentences": 2}, 2)):
         body = json.dumps({"inputs": inputs, "parameters": given})
         found = served.client.post("/", content=body, headers=JSON).json()
-        assert found == served.service.router(inputs, sentences=sentences)
+        assert found == SummarizationPipeline(served.service.router)(inputs, sentences=sentences)
 
 
 def test_the_check_and_another_method_leave_out_defaults_that_are_not_theirs(serve):
@@ -186,7 +190,7 @@ def test_the_servers_own_fault_stays_in_its_log_and_it_goes_on(serve, monkeypatc
         raise error
 
     with monkeypatch.context() as patch:
-        patch.setattr(served.service.router, "pipeline_for", failing)
+        patch.setattr(served.service.router, "run", failing)
         response = served.client.post("/", json={"inputs": TEXT}, headers={"Connection": "close"})
     assert (response.status_code, "private" in response.text) == (status, False)
     assert served.post(TEXT).status_code == 200

@@ -39,7 +39,7 @@ def test_every_recipe_passes_the_checks(name, tmp_path):
     plan = load_recipe(name, ["data.train=rows.jsonl", "training.use_cpu=true"])
     make_arguments(plan, tmp_path)
     check_lora(plan.lora or {})
-    assert check_model(plan).type in gistkit.registry.MODELS
+    assert check_model(plan).type in gistkit.modeling.registry.MODELS
 
 
 @pytest.mark.parametrize("name", ["guided-moe-cnndm", "guided-moe-xsum"])

@@ -38,4 +38,4 @@ def test_a_recipe_trains_a_model_that_writes(name, span, beams, write_rows, tmp_
         beams,
     )
     line = summarize(records[0]["document"], max_words=5)[0]["summary_text"]
-    assert 1 <= summarize.processor.count_words(line) <= 5 and "<unk>" not in line
+    assert 1 <= len(line.split()) <= 5 and "<unk>" not in line

@@ -7,7 +7,7 @@ from tiny.bases import RECORDS
 from tiny.writers import chat_server, completion
 
 import gistkit
-from gistkit.modeling import endpoint
+from gistkit.writing import endpoint
 from gistkit_cli import main
 
 BRIDGE = RECORDS[0]["document"]
@@ -51,7 +51,7 @@ def test_the_prompt_carries_the_request():
     assert result["summary_text"] == f"- {COST}"
     assert result["guidance"] == [COST]
     for asked in (
-        "about 8 words",
+        "about 9 words",
         "The reader wants: only the money",
         "one short point a line",
         "must cover",

@@ -11,7 +11,7 @@ import pytest
 from tiny.bases import RECORDS
 
 import gistkit
-from gistkit.pipelines.routing import Router
+from gistkit import pipeline
 
 pytestmark = pytest.mark.slow
 
@@ -50,7 +50,7 @@ def test_a_served_model_writes_what_the_same_model_writes_here(served):
 
 
 def test_a_conversation_is_retold():
-    result = Router()([CHAT], check=False)[0]
+    result = pipeline()([CHAT], check=False)[0]
     assert (result["kind"], result["model"]) == ("conversation", "google/flan-t5-base")
     assert "plumber on Friday" in result["summary_text"]
     assert not any(mark in result["summary_text"] for mark in (":", "{", "Um"))
@@ -61,7 +61,7 @@ def test_a_conversation_is_retold():
 )
 def test_a_replaced_plan_is_left_out(name, gone):
     text = (THREADS / f"{name}.txt").read_text()
-    assert gone in text and gone not in Router()([text], max_words=200)[0]["summary_text"]
+    assert gone in text and gone not in pipeline()([text], max_words=200)[0]["summary_text"]
 
 
 def test_reviews_give_both_views():
@@ -71,6 +71,6 @@ def test_reviews_give_both_views():
         "An excellent kettle for the price.",
         "Terrible kettle, the lid leaks. I returned it.",
     ]
-    summary = Router()([{"documents": reviews}])[0]["summary_text"]
+    summary = pipeline()([{"documents": reviews}])[0]["summary_text"]
     assert summary.startswith("Most like it: ")
     assert summary.endswith("Some do not: Terrible kettle, the lid leaks.")

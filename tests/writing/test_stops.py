@@ -1,6 +1,6 @@
 import pytest
 
-from gistkit.writing.stops import with_stops_of
+from gistkit.writing.stops import fix_punctuation
 
 SOURCE = 'The tagger used by the parser failed. "We are sorry." Staff left. "Go," Council said. eBay fell.'
 
@@ -15,4 +15,4 @@ SOURCE = 'The tagger used by the parser failed. "We are sorry." Staff left. "Go,
     ],
 )
 def test_stops_follow_the_source(written, mended):
-    assert with_stops_of(SOURCE, written) == mended
+    assert fix_punctuation(SOURCE, written) == mended

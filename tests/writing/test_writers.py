@@ -7,13 +7,15 @@ from tiny.writers import chat_server, completion, save_tiny_chat, save_tiny_t5
 from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
-from gistkit.grounding.tracing import tracer
+from gistkit.grounding.tracing import Tracer
 from gistkit.kinds.preparing import prepare
-from gistkit.pipelines.assembling import Assembly
+from gistkit.pipelines.abstractive import _answers
+from gistkit.pipelines.assembling import Assembly, keep_to_the_point
+from gistkit.pipelines.parts import best_passages, in_parts
 from gistkit.pipelines.planning import Plan
-from gistkit.records import Request, Selection, parse_record
+from gistkit.records import parse_record
+from gistkit.request import Length, Request
 from gistkit.tokenization.words import count_words
-from gistkit.writing.parts import best_passages, in_parts
 from gistkit.writing.prompted import as_draft
 
 TEXTS = [row["document"] for row in RECORDS]
@@ -137,9 +139,11 @@ def test_parts_keep_reading_order_and_never_overlap(lengths, count):
 def test_an_answer_does_not_wander_into_other_documents():
     record = parse_record({"documents": TEXTS, "query": "What will the repairs cost?"})
     said = [COST, "Apple prices rose by a tenth.", "A ferry will carry walkers.", "Storm repairs cost power."]
-    summary = Assembly(record, Request(), [*map(tracer(record).trace, said)], lambda text: True)
-    summary.keep_to_the_point(3)
-    assert [entry["text"] for entry in summary.entries] == [said[0], said[2], said[3]]
+    summary = Assembly(
+        Plan(record, Request(), Length(), None, None), [*map(Tracer(record.sentences).trace, said)]
+    )
+    keep_to_the_point(summary, 3)
+    assert [entry["text"] for entry in summary.sentences] == [said[0], said[2], said[3]]
 
 
 def test_a_first_sentence_passes_an_aim_but_no_ceiling():
@@ -155,5 +159,4 @@ def test_a_meetings_answer_quotes_statements_and_no_scraps():
     ]
     text = "\n".join(f"{'AB'[n % 2]}: {line}" for n, line in enumerate(said * 40))
     record = prepare(parse_record(text, query="Is the pump fixed?"))
-    plan = Plan(record, Request(), None, lambda *_, **__: Selection([0, 1, 3, 2], []), None, False, False)
-    assert plan.answers == [3, 2]
+    assert _answers(record, [0, 1, 3, 2]) == [3, 2]

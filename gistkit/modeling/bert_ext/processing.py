@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import select_by_scores
 from gistkit.modeling.encoders.processing import ExtractorProcessor, pack, pad_rows, pad_tables, texts_of
-from gistkit.modeling.processing import IGNORED, RecordLike
+from gistkit.modeling.processing import RecordLike
 from gistkit.records import Record, Selection, parse_record
 from gistkit.tokenization.oracle import greedy_oracle, soft_oracle
 from gistkit.tokenization.salience import sentence_features

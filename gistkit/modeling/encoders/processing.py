@@ -9,8 +9,9 @@ import numpy as np
 import regex
 from transformers import BatchFeature
 
+from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import summary_text
-from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
+from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, parse_record
 
 logger = logging.getLogger("gistkit")

@@ -10,9 +10,10 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature
 
+from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import Budget
 from gistkit.modeling.guidance import Guide, match_guidance
-from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
+from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, parse_record
 from gistkit.tokenization.oracle import greedy_oracle
 from gistkit.tokenization.sentences import clean_text

@@ -13,8 +13,9 @@ import numpy as np
 import torch
 from transformers import BatchFeature
 
+from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import summary_text
-from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor, as_features
+from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, Selection, parse_record
 
 from .features import FEATURE_SETS, SentenceTable

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import fill_budget, rank
 from gistkit.modeling.encoders.processing import (
     ExtractorProcessor,
@@ -16,7 +17,7 @@ from gistkit.modeling.encoders.processing import (
     pad_tables,
     texts_of,
 )
-from gistkit.modeling.processing import IGNORED, RecordLike
+from gistkit.modeling.processing import RecordLike
 from gistkit.records import Record, Selection, Selector, check_counts, parse_record
 from gistkit.tokenization.oracle import Overlap
 from gistkit.tokenization.salience import salience

@@ -10,7 +10,8 @@ import regex
 import torch
 from transformers import BatchEncoding
 
-from gistkit.modeling.processing import IGNORED, RecordLike, RecordProcessor
+from gistkit.modeling.base import IGNORED
+from gistkit.modeling.processing import RecordLike, RecordProcessor
 from gistkit.records import parse_needs, parse_record
 from gistkit.tokenization.words import count_words
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from tiny import tiny_model
 from tiny.bases import RECORDS, base_folder
 
-from gistkit.grounding.drafts import draft_checker
+from gistkit.grounding.drafts import claim_filter
 from gistkit.modeling.guidance import Guide, match_guidance
 from gistkit.modeling.registry import build
 from gistkit.records import parse_record
@@ -105,7 +105,7 @@ def test_any_text_fits_the_window_with_a_mark_for_each_token(processor, text, gu
 
 def test_invented_and_restated_sentences_are_dropped():
     draft = [COST, "Click here for more from our newsroom.", "The repair costs are 4 million pounds.", FERRY]
-    assert draft_checker(parse_record(TEXT))(draft) == [COST, FERRY]
+    assert claim_filter(parse_record(TEXT))(draft) == [COST, FERRY]
 
 
 @pytest.mark.parametrize("text", ["He went to", "He said,", 'He said "never again', "The bridge (built", ""])

@@ -1,0 +1,88 @@
+"""The pretrained models that gistkit downloads by itself."""
+
+import logging
+from dataclasses import dataclass
+from functools import cache
+
+from huggingface_hub import try_to_load_from_cache
+
+logger = logging.getLogger("gistkit")
+
+
+@dataclass(frozen=True)
+class DefaultModel:
+    """`revision` is the commit that gistkit's figures were measured with."""
+
+    name: str
+    revision: str
+    megabytes: int
+    licence: str
+    job: str
+
+    @property
+    def size(self) -> str:
+        return f"{self.megabytes / 1000:.1f} GB" if self.megabytes >= 1000 else f"{self.megabytes} MB"
+
+
+DEFAULT_MODELS = (
+    BART := DefaultModel(
+        "facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b", 1630, "MIT", "writes news"
+    ),
+    CONVERSATION_WRITER := DefaultModel(
+        "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 990, "Apache-2.0", "retells talk"
+    ),
+    SENTIMENT := DefaultModel(
+        "nlptown/bert-base-multilingual-uncased-sentiment",
+        "8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d",
+        670,
+        "MIT",
+        "tells praise from complaint",
+    ),
+    CHECKER := DefaultModel(
+        "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
+        "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
+        370,
+        "MIT",
+        "checks summaries",
+    ),
+    ENCODER := DefaultModel(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        90,
+        "Apache-2.0",
+        "finds evidence and key sentences",
+    ),
+    DefaultModel(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        470,
+        "Apache-2.0",
+        "finds the sentences that fit a query",
+    ),
+    DefaultModel(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        "1427fd652930e4ba29e8149678df786c240d8825",
+        470,
+        "Apache-2.0",
+        "ranks the answers to a question",
+    ),
+    DefaultModel(
+        "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        280,
+        "Apache-2.0",
+        "reads sentences for headlines",
+    ),
+)
+
+
+def default_model(name: str) -> DefaultModel | None:
+    return next((model for model in DEFAULT_MODELS if model.name == name), None)
+
+
+@cache
+def announce_download(name: str) -> None:
+    """Say what is about to be fetched, if it is a default model that the cache lacks."""
+    model = default_model(name)
+    if model and not try_to_load_from_cache(name, "model.safetensors", revision=model.revision):
+        logger.warning(f"Fetching {name} ({model.size}), which {model.job}. This happens once.")
