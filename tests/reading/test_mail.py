@@ -33,6 +33,19 @@ def test_the_body_is_decoded(save, cte, charset, subtype):
     assert sentences_of(save(message(cte=cte, charset=charset, subtype=subtype))) == RAMP
 
 
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("iso-8859-1", "cp1252", "“It costs €5,” she said."),
+        ("gb2312", "gbk", "朱镕基到了。"),
+        ("us-ascii", "utf-8", "“It costs €5,” she said."),
+    ],
+)
+def test_a_charset_is_read_as_mail_programs_read_it(save, label, codec, text):
+    head = f"Content-Type: text/plain; charset={label}\n\n".encode()
+    assert document_of(save(head + text.encode(codec))).text == text
+
+
 def test_the_date_and_subject_are_the_document_s(save):
     document = document_of(save(message(subject="Zürich's ramp")))
     assert (document.date, document.title, document.kind) == (

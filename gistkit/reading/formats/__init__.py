@@ -28,8 +28,8 @@ FORMATS = {
     ".pptx": Format("PowerPoint", read_slides, ("pptx",)),
     ".srt": Format("SubRip", read_subrip, ("pysubs2",)),
     ".vtt": Format("WebVTT", read_webvtt, ("webvtt",)),
-    ".eml": Format("mail", read_message, ("lxml",)),
-    ".mbox": Format("mailbox", read_mailbox, ("lxml",)),
+    ".eml": Format("mail", read_message, ("lxml", "webencodings")),
+    ".mbox": Format("mailbox", read_mailbox, ("lxml", "webencodings")),
 }
 
 

@@ -122,10 +122,7 @@ def _body(part: Any) -> str:
         data = quopri.decodestring(_PADDING.sub(b"", _undecoded(part)))
     else:
         data = part.get_payload(decode=True) or b""
-    try:
-        text = data.decode(part.get_content_charset("ascii"))
-    except (LookupError, UnicodeError):  # The header is missing or wrong, so it is read as a text file is.
-        text = decode_text(data)
+    text = _decoded(data, part.get_content_charset("us-ascii"))
     if part.get_content_subtype() == "html":
         return _html_text(text)
     text = text.replace("\r\n", "\n")
@@ -133,6 +130,16 @@ def _body(part: Any) -> str:
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)^(?!>|-- $) ?(.*) \n(?=[^>\n])(?!-- $)", rf"\1{joint}", text)
     return text
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    """As mail programs read the label: text that says iso-8859-1, for one, is often in windows-1252."""
+    import webencodings
+
+    if charset != "us-ascii" or data.isascii():
+        with suppress(LookupError, UnicodeError):
+            return webencodings.decode(data, charset, errors="strict")[0]
+    return decode_text(data)  # The label is missing or wrong, so the body is read as a text file is.
 
 
 def _undecoded(part: Any) -> bytes:
