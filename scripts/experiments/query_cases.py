@@ -48,7 +48,7 @@ def encoder_cosines(model: Any, batch: Mapping[str, Tensor], encodings: Tensor |
     def embed(ids: Tensor, mask: Tensor) -> Tensor:
         order, vectors = mask.sum(1).argsort(descending=True), []
         for rows in order.split(32 if ids.is_cpu else 512):
-            present = mask[rows, : mask[rows[0]].sum()]
+            present = mask[rows, : mask[rows[0]].sum()].bool()
             vectors.append(masked_mean(model._embed(ids[rows, : present.shape[1]], present), present))
         return torch.cat(vectors)[order.argsort()]
 

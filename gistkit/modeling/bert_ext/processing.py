@@ -9,7 +9,8 @@ import torch
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import select_by_scores
-from gistkit.modeling.encoders.processing import ExtractorProcessor, pack, pad_rows, pad_tables, texts_of
+from gistkit.modeling.encoders.processing import ExtractorProcessor, pack, texts_of
+from gistkit.modeling.padding import pad_columns
 from gistkit.modeling.processing import RecordLike
 from gistkit.records import Record, Selection, parse_record
 from gistkit.tokenization.oracle import greedy_oracle, soft_oracle
@@ -60,25 +61,15 @@ class BertExtProcessor(ExtractorProcessor):
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         """Pad features into a batch."""
-        tokens = pad_tables([row["input_ids"] for row in features], -1, np.int64)
-        starts = (tokens == self.tokenizer.cls_token_id).reshape(len(features), -1)
-        batch = {
-            "input_ids": np.where(tokens < 0, self.tokenizer.pad_token_id, tokens),
-            "sentence_ids": np.where(tokens < 0, -1, starts.cumsum(1).reshape(tokens.shape) - 1),
-            "sentence_features": pad_tables([row["sentence_features"] for row in features], 0, np.float32),
-        }
-        if "trigram_ids" in features[0]:
-            batch["trigram_ids"] = pad_tables([row["trigram_ids"] for row in features], -1, np.int64)
-        if "labels" in features[0]:
-            batch["labels"] = pad_rows([row["labels"] for row in features], IGNORED, np.float32)
-        return {name: torch.from_numpy(array) for name, array in batch.items()}
+        fillers = {"input_ids": self.tokenizer.pad_token_id, "sentence_features": 0.0, "trigram_ids": -1}
+        batch = pad_columns(features, fillers | {"labels": float(IGNORED)}, {"input_ids": "mask"})
+        starts = batch["input_ids"] == self.tokenizer.cls_token_id
+        batch["sentence_ids"] = starts.flatten(1).cumsum(1).view_as(starts) * batch.pop("mask") - 1
+        return batch
 
     def score_sentences(self, model: Any, records: Sequence[Record]) -> list[list[float]]:
         """For each record, each sentence's probability of belonging in the summary."""
-        batch = self.collate([self._inputs(record) for record in records])
-        with torch.no_grad():
-            logits = model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).logits
-        rows = logits.sigmoid().tolist()
+        rows = self.logits(model, [*map(self._inputs, records)]).sigmoid().tolist()
         return [row[: len(record.sentences)] for row, record in zip(rows, records, strict=True)]
 
     def select(

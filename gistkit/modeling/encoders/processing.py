@@ -1,21 +1,22 @@
-"""What the BertExt and MatchSum processors share: sentences as token ids, windows, and padding."""
+"""What the BertExt and MatchSum processors share: sentences as token ids, and windows of them."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import regex
+import torch
+from torch import Tensor
 from transformers import BatchFeature
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import summary_text
+from gistkit.modeling.padding import one_each
 from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, parse_record
 
 logger = logging.getLogger("gistkit")
-
 
 # Tokenized corpora and typeset text spell these differently. Models see one spelling.
 _SPELLINGS = {"``": '"', "''": '"', "“": '"', "”": '"', "`": "'", "‘": "'", "’": "'", " n't": "n't"}
@@ -36,24 +37,28 @@ class ExtractorProcessor(RecordProcessor):
     ) -> BatchFeature:
         """A padded batch, of lists unless `return_tensors` is given. Only `text_target` gives it labels."""
         records = self.read_batch(text)
-        targets = [text_target] if isinstance(text_target, str) else text_target
-        if targets is not None and len(targets) != len(records):
-            raise ValueError(f"There are {len(records)} texts but {len(targets)} targets.")
+        targets = one_each(text_target, len(records), "text_target")
         features = [
-            self.encode_record(replace(record, references=() if targets is None else (targets[row],)))
-            for row, record in enumerate(records)
+            self.encode_record(replace(record, references=() if target is None else (target,)))
+            for record, target in zip(records, targets, strict=True)
         ]
         return as_features(self.collate(features), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, Any]:
         raise NotImplementedError
 
-    def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         raise NotImplementedError
 
     def decode_prediction(self, ids: Iterable[int], record: RecordLike) -> str:
         """The text of one row of `generate`, in reading order."""
         return summary_text(parse_record(record), {int(index) for index in ids if index >= 0})
+
+    def logits(self, model: Any, features: Sequence[Mapping[str, Any]]) -> Tensor:
+        """The model's scores for these features."""
+        batch = {name: tensor.to(model.device) for name, tensor in self.collate(features).items()}
+        with torch.no_grad():
+            return model(**batch).logits
 
     def check_selection(self, record: Record) -> None:
         """Refuse another language, and say that a query will not be read."""
@@ -69,6 +74,7 @@ class ExtractorProcessor(RecordProcessor):
         return [[token for token in row[:limit] if token not in marks] for row in rows["input_ids"]]
 
     def marked(self, tokens: Iterable[int]) -> list[int]:
+        """The tokens between [CLS] and [SEP]."""
         return [self.tokenizer.cls_token_id, *tokens, self.tokenizer.sep_token_id]
 
 
@@ -84,18 +90,3 @@ def pack(sentences: Iterable[list[int]], size: int) -> list[list[int]]:
             windows.append([])
         windows[-1] += tokens
     return windows
-
-
-def pad_rows(rows: Sequence[Sequence[Any]], value: float, dtype: type) -> np.ndarray:
-    """(batch, longest row), from a ragged list of lists."""
-    return pad_tables([rows], value, dtype)[0]
-
-
-def pad_tables(tables: Sequence[Sequence[Sequence[Any]]], value: float, dtype: type) -> np.ndarray:
-    """(batch, most rows, longest row), from a ragged list of lists of lists."""
-    width = max(len(row) for table in tables for row in table)
-    padded: np.ndarray = np.full((len(tables), max(map(len, tables)), width), value, dtype=dtype)
-    for number, table in enumerate(tables):
-        for index, row in enumerate(table):
-            padded[number, index, : len(row)] = row
-    return padded

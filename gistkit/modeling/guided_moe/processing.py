@@ -7,12 +7,12 @@ from typing import Any
 
 import regex
 import torch
-from torch.nn.utils.rnn import pad_sequence
 from transformers import BatchFeature
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import Budget
 from gistkit.modeling.guidance import Guide, match_guidance
+from gistkit.modeling.padding import one_each, pad_columns
 from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, parse_record
 from gistkit.tokenization.oracle import greedy_oracle
@@ -22,6 +22,7 @@ from gistkit.tokenization.words import UNSPACED, join_sentences
 logger = logging.getLogger("gistkit")
 
 MOST_MISSES = 20  # Filling a window ends after this many sentences that were too long for the room left.
+_MASKS = {"input_ids": "attention_mask", "guidance_input_ids": "guidance_attention_mask"}
 _SPACE_IN_CHINESE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}\d“”])|(?<=[\d“”]) (?=[{UNSPACED}])")
 
 
@@ -62,19 +63,16 @@ class GuidedMoEProcessor(RecordProcessor):
         """A batch, always padded and cut to fit. For several texts, `guidance` has an entry for each."""
         records = self.read_batch(text)
         single = isinstance(text, str | Mapping | Record)
-        guides: Any = [guidance] * len(records) if single or not guidance else guidance
-        targets = [text_target] if isinstance(text_target, str) else text_target
-        for name, values in (("guidance", guides), ("text_target", targets)):
-            if values is not None and (isinstance(values, str) or len(values) != len(records)):
-                raise ValueError(f"{name} needs one entry for each of the {len(records)} texts.")
+        guides = one_each([guidance] if single else guidance or None, len(records), "guidance")
+        targets = one_each(text_target, len(records), "text_target")
         rows = []
-        for number, record in enumerate(records):
-            record = parse_record(record, guidance=guides[number] or None)
+        for record, guide, target in zip(records, guides, targets, strict=True):
+            record = parse_record(record, guidance=guide or None)
             if not self.fits(record):
                 logger.warning(f"The text is cut to the model's window of {self.max_source_length:,} tokens.")
             rows.append(self.encode_source(record, match_guidance(record)))
-            if targets is not None:
-                rows[-1]["labels"] = self._ids(targets[number], self.max_target_length)
+            if target is not None:
+                rows[-1]["labels"] = self._ids(target, self.max_target_length)
         return as_features(self._pad(rows), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, list[int]]:
@@ -114,7 +112,10 @@ class GuidedMoEProcessor(RecordProcessor):
     def encode_source(
         self, record: Record, guides: Sequence[Guide], order: Iterable[int] | None = None
     ) -> dict[str, list[int]]:
-        """The inputs. A text too long keeps its guides, then its sentences in `order`, else its start."""
+        """The inputs for one record.
+
+        A text that is too long keeps its guided sentences, and then those of `order`, or else its first ones.
+        """
         parts: list[Guide] = [
             Guide(s.text, i) for i, s in enumerate(record.sentences[: self.max_source_length])
         ]
@@ -191,14 +192,5 @@ class GuidedMoEProcessor(RecordProcessor):
         )
 
     def _pad(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
-        pad = self.tokenizer.pad_token_id
-        fillers = {"input_ids": pad, "steering_mask": 0, "guidance_input_ids": pad, "oracle_input_ids": pad}
-        batch = {}
-        for name, filler in {**fillers, "labels": IGNORED}.items():
-            if rows[0].get(name) is not None:
-                tensors = [torch.as_tensor(row[name], dtype=torch.long) for row in rows]
-                batch[name] = pad_sequence(tensors, batch_first=True, padding_value=filler)
-        for prefix in ("", "guidance_"):
-            if f"{prefix}input_ids" in batch:
-                batch[f"{prefix}attention_mask"] = (batch[f"{prefix}input_ids"] != pad).long()
-        return batch
+        fillers = dict.fromkeys([*_MASKS, "oracle_input_ids"], self.tokenizer.pad_token_id)
+        return pad_columns(rows, fillers | {"steering_mask": 0, "labels": IGNORED}, _MASKS)

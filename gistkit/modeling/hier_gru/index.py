@@ -7,7 +7,7 @@ document's tokens, so a document that changes gets a new one, whatever its name 
 import hashlib
 import logging
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from tqdm.auto import tqdm
 logger = logging.getLogger("gistkit")
 
 INDEX_FORMAT = "1"
-REMEMBERED_SENTENCES = 50_000  # Beyond those of the last record. The starter's take 2 kB each.
+REMEMBERED_SENTENCES = 50_000  # Kept besides those of the last record, at 2 kB each with the starter.
 _SENTENCES_AT_ONCE = 1000  # What an interrupted command loses, unless one document has more.
 
 #: A document, as its sentences' token ids.
@@ -31,7 +31,7 @@ Tokens = Sequence[Sequence[int]]
 class DocumentIndex:
     """The encodings that one model has made.
 
-    `probe`, the model's encoding of a fixed text, stands for its weights: encodings with another are unused.
+    `probe` is the model's encoding of a fixed text, and serves as a fingerprint of its weights.
     """
 
     def __init__(self, probe: Tensor) -> None:
@@ -39,7 +39,7 @@ class DocumentIndex:
         self._held: dict[str, Tensor] = {}  # from the least recently used
 
     def is_of(self, probe: Tensor) -> bool:
-        """Whether the same weights made both, but for the rounding of another processor."""
+        """Whether the same weights made both probes. Another CPU may round differently."""
         return probe.shape == self.probe.shape and torch.allclose(probe, self.probe, atol=1e-4, rtol=0)
 
     def read(
@@ -48,36 +48,34 @@ class DocumentIndex:
         """[sentences, size]: the encodings of all the documents. `encode` gets only those that are new."""
         keys = [*map(_key, documents)]
         wanted = dict(zip(keys, documents, strict=True))
-        found = {key: held for key in wanted if (held := self._held.pop(key, None)) is not None}
+        found = {key: self._held.pop(key) for key in wanted if key in self._held}
         if folder is not None:
-            _make(folder)
-            found |= self._exchange(folder, wanted, found)
+            found |= self._sync(folder, wanted, found)
 
-        missing = [key for key in wanted if key not in found]
-        total = sum(len(wanted[key]) for key in missing)
+        missing = {key: len(document) for key, document in wanted.items() if key not in found}
+        total = sum(missing.values())
         with tqdm(total=total, desc="Encoding", unit=" sentences", delay=2, leave=False, disable=None) as bar:
-            for group in _groups(missing, [len(wanted[key]) for key in missing]):
+            for group in _groups(missing):
                 encodings = encode([*chain.from_iterable(wanted[key] for key in group)])
-                for key, part in zip(
-                    group, encodings.split([len(wanted[key]) for key in group]), strict=True
-                ):
+                for key, part in zip(group, encodings.split([missing[key] for key in group]), strict=True):
                     found[key] = part.clone()
                     if folder is not None:
                         self._store(_file(folder, key), found[key])
                 bar.update(len(encodings))
 
-        older, room = {}, REMEMBERED_SENTENCES
-        for key, held in reversed(list(self._held.items())):
-            if (room := room - len(held)) < 0:
-                break
-            older[key] = held
-        self._held = dict(reversed(older.items())) | found
+        excess = sum(map(len, self._held.values())) - REMEMBERED_SENTENCES
+        while excess > 0:
+            excess -= len(self._held.pop(next(iter(self._held))))
+        self._held |= found
         return torch.cat([found[key] for key in keys])
 
-    def _exchange(
-        self, folder: Path, wanted: dict[str, Tokens], held: dict[str, Tensor]
-    ) -> dict[str, Tensor]:
-        """What the folder has and memory lacks. What memory has and the folder lacks is written."""
+    def _sync(self, folder: Path, wanted: Collection[str], held: dict[str, Tensor]) -> dict[str, Tensor]:
+        """Load the wanted documents that the folder has, and write to it those that only memory has."""
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            cause = "it is a file" if folder.is_file() else error.strerror
+            raise OSError(f"The index {folder} cannot be a folder: {cause}.") from error
         loaded, unusable = {}, 0
         for key in wanted:
             file = _file(folder, key)
@@ -107,7 +105,7 @@ class DocumentIndex:
         return encodings if notes == _notes(file, probe, encodings) and self.is_of(probe) else None
 
     def _store(self, file: Path, encodings: Tensor) -> None:
-        """Under another name first, so that no other command reads a part of it."""
+        """Write the file under another name first, so that no other command reads half of it."""
         data = save({"probe": self.probe, "encodings": encodings}, _notes(file, self.probe, encodings))
         try:
             with tempfile.TemporaryDirectory(dir=file.parent, prefix=".writing-") as scratch:
@@ -134,17 +132,9 @@ def _notes(file: Path, probe: Tensor, encodings: Tensor) -> dict[str, str]:
     return {"gistkit_index": INDEX_FORMAT, "sha256": checksum.hexdigest()}
 
 
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = "it is a file" if folder.is_file() else error.strerror
-        raise OSError(f"The index {folder} cannot be a folder: {cause}.") from error
-
-
-def _groups(keys: list[str], sizes: list[int]) -> list[list[str]]:
+def _groups(sizes: dict[str, int]) -> list[list[str]]:
     """Runs of documents that are encoded together, which wastes less on padding."""
     groups: dict[int, list[str]] = {}
-    for key, before in zip(keys, np.cumsum([0, *sizes]), strict=False):
+    for key, before in zip(sizes, np.cumsum([0, *sizes.values()]), strict=False):
         groups.setdefault(before // _SENTENCES_AT_ONCE, []).append(key)
     return list(groups.values())

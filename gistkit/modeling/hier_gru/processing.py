@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,6 +15,7 @@ from transformers import BatchFeature
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import summary_text
+from gistkit.modeling.padding import one_each, pad, pad_columns
 from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import Record, Selection, parse_record
 
@@ -24,13 +25,9 @@ from .index import DocumentIndex, Tokens
 logger = logging.getLogger("gistkit")
 
 _TOKENIZER_BATCH = 2000  # A tokenizer's full output is many times the size of the ids that are kept.
-_SENTENCE_COLUMNS = {
-    "features": np.float32,
-    "surface": np.float32,
-    "gains": np.float32,
-    "word_counts": np.int64,
-    "fragments": np.bool_,
-}
+_MASKS = {"input_ids": "attention_mask", "query_input_ids": "query_attention_mask"}
+_FILLERS = {"features": 0.0, "surface": 0.0, "gains": 0.0, "labels": IGNORED, "fragments": False}
+_FILLERS |= {"term_ids": 0, "word_ids": 0, "word_counts": 0}
 _PROBE = "The old bridge closed on 4 May, 老桥关闭."
 _INDEXES: WeakKeyDictionary[Any, DocumentIndex] = WeakKeyDictionary()  # each lives as long as its model
 
@@ -58,7 +55,7 @@ class HierGRUProcessor(RecordProcessor):
     ) -> None:
         if feature_set not in FEATURE_SETS:
             raise ValueError(
-                f"feature_set must be 1 or 2, not {feature_set!r}. A later one needs an upgrade."
+                f"feature_set must be 1 or 2, not {feature_set!r}: a later one needs an upgrade."
             )
         super().__init__(tokenizer, languages)
         self.max_sentence_tokens = max_sentence_tokens
@@ -77,39 +74,23 @@ class HierGRUProcessor(RecordProcessor):
     ) -> BatchFeature:
         """A padded batch. `newest_first` says that documents without dates run from newest to oldest."""
         records = self.read_batch(text)
-        rows = []
-        for record, asked, target in zip(
-            records, _each(query, records, "queries"), _each(text_target, records, "targets"), strict=True
-        ):
-            record = parse_record(record, query=asked)
-            read = self._read(record)
-            rows.append(self._encode(*read, record.query, () if target is None else (target,), newest_first))
+        queries = [query] * len(records) if isinstance(query, str) else one_each(query, len(records), "query")
+        targets = one_each(text_target, len(records), "text_target")
+        rows = [
+            self._encode(parse_record(record, query=asked), () if target is None else (target,), newest_first)
+            for record, asked, target in zip(records, queries, targets, strict=True)
+        ]
         return as_features(self.collate(rows), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, Any]:
         """One record, unpadded, with labels if it has a reference: for `Dataset.map`."""
-        parsed = parse_record(record)
-        read = self._read(parsed)
-        return self._encode(*read, parsed.query, parsed.references, newest_first=False)
+        record = parse_record(record)
+        return self._encode(record, record.references, newest_first=False)
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         """Pad encoded records into one batch."""
-        pad = self.tokenizer.pad_token_id or 0
-        batch = {}
-        batch["input_ids"], batch["attention_mask"] = _pad_sentences([f["input_ids"] for f in features], pad)
-        batch["term_ids"], _ = _pad_sentences([f["term_ids"] for f in features], 0)
-        if all(f.get("word_ids") is not None for f in features):
-            batch["word_ids"], _ = _pad_sentences([f["word_ids"] for f in features], 0)
-        batch["query_input_ids"], batch["query_attention_mask"] = _pad(
-            [f["query_input_ids"] for f in features], pad
-        )
-        for name, dtype in _SENTENCE_COLUMNS.items():
-            if all(f.get(name) is not None for f in features):
-                rows = [torch.from_numpy(np.array(f[name], dtype)) for f in features]
-                batch[name] = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
-        if all(f.get("labels") is not None for f in features):
-            batch["labels"], _ = _pad([f["labels"] for f in features], IGNORED)
-        return batch
+        fillers = dict.fromkeys(_MASKS, self.tokenizer.pad_token_id or 0) | _FILLERS
+        return pad_columns(features, fillers, _MASKS)
 
     def decode_prediction(self, ids: Iterable[int], record: RecordLike) -> str:
         """One row of `generate()` as a text, in reading order."""
@@ -145,7 +126,7 @@ class HierGRUProcessor(RecordProcessor):
             return None
 
         def encode(rows: Tokens) -> torch.Tensor:
-            ids, mask = _pad(rows, self.tokenizer.pad_token_id or 0)
+            ids, mask = pad(rows, self.tokenizer.pad_token_id or 0)
             return model.encode_sentences(ids.to(model.device), mask.to(model.device)).float().cpu()
 
         probe = encode(_tokenize(self.tokenizer, [_PROBE], self.max_sentence_tokens))
@@ -161,15 +142,9 @@ class HierGRUProcessor(RecordProcessor):
         text = _Text(replace(record, id=None, query=None, guidance=(), references=()), record)
         return _read(self.tokenizer, self.max_sentence_tokens, self.feature_set, text)
 
-    def _encode(
-        self,
-        table: SentenceTable,
-        input_ids: list[list[int]],
-        query: str | None,
-        references: tuple[str, ...],
-        newest_first: bool,
-    ) -> dict[str, Any]:
-        # No tokens stand for no query. An array keeps the column's type when a data set has only such rows.
+    def _encode(self, record: Record, references: tuple[str, ...], newest_first: bool) -> dict[str, Any]:
+        (table, input_ids), query = self._read(record), record.query
+        # Without a query, there are no ids. As an array, they keep their type in a data set's column.
         query_ids = _tokenize(self.tokenizer, [query], self.max_query_tokens)[0] if query else []
         row = {
             "input_ids": input_ids,
@@ -210,32 +185,8 @@ def _read(
 def _tokenize(tokenizer: Any, texts: list[str], max_tokens: int) -> list[list[int]]:
     """A "</s>" or "[SEP]" in a text is plain text."""
     cut = {"truncation": True, "max_length": min(max_tokens, tokenizer.model_max_length)}
-    ids = []
-    for start in range(0, len(texts), _TOKENIZER_BATCH):
-        ids += tokenizer(texts[start : start + _TOKENIZER_BATCH], split_special_tokens=True, **cut)[
-            "input_ids"
-        ]
+    batches = (texts[start : start + _TOKENIZER_BATCH] for start in range(0, len(texts), _TOKENIZER_BATCH))
+    ids = (
+        row for batch in batches for row in tokenizer(batch, split_special_tokens=True, **cut)["input_ids"]
+    )
     return [row or [tokenizer.unk_token_id or 0] for row in ids]
-
-
-def _each(value: str | Sequence[str | None] | None, records: list[Record], name: str) -> Sequence[str | None]:
-    values = [value] * len(records) if isinstance(value, str | None) else value
-    if len(values) != len(records):
-        raise ValueError(f"There are {len(records)} records but {len(values)} {name}.")
-    return values
-
-
-def _pad(rows: Sequence[Sequence[int]], value: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """[rows, the longest], and the mask of what is not padding."""
-    lengths = np.array([len(row) for row in rows])
-    mask = np.arange(max(1, lengths.max())) < lengths[:, None]
-    padded = np.full(mask.shape, value, np.int64)
-    padded[mask] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return torch.from_numpy(padded), torch.from_numpy(mask)
-
-
-def _pad_sentences(records: list[Sequence[Sequence[int]]], value: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """[records, sentences, the longest], and the mask of what is not padding."""
-    most = max(map(len, records))
-    padded, mask = _pad([row for rows in records for row in (*rows, *[()] * (most - len(rows)))], value)
-    return padded.view(len(records), most, -1), mask.view(len(records), most, -1)

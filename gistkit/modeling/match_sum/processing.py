@@ -9,14 +9,8 @@ import torch
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import fill_budget, rank
-from gistkit.modeling.encoders.processing import (
-    ExtractorProcessor,
-    logger,
-    pack,
-    pad_rows,
-    pad_tables,
-    texts_of,
-)
+from gistkit.modeling.encoders.processing import ExtractorProcessor, logger, pack, texts_of
+from gistkit.modeling.padding import pad_columns
 from gistkit.modeling.processing import RecordLike
 from gistkit.records import Record, Selection, Selector, check_counts, parse_record
 from gistkit.tokenization.oracle import Overlap
@@ -75,17 +69,10 @@ class MatchSumProcessor(ExtractorProcessor):
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         """Pad features into a batch."""
-        batch = {}
-        for name in filter(features[0].__contains__, _MASKS):
-            tokens = pad_tables([row[name] for row in features], -1, np.int64)
-            batch[name] = np.where(tokens < 0, self.tokenizer.pad_token_id, tokens)
-            batch[_MASKS[name]] = (tokens >= 0).astype(np.int64)
-        if "candidate_sentences" in features[0]:
-            numbers = [row["candidate_sentences"] for row in features]
-            batch["candidate_sentences"] = pad_tables(numbers, IGNORED, np.int64)
-        if "labels" in features[0]:
-            batch["labels"] = pad_rows([row["labels"] for row in features], IGNORED, np.float32)
-        return {name: torch.from_numpy(array) for name, array in batch.items()}
+        fillers = dict.fromkeys(_MASKS, self.tokenizer.pad_token_id)
+        return pad_columns(
+            features, fillers | {"candidate_sentences": IGNORED, "labels": float(IGNORED)}, _MASKS
+        )
 
     def candidates(
         self,
@@ -99,7 +86,7 @@ class MatchSumProcessor(ExtractorProcessor):
         With a budget, the sentences after the shortlist fill what room is left.
         """
         check_counts(max_words=max_words, sentences=sentences)
-        # Of a summary that is longer than any candidate, the first stage settles the best part.
+        # If more sentences are asked for than a candidate has, the first stage's best are always included.
         settled = max((sentences or 0) - max(self.candidate_sizes), 0)
         best = fill_budget(texts, order, sentences=settled + self.shortlist)
         settled = min(settled, len(best))
@@ -119,11 +106,8 @@ class MatchSumProcessor(ExtractorProcessor):
         if not texts:
             return []
         document = self.pieces(texts_of(parse_record(record)), self.window - 2)
-        batch = self.collate([self._inputs(document, self.pieces(map(clean_text, texts), self.window - 2))])
-        with torch.no_grad():
-            return (
-                model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).logits[0].tolist()
-            )
+        candidates = self.pieces(map(clean_text, texts), self.window - 2)
+        return self.logits(model, [self._inputs(document, candidates)])[0].tolist()
 
     def select(
         self,
@@ -135,7 +119,7 @@ class MatchSumProcessor(ExtractorProcessor):
         newest_first: bool = False,
         first_stage: Selector | None = None,
     ) -> Selection:
-        """The best candidate. The scores are the first stage's; `match` is a sentence's best candidate's."""
+        """The best candidate. A sentence's `match` part is the cosine of the best candidate that holds it."""
         if newest_first:
             raise ValueError("MatchSum has no recency score, so it does not take newest_first.")
         if first_stage is None:

@@ -5,13 +5,12 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import regex
-import torch
-from transformers import BatchEncoding
+from transformers import BatchEncoding, BatchFeature
 
 from gistkit.modeling.base import IGNORED
-from gistkit.modeling.processing import RecordLike, RecordProcessor
+from gistkit.modeling.padding import one_each, pad_columns
+from gistkit.modeling.processing import RecordLike, RecordProcessor, as_features
 from gistkit.records import parse_needs, parse_record
 from gistkit.tokenization.words import count_words
 
@@ -23,9 +22,8 @@ logger = logging.getLogger("gistkit")
 
 _WORD_BEGINS = regex.compile(r"\p{Han}|(?<=(?:^|[\s\p{Han}])[^\s\p{L}\p{N}]*)[\p{L}\p{N}]")
 _SURROGATE = regex.compile(r"\p{Cs}")
-_PADDING = {"labels": IGNORED, "copy_positions": -1}  # Everything else is padded with 0.
-_PIECES = ("piece_ids", "piece_words")
-_FEATURES = {"input_ids", "shape_ids", "word_begins", "budgets", "needs", *_PIECES, *_PADDING}
+_TARGETS = {"labels": IGNORED, "copy_positions": -1}  # with what pads each
+_INPUTS = ("input_ids", "shape_ids", "word_begins", "piece_ids", "piece_words", "budgets", "needs")
 _SLACK = 3  # A reference is learnt under a budget with up to this many words to spare.
 
 
@@ -64,21 +62,13 @@ class SeqCopyProcessor(RecordProcessor):
         text: RecordLike | Iterable[RecordLike],
         text_target: str | Sequence[str] | None = None,
         return_tensors: str | None = None,
-    ) -> BatchEncoding:
+    ) -> BatchFeature:
         """A padded batch for `generate` or, with `text_target`, for the forward pass."""
         passages = [self.read_passage(record.text) for record in self.read_batch(text)]
         if text_target is None:
-            batch = self.encode_passages(passages)
-        else:
-            targets = [text_target] if isinstance(text_target, str) else list(text_target)
-            if len(targets) != len(passages):
-                raise ValueError(f"There are {len(passages)} texts but {len(targets)} targets.")
-            batch = self.collate([self._encode(*pair) for pair in zip(passages, targets, strict=True)])
-        if return_tensors == "pt":
-            return batch
-        return BatchEncoding(
-            {name: rows.tolist() for name, rows in batch.items()}, tensor_type=return_tensors
-        )
+            return as_features(self.encode_passages(passages), return_tensors)
+        targets = one_each(text_target, len(passages), "text_target")
+        return as_features(self.collate([*map(self._encode, passages, targets)]), return_tensors)
 
     def encode_record(self, record: RecordLike) -> dict[str, list[int]]:
         """One record's features, with labels for its first reference if it has any."""
@@ -86,28 +76,23 @@ class SeqCopyProcessor(RecordProcessor):
 
     def encode_for_loss(self, record: RecordLike) -> dict[str, Any]:
         """`encode_record` with the row's `needs` and, if `budgeted`, a row of labels for each budget."""
-        row, record = record, parse_record(record)
+        row = record if isinstance(record, Mapping) else {}
+        record = parse_record(record)
         passage, target = self._read_pair(record)
-        needs = (
-            {"needs": _needs(passage, row["needs"])} if isinstance(row, Mapping) and "needs" in row else {}
-        )
+        needs = {"needs": _needs(passage, row["needs"])} if "needs" in row else {}
         if not self.budgeted or target is None:
             return self._encode(passage, target) | needs
         lines = [self._labels(passage, reference) for reference in record.references]
         drawn = _draw_budgets([*map(count_words, record.references)], random.Random(passage.text))
-        targets = {name: [lines[n][name] for n, _ in drawn] for name in _PADDING}
+        targets = {name: [lines[n][name] for n, _ in drawn] for name in _TARGETS}
         features = self._encode(passage)
         size = len(features.get("piece_ids", passage.ids))  # The Trainer groups rows by "length".
         return {**features, **targets, **needs, "budgets": [budget for _, budget in drawn], "length": size}
 
     def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         """Pad features into a batch."""
-        batch = {
-            name: torch.from_numpy(_pad([feature[name] for feature in features], _PADDING.get(name, 0)))
-            for name in features[0].keys() & _FEATURES
-        }
-        batch["attention_mask"] = torch.from_numpy(_pad([[1] * len(one["input_ids"]) for one in features], 0))
-        return BatchEncoding(dict(sorted(batch.items())))
+        fillers = dict.fromkeys(_INPUTS, 0) | _TARGETS
+        return BatchEncoding(pad_columns(features, fillers, {"input_ids": "attention_mask"}))
 
     def read_passage(self, text: str) -> Passage:
         """Tokenize a source. Offsets are into the text as it is given."""
@@ -120,8 +105,6 @@ class SeqCopyProcessor(RecordProcessor):
 
     def encode_passages(self, passages: Sequence[Passage]) -> BatchEncoding:
         """The tensors that `generate` takes."""
-        if not passages:
-            raise ValueError("There is no text to summarize: the batch is empty.")
         costs = word_costs if self.word_pieces else _word_begins
         return self.collate([{**self._encode(one), "word_begins": costs(one)} for one in passages])
 
@@ -156,10 +139,8 @@ class SeqCopyProcessor(RecordProcessor):
             logger.warning("Copied unknown words are left out: decode with text=, the input, to keep them.")
         return self.tokenizer.batch_decode(rows, **options)
 
-    def decode(self, ids: Any, text: RecordLike | None = None, **options: Any) -> Any:
-        """`batch_decode` for one row, or for several if it is given several."""
-        if len(ids) and np.ndim(ids[0].tolist() if torch.is_tensor(ids[0]) else ids[0]):
-            return self.batch_decode(ids, text, **options)
+    def decode(self, ids: Iterable[int], text: RecordLike | None = None, **options: Any) -> str:
+        """`batch_decode` for one row."""
         return self.batch_decode([ids], text, **options)[0]
 
     def _read_pair(self, record: RecordLike) -> tuple[Passage, str | None]:
@@ -200,23 +181,12 @@ class SeqCopyProcessor(RecordProcessor):
         return encoding.ids[:limit], offsets, [text[start:end].lower() for start, end in offsets]
 
 
-def _pad(rows: Sequence[Any], filler: int) -> np.ndarray:
-    """Lists of numbers, or lists of such lists, as one array."""
-    parts = [_pad(row, filler) if len(row) and np.ndim(row[0]) else np.asarray(row) for row in rows]
-    table = np.full((len(parts), *np.max([part.shape for part in parts], 0)), filler, dtype=np.int64)
-    for line, part in zip(table, parts, strict=True):
-        line[tuple(map(slice, part.shape))] = part
-    return table
-
-
 def _needs(passage: Passage, labels: Any) -> list[list[int]]:
     """The label `needs` as positions and percents. A first row of zeros keeps the shape of an empty one."""
     places = {at: n for n, (start, end) in enumerate(passage.offsets) for at in range(start, end)}
     found = ((places.get(int(a)), places.get(int(b)), sure) for a, b, sure in parse_needs(labels))
-    return [
-        [0, 0, 0],
-        *([a, b, round(100 * sure)] for a, b, sure in found if a is not None and b is not None),
-    ]
+    known = [[a, b, round(100 * sure)] for a, b, sure in found if a is not None and b is not None]
+    return [[0, 0, 0], *known]
 
 
 def _draw_budgets(sizes: Sequence[int], chance: random.Random) -> list[tuple[int, int]]:

@@ -59,7 +59,7 @@ def test_a_reference_adds_labels_and_changes_no_input(model_type):
     labelled = processor(RECORDS[0], text_target=RECORDS[0]["summary"])
     assert set(labelled) - set(blind) - {"reference_ids", "reference_mask"} == {"labels"}
     assert all(labelled[name] == blind[name] for name in blind)
-    with pytest.raises(ValueError, match="2 texts but 1 targets"):
+    with pytest.raises(ValueError, match="one entry for each of the 2 texts"):
         processor(RECORDS[:2], text_target="One.")
 
 
