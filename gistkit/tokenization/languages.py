@@ -11,7 +11,7 @@ from .words import HAN, terms
 
 SAMPLE_CHARACTERS = 1500
 CONFIDENT = 0.8
-FEWEST_TERMS = 5  # Fewer than this say nothing about a language beyond its script.
+FEWEST_TERMS = 5  # A shorter text shows only its script, not its language.
 
 _KANA_OR_HANGUL = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
@@ -73,7 +73,7 @@ def can_read(languages: Sequence[str] | None, text: str, language: str | None = 
 
 
 def _may_be_english(sample: str) -> bool:
-    """Settle plain English, and lists of names, without the second that the identifier takes to load."""
+    """Recognize plain English and lists of names without the identifier, which takes a second to load."""
     words = _WORD.findall(sample)
     if len(words) < FEWEST_TERMS:
         return True

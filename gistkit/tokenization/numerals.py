@@ -9,7 +9,7 @@ import regex
 _SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
 _HAN_SCALES = {"百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
-# These can bear out a number, but are too often something else to be checked themselves.
+# In a source, these words support a number. In a summary they are not checked, as they often mean none.
 _VAGUE = {"one": 1, "first": 1, "trio": 3, "decade": 10, "dozen": 12}
 _VAGUE |= dict.fromkeys(("second", "both", "twice", "pair", "couple", "double"), 2)
 _HAN_MEASURE = regex.compile(

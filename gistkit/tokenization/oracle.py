@@ -58,7 +58,7 @@ def soft_oracle(
 ) -> list[float]:
     """Each sentence's chance of being in a summary of `size`, drawn with weight exp(score / temperature).
 
-    Many summaries are nearly as good as the greedy oracle's, whose labels call their sentences wrong.
+    Many summaries are nearly as good as the greedy oracle's, and hard labels would count them as wrong.
     """
     if not sentences:
         return []

@@ -77,7 +77,7 @@ _CUTS = [  # Where to cut a run-on, the best first.
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """It stands at `start:end` of the document numbered `document`. `text` is that span, cleaned.
+    """A sentence, at `start:end` of the document numbered `document`. `text` is cleaned.
 
     The further fields are filled once the kind of the text is known.
 
@@ -212,7 +212,7 @@ def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _best_cut(text: str, start: int, limit: int) -> int:
-    """A cut near the middle of the longest allowed piece, so that neither side is a scrap."""
+    """A cut near the middle of the longest allowed piece, so that neither side is very short."""
     quarter = (limit - start) // 4
     middle = start + 2 * quarter
     for pattern in _CUTS:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import select_by_scores
@@ -34,7 +35,7 @@ class BertExtProcessor(ExtractorProcessor):
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerBase,
         languages: Sequence[str] | None = None,
         window: int = 512,
         oracle_sentences: int = 3,
@@ -67,14 +68,14 @@ class BertExtProcessor(ExtractorProcessor):
         batch["sentence_ids"] = starts.flatten(1).cumsum(1).view_as(starts) * batch.pop("mask") - 1
         return batch
 
-    def score_sentences(self, model: Any, records: Sequence[Record]) -> list[list[float]]:
+    def score_sentences(self, model: PreTrainedModel, records: Sequence[Record]) -> list[list[float]]:
         """For each record, each sentence's probability of belonging in the summary."""
         rows = self.logits(model, [*map(self._inputs, records)]).sigmoid().tolist()
         return [row[: len(record.sentences)] for row, record in zip(rows, records, strict=True)]
 
     def select(
         self,
-        model: Any,
+        model: PreTrainedModel,
         record: Record,
         *,
         max_words: int | None = None,

@@ -7,7 +7,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    GenerationConfig,
+    PreTrainedTokenizerBase,
+)
 
 from .configuration import GuidedMoEConfig
 from .modeling import GuidedMoESummarizer
@@ -59,8 +66,12 @@ def build(
         tokenizer.bos_token, tokenizer.eos_token = tokenizer.cls_token, tokenizer.sep_token
     stops = (stop + quote for stop in ".!?。！？" for quote in ("", '"', "'", "”", "’"))
     ends = sorted(set(tokenizer.convert_tokens_to_ids(list(stops))) - {tokenizer.unk_token_id, None})
-    convert = _from_bart if kind == "bart" else _from_bert
-    model = convert(base, revision, tokenizer, {"sentence_end_ids": ends, **config})
+    config = {"sentence_end_ids": ends, **config}
+    model = (
+        _from_bart(base, revision, config)
+        if kind == "bart"
+        else _from_bert(base, revision, config, tokenizer)
+    )
     window = model.config.max_position_embeddings
     settings = {
         "languages": ["en"] if kind == "bart" else None,
@@ -72,11 +83,9 @@ def build(
     return model.eval(), GuidedMoEProcessor(tokenizer, **settings | processor)
 
 
-def _from_bart(base: str, revision: str | None, tokenizer: Any, settings: dict[str, Any]) -> Any:
+def _from_bart(base: str, revision: str | None, settings: dict[str, Any]) -> GuidedMoESummarizer:
     old = AutoConfig.from_pretrained(base, revision=revision)
-    old.force_bos_token_to_be_generated = (
-        False  # obsolete, and warned of; the generation config says the same
-    )
+    old.force_bos_token_to_be_generated = False  # It only raises a warning: the generation config has it too.
     bart = AutoModelForSeq2SeqLM.from_pretrained(base, revision=revision, config=old, dtype=torch.float32)
     if old.encoder_attention_heads != old.decoder_attention_heads or not old.tie_word_embeddings:
         raise ValueError(
@@ -118,7 +127,9 @@ def _from_bart(base: str, revision: str | None, tokenizer: Any, settings: dict[s
     return model
 
 
-def _from_bert(base: str, revision: str | None, tokenizer: Any, settings: dict[str, Any]) -> Any:
+def _from_bert(
+    base: str, revision: str | None, settings: dict[str, Any], tokenizer: PreTrainedTokenizerBase
+) -> GuidedMoESummarizer:
     bert = AutoModel.from_pretrained(base, revision=revision, dtype=torch.float32, add_pooling_layer=False)
     old = bert.config
     same = "vocab_size hidden_size num_attention_heads max_position_embeddings layer_norm_eps"

@@ -12,20 +12,38 @@ class GuidedMoEConfig(GistConfig):
     """The defaults are the paper's set-up on BERT-base. Each part can be switched off.
 
     Args:
-        guidance_attention: Whether the guidance is encoded, and each decoder layer attends to it.
-        guidance_init_scale: Converting BART copies its document attention as the guidance attention, with
-            the output scaled by this. 0 keeps BART's function; more lets a short run learn to use guidance.
-        own_top_layers: How many top encoder layers the guidance has to itself; it shares the others.
-        num_experts: Feed-forward experts in each decoder layer; 1 is a plain feed-forward block.
-        balance_weight: The weight of the loss that spreads tokens over the experts.
-        expert_dropout: Dropout inside the experts; `activation_dropout` is that of plain blocks.
-        guidance_dropout: The share of training rows whose guidance is hidden.
-        guidance_strength: What steering adds to the attention logits of guided tokens; 0 is off.
-        sentence_end_ids: The tokens after which steering lets go of a sentence that has been covered.
-        rank_beams, unaided_min_length: For a pipeline's summary without guidance, a query, a budget or
-            search settings: whether it is the beam that best fits a news editor's choice of words, and
-            what the generation config's minimum length is lowered to.
-        beam_ranking: The fitted numbers by which beams are ranked. None stands for those fitted to news.
+        vocab_size (default 30522): The number of tokens in the vocabulary.
+        hidden_size (default 768): The width of every layer.
+        num_attention_heads (default 12): The number of heads in each attention layer.
+        encoder_layers (default 12), decoder_layers (default 6): The depth of each stack.
+        encoder_ffn_dim (default 3072), decoder_ffn_dim (default 3072): The feed-forward blocks' inner width.
+        max_position_embeddings (default 512): The most tokens in a source or a summary.
+        activation_function (default "gelu"): The activation in the feed-forward blocks.
+        layer_norm_eps (default 1e-12): The epsilon of the layer norms.
+        scale_embedding (default False): Whether to multiply embeddings by the square root of `hidden_size`.
+        init_std (default 0.02): The standard deviation of new weights.
+        guidance_attention (default True): Whether the guidance is encoded, and the decoder attends to it.
+        guidance_init_scale (default 0.0): Converting BART copies its document attention as the guidance
+            attention, with the output scaled by this. 0 keeps BART's function; more learns to use guidance
+            sooner.
+        own_top_layers (default 1): How many top encoder layers the guidance has to itself.
+        num_experts (default 4): The feed-forward experts in each decoder layer. 1 is a plain block.
+        guidance_strength (default 0.0): What steering adds to the attention logits of guided tokens.
+        sentence_end_ids (default None): The tokens that end a sentence, at which steering fades.
+        rank_beams (default False): Whether a pipeline that is given no options returns the beam whose words a
+            news editor is likeliest to use.
+        unaided_min_length (default None): The minimum length, in tokens, when it is given no options.
+        beam_ranking (default None): The fitted numbers that rank beams. None takes those fitted to news.
+        dropout (default 0.2): Dropout on the embeddings and on the output of each sublayer.
+        attention_dropout (default 0.0): Dropout on the attention weights.
+        activation_dropout (default 0.0): Dropout inside plain feed-forward blocks.
+        expert_dropout (default 0.5): Dropout inside the experts.
+        guidance_dropout (default 0.0): The share of training rows whose guidance is hidden.
+        balance_weight (default 0.01): The weight of the loss that spreads tokens over the experts.
+        label_smoothing (default 0.1): The label smoothing of the loss.
+        pad_token_id (default 0), bos_token_id (default 101), eos_token_id (default 102): The special tokens.
+        decoder_start_token_id (default 102): The token that the decoder reads first.
+        tie_word_embeddings (default True): Whether the decoder and the output layer share the embeddings.
     """
 
     model_type = "guided_moe"
@@ -80,7 +98,7 @@ class GuidedMoEConfig(GistConfig):
         super().__post_init__(**kwargs)
 
     def ranking(self) -> Ranking | None:
-        """What beams are ranked by, if they are."""
+        """The numbers that rank beams, or None if beams are not ranked."""
         return (self.beam_ranking or news_ranking()) if self.rank_beams else None
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 import torch
-from transformers import BatchFeature
+from transformers import BatchFeature, PreTrainedTokenizerBase
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import Budget
@@ -39,7 +39,7 @@ class GuidedMoEProcessor(RecordProcessor):
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerBase,
         languages: Sequence[str] | None = None,
         max_source_length: int = 512,
         max_target_length: int = 256,
@@ -141,13 +141,13 @@ class GuidedMoEProcessor(RecordProcessor):
         return row
 
     def _holds(self, parts: Sequence[Guide], guides: Sequence[Guide]) -> bool:
-        """Whether cutting the text at the window keeps every guide."""
+        """Whether all guided sentences are still there when the text is cut at the window."""
         last = max(len(parts) if guide.index is None else guide.index for guide in guides)
         texts = [part.text for part in parts[: last + 1]] + [g.text for g in guides if g.index is None]
         return len(self._ids(join_sentences(texts), self.max_source_length + 1)) <= self.max_source_length
 
     def _fill(self, record: Record, guides: Sequence[Guide], order: Iterable[int]) -> list[Guide]:
-        """What fills the window, in reading order: the guides, what leads into them, then the rest."""
+        """Fill the window with the guided sentences, then the one before each, then those of `order`."""
         room = self.max_source_length - 2
         room -= sum(self._size(guide.text) for guide in guides if guide.index is None)
         guided = [guide.index for guide in guides if guide.index is not None]
@@ -173,7 +173,7 @@ class GuidedMoEProcessor(RecordProcessor):
         return max(len(self._encode(text, None)["input_ids"]) for text in (sentence, f" {sentence}")) - 2
 
     def _guidance_ids(self, guidance: Sequence[str]) -> list[int]:
-        """No guidance is the first token alone, as under guidance dropout."""
+        """Without guidance, only the first special token is given, as under guidance dropout."""
         ids = self._ids(join_sentences(guidance), self.max_source_length)
         return ids if guidance else ids[:1]
 

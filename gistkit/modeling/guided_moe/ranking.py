@@ -1,4 +1,4 @@
-"""Which of several drafts an editor's summary would share the most words with. No network takes part.
+"""Ranks drafts by how many words each would share with an editor's summary, with a logistic model.
 
 Each word of a draft has a chance of being in such a summary, by how often and how early the text uses it.
 """
@@ -48,13 +48,13 @@ class WordUse:
         self._size = math.log(max(self.counts.total(), 1))
 
     def features(self, word: str, times: int) -> tuple[float, ...]:
-        """What bears on whether a summary has the stem at least so many times."""
+        """The features that predict whether a summary uses the stem at least so many times."""
         often, again = math.log(self.counts[word] + 0.5), math.log(times)
         early, minor = math.log(self._earliness[word] + 0.01), float(word in self._minor)
         return 1.0, self._size, often, early, again, minor, minor * often, minor * again
 
     def chance(self, word: str, times: int, weights: Sequence[float]) -> float:
-        """That a summary has the stem at least so many times."""
+        """The probability that a summary uses the stem at least so many times."""
         logit = sum(w * x for w, x in zip(weights, self.features(word, times), strict=True))
         return 1 / (1 + math.exp(-logit))
 

@@ -5,7 +5,11 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PreTrainedTokenizerBase,
+)
 
 from gistkit.modeling.encoders.building import fill_weights, load_encoder
 
@@ -50,12 +54,16 @@ def build(
 
 
 @torch.no_grad()
-def _meanings(model: HierGRUQueryScorer, tokenizer: Any, texts: list[str]) -> torch.Tensor:
+def _meanings(
+    model: HierGRUQueryScorer, tokenizer: PreTrainedTokenizerBase, texts: list[str]
+) -> torch.Tensor:
     batch = tokenizer(texts, padding=True, truncation=True, return_tensors="pt")
     return masked_mean(model.encode(batch["input_ids"], batch["attention_mask"]), batch["attention_mask"])
 
 
-def _load_reranker(name: str, revision: str | None, tokenizer: Any) -> tuple[Any, list[int]]:
+def _load_reranker(
+    name: str, revision: str | None, tokenizer: PreTrainedTokenizerBase
+) -> tuple[Any, list[int]]:
     """The cross-encoder, and what its tokenizer sets between two texts. It is given the encoder's tokens."""
     query, text = tokenizer(list(_SAMPLES))["input_ids"]
     wanted = AutoTokenizer.from_pretrained(name, revision=revision)(*_SAMPLES)["input_ids"]

@@ -11,15 +11,8 @@ _CHOICES = {
     "objective": ("hinge", "listwise"),
     "redundancy": ("nearest", "covered"),
 }
-_SHARES = (
-    "dropout",
-    "content_dropout",
-    "term_dropout",
-    "recency_weight",
-    "mmr_lambda",
-    "coverage_weight",
-    "duplicate_threshold",
-)
+_DROPOUTS = ("dropout", "content_dropout", "term_dropout")
+_SHARES = (*_DROPOUTS, "recency_weight", "mmr_lambda", "coverage_weight", "duplicate_threshold")
 _SIZES = ("gru_size", "gru_layers", "context_size", "chunk_tokens", "training_window", "gain_power")
 
 
@@ -27,42 +20,53 @@ class HierGRUConfig(EncoderBasedConfig):
     """Settings of `HierGRUQueryScorer`.
 
     Args:
-        encoder_config: any BERT-like encoder's config.
-        variant: "hier_gru", or a baseline that convolves the encoder's word embeddings: "attsum" pools the
-            document by attention to the query, "isolation" without it.
-        gru_size, gru_layers: of each direction of the word GRU and of the sentence GRU.
-        context_size: of the word attention's context vector.
-        num_features: how many of the processor's features the sentence GRU also reads: 0, or all of its
-            feature set, which is 41 or 48.
-        dense_retrieval: it also reads how the encoder's sentence vectors relate to the query and to each
-            other. Without this it compares their tokens, and documents cannot be kept in an index.
-        direct_head: score with a small network over the sentence GRU's states, not by cos(S_i, d).
-        content_dropout: the share of training records whose sentence vectors are hidden from the sentence
-            GRU, so that it learns to score from the features, which carry over to other kinds of text.
-        term_dropout: the share of training records whose query seems to share no word with the text, as
-            one in another language does.
-        reranker, reranker_revision: a pretrained cross-encoder with the encoder's tokens. It is part of the
-            model, and is never trained. `reranker_config` and `reranker_separator` are read from it.
-        candidates: how many sentences the reranker reads. They are those with the best retrieval score: the
-            cosine of their vector to the query's, plus `lexical_weight` times that of their TF-IDF.
-        retrieval_weight: of that score, where it is added to the reranker's logit.
-        answer_threshold: the sum of those two below which a sentence does not answer the query.
-        breadth_threshold: a query that is broader, from about -1 to 1, is left to the network alone.
-        question_threshold: under a word budget, only a query that is more of a question has an `answer` part.
-        objective: "hinge" on random pairs with `margin`, or "listwise": cross-entropy against each
-            sentence's gain in ROUGE, raised to `gain_power`.
-        training_sentences: a longer record is sampled down to this many, in runs of `training_window`.
-        frozen_encoder: train only what follows the encoder. Its vectors are then kept from step to step, for
-            up to `cache_tokens` tokens, at two bytes a dimension.
-        chunk_tokens: the tokens that the encoder reads at once on a CPU; an accelerator takes 8 times more.
-        neural_weight, tfidf_weight, length_weight, query_weight, answer_weight: of the parts of a score.
-        recency_weight: the share of its score that a sentence of the oldest document loses.
-        mmr_lambda: the weight of the score against that of redundancy.
-        redundancy: the similarity to the "nearest" chosen sentence, or the share "covered" by them all.
-        coverage_weight: under a word budget, the weight of the words that a sentence adds against that of
-            its score. Above 0 it takes the place of `mmr_lambda` and `redundancy` there.
-        duplicate_threshold: a sentence this similar to a chosen one is never taken.
-        summary_sentences: how many to choose when there is no budget.
+        encoder_config (default None): The config of any BERT-like encoder. None is BERT-base.
+        variant (default "hier_gru"): The architecture. The baselines convolve the encoder's word embeddings:
+            "attsum" pools the document by attention to the query, and "isolation" without it.
+        gru_size (default 256): The width of each direction of the word GRU and the sentence GRU.
+        gru_layers (default 2): The number of layers in each GRU.
+        context_size (default 512): The width of the word attention's context vector.
+        dropout (default 0.5): Dropout before and inside the GRUs.
+        num_features (default 0): How many counted features the sentence GRU also reads: 0, 41 or 48.
+        direct_head (default False): Score with a small network over the GRU's states, not by cos(S_i, d).
+        content_dropout (default 0.0): The share of training records whose sentence vectors are hidden. The
+            model then learns to use the features, which carry over to other kinds of text.
+        dense_retrieval (default False): Compare the encoder's sentence vectors with the query's. Otherwise a
+            model with features compares their tokens, and cannot keep documents in an index.
+        term_dropout (default 0.0): The share of training records whose query seems to share no word with the
+            text, as a query in another language does.
+        reranker (default None): A pretrained cross-encoder with the encoder's tokenizer. It stays frozen.
+        reranker_revision (default None): Its revision on the Hub.
+        reranker_config (default None): Its config, which is filled in when the model is built.
+        reranker_separator (default None): Its tokens between a query and a text, filled in likewise.
+        candidates (default 8): How many sentences the reranker reads: those with the best retrieval score.
+        lexical_weight (default 0.5): The weight of the TF-IDF cosine in that score, beside the vectors'.
+        retrieval_weight (default 16.0): A sentence's fit is its reranker logit plus this times that score.
+        answer_threshold (default 5.0): The lowest fit at which a sentence answers the query.
+        breadth_threshold (default 0.4): A query that is broader than this, from -1 to 1, is not reranked.
+        question_threshold (default 0.3): Under a word budget, a query has an `answer` part only if it is more
+            like a question than this, from -1 to 1.
+        objective (default "hinge"): The loss: "hinge" on random pairs, or "listwise" on gains in ROUGE.
+        margin (default 0.5): The margin of the hinge loss.
+        gain_power (default 4.0): The exponent of gains in the listwise loss, and of scores in coverage.
+        training_sentences (default 256): In training, a longer record is sampled down to so many sentences.
+        training_window (default 64): They are sampled in runs of so many.
+        frozen_encoder (default False): Train only what follows the encoder, and cache the encoder's vectors.
+        cache_tokens (default 2400000): The most tokens in that cache, at two bytes a dimension.
+        chunk_tokens (default 2048): The tokens that the encoder reads at once. A GPU takes 8 times as many.
+        neural_weight (default 0.5): The weight of the network's output in a sentence's score.
+        tfidf_weight (default 0.25): The weight of the sentence's own TF-IDF.
+        length_weight (default 0.25): The weight of how near its length is to the mean.
+        query_weight (default 0.0): The weight of its TF-IDF cosine to the query.
+        answer_weight (default 1.0): The weight of how likely the reranker finds it to answer.
+        recency_weight (default 0.2): The share of its score that a sentence of the oldest document loses.
+        mmr_lambda (default 0.7): In MMR, the weight of the score against that of redundancy.
+        redundancy (default "nearest"): The similarity to the "nearest" chosen sentence, or the share of a
+            sentence that is "covered" by them all.
+        coverage_weight (default 0.0): The weight of the words that a sentence adds against that of its score.
+            Above 0, coverage replaces MMR under a word budget.
+        duplicate_threshold (default 0.7): A sentence this similar to a chosen one is never taken.
+        summary_sentences (default 3): How many sentences to choose when there is no budget.
     """
 
     model_type = "hier_gru"
@@ -81,8 +85,8 @@ class HierGRUConfig(EncoderBasedConfig):
 
     reranker: str | None = None
     reranker_revision: str | None = None
-    reranker_config: Any = None  # a config, or its settings as a dict
-    reranker_separator: list[int] | None = None  # the tokens that it has between a query and a text
+    reranker_config: Any = None
+    reranker_separator: list[int] | None = None
     candidates: int = 8
     lexical_weight: float = 0.5
     retrieval_weight: float = 16.0

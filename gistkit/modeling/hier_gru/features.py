@@ -16,9 +16,8 @@ from gistkit.tokenization.words import HAN, count_words, terms
 
 #: The columns of `SentenceTable.surface`.
 SURFACE = ("query", "tfidf", "length", "age")
-#: The width of `SentenceTable.features` in each feature set. Weights depend on a set, so none changes.
+#: The number of features in each feature set. Trained weights depend on a set, so none may change.
 FEATURE_SETS = {1: 41, 2: 48}
-NUM_FEATURES = FEATURE_SETS[1]
 #: The features that are 1 in a document's first sentence, and the TF-IDF cosine to the query.
 OPENING, SIMILARITY = 8, 21
 #: The features that are zero when the text holds no word of the query.
@@ -49,7 +48,7 @@ class SentenceTable:
         self.all_words = TermMatrix(self.stems)
         self.dates = [document.date for document in record.documents]
 
-        # One cell for each term of each document. `_cell` leads from an entry of the matrix to its cell.
+        # A cell is one term in one document. `_cell` gives the cell of each entry of the matrix.
         matrix = self.matrix
         cells, self._cell = np.unique(
             self.documents[matrix.rows] * matrix.width + matrix.columns, return_inverse=True
@@ -58,7 +57,7 @@ class SentenceTable:
         self._document_frequency = np.bincount(self._cell_term, minlength=matrix.width)
         self._static = self._static_features()
 
-        # A line is a paragraph, or a speaker's turn. `_lines` leads from a sentence to its line.
+        # A line is a paragraph, or a speaker's turn. `_lines` gives each sentence's line.
         opens = [True] + [
             one.document != last.document or "\n" in record.documents[one.document].text[last.end : one.start]
             for last, one in pairwise(record.sentences)
@@ -210,7 +209,7 @@ class SentenceTable:
         return np.bincount(self.documents, values, len(self.dates))
 
     def _ages(self, newest_first: bool) -> np.ndarray:
-        """By the rank of the date; an undated document among dated ones is middle-aged."""
+        """From 0 to 1 by the rank of the date; an undated document among dated ones gets 0.5."""
         dates = sorted({date for date in self.dates if date}, reverse=True)
         if len(dates) > 1:
             ranks = {date: rank / (len(dates) - 1) for rank, date in enumerate(dates)}

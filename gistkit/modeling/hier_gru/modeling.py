@@ -72,7 +72,7 @@ class HierGRUQueryScorer(EncoderBasedModel):
             # The weights and bias that tell a query's kind. The builder fits them.
             self.probes: Tensor = nn.Buffer(torch.zeros(2, self.encoder.config.hidden_size + 1))
         self.generation_config.max_length = config.summary_sentences
-        self.remembered: StateCache | None = None
+        self._states: StateCache | None = None
         self.post_init()
         self._freeze()
 
@@ -83,9 +83,9 @@ class HierGRUQueryScorer(EncoderBasedModel):
             self.reranker.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
-        if self.training and not mode:  # predictions never come from rounded vectors
-            self.remembered = None
-        self._freeze()  # `from_pretrained` thaws every weight, and then calls this
+        if self.training and not mode:  # The cache is in bfloat16, so predictions must not use it.
+            self._states = None
+        self._freeze()  # `from_pretrained` unfreezes every weight, and then calls this
         return super().train(mode)
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -188,7 +188,7 @@ class HierGRUQueryScorer(EncoderBasedModel):
         return self._read_sentences(ids[mask], tokens[mask].bool(), None if self.can_index else match), query
 
     def _read_query(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, list[Tensor]]:
-        readable = mask.bool() | ~mask[:, :1].bool()  # a row of padding stands for no query
+        readable = mask.bool() | ~mask[:, :1].bool()  # A record without a query has only padding here.
         words = self._embed(ids, readable)  # [batch, query tokens, hidden]
         return words, self._read_words(words, readable)
 
@@ -214,7 +214,7 @@ class HierGRUQueryScorer(EncoderBasedModel):
 
     @property
     def can_index(self) -> bool:
-        """Whether all that it needs of a sentence can be computed before the query is known."""
+        """Whether sentences can be encoded before the query is known."""
         return self.config.dense_retrieval or not self.config.num_features
 
     @torch.no_grad()
@@ -227,8 +227,8 @@ class HierGRUQueryScorer(EncoderBasedModel):
             return self.get_input_embeddings()(ids)
         if self.training and self.config.frozen_encoder:
             self.encoder.eval()
-            self.remembered = self.remembered or StateCache(self.config.cache_tokens)
-        return self.remembered.read(self.encode, ids, mask) if self.remembered else self.encode(ids, mask)
+            self._states = self._states or StateCache(self.config.cache_tokens)
+        return self._states.read(self.encode, ids, mask) if self._states else self.encode(ids, mask)
 
     def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
         """[sentences, tokens, hidden]: the encoder's token vectors."""
@@ -285,7 +285,7 @@ class HierGRUQueryScorer(EncoderBasedModel):
                 with self._linear_kernels():
                     fits = weigh_answers(self.reranker, self.config, asking, cosines, *text)
                 answers[row, own], evidence[row] = answer_part(self.config, fits), fits.max()
-            if max_words is not None:  # a summary of a subject should cover it, and not repeat its name
+            if max_words is not None:  # The best fits for a subject's name would all say the same.
                 answers *= question[:, None] > self.config.question_threshold
         scores, parts = weigh_parts(self.config, logits * mask, surface, answers)
         rows = []

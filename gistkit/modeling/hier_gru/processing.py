@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
-from transformers import BatchFeature
+from transformers import BatchFeature, PreTrainedModel, PreTrainedTokenizerBase
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import summary_text
@@ -46,7 +46,7 @@ class HierGRUProcessor(RecordProcessor):
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerBase,
         languages: Sequence[str] | None = None,
         max_sentence_tokens: int = 128,
         max_query_tokens: int = 64,
@@ -98,7 +98,7 @@ class HierGRUProcessor(RecordProcessor):
 
     def select(
         self,
-        model: Any,
+        model: PreTrainedModel,
         record: RecordLike,
         *,
         max_words: int | None = None,
@@ -118,7 +118,7 @@ class HierGRUProcessor(RecordProcessor):
         answered = None if evidence.isnan() else bool(evidence >= model.config.answer_threshold)
         return Selection(chosen, output.scores[0].tolist(), parts, answered)
 
-    def _encodings(self, model: Any, record: Record) -> torch.Tensor | None:
+    def _encodings(self, model: PreTrainedModel, record: Record) -> torch.Tensor | None:
         """The sentences' encodings, from the model's index as far as it has them."""
         if record.index is not None and not model.can_index:
             logger.warning("This model compares each word with the query, so it cannot use the index.")
@@ -175,14 +175,14 @@ class _Text:
 
 @lru_cache(maxsize=1)
 def _read(
-    tokenizer: Any, max_tokens: int, feature_set: int, text: _Text
+    tokenizer: PreTrainedTokenizerBase, max_tokens: int, feature_set: int, text: _Text
 ) -> tuple[SentenceTable, list[list[int]]]:
     """Users and data sets ask several queries in a row of the same documents."""
     table = SentenceTable(text.record, feature_set)
     return table, _tokenize(tokenizer, table.texts, max_tokens)
 
 
-def _tokenize(tokenizer: Any, texts: list[str], max_tokens: int) -> list[list[int]]:
+def _tokenize(tokenizer: PreTrainedTokenizerBase, texts: list[str], max_tokens: int) -> list[list[int]]:
     """A "</s>" or "[SEP]" in a text is plain text."""
     cut = {"truncation": True, "max_length": min(max_tokens, tokenizer.model_max_length)}
     batches = (texts[start : start + _TOKENIZER_BATCH] for start in range(0, len(texts), _TOKENIZER_BATCH))

@@ -1,22 +1,23 @@
 """A cross-encoder reads the query together with each of the few sentences that retrieval finds."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel
+
+from gistkit.modeling.padding import pad
 
 from .configuration import HierGRUConfig
 from .features import OPENING, SIMILARITY
 
-CONTEXT_TOKENS = 48  # Of the sentence before, which says what an "it" or "they" stands for.
+CONTEXT_TOKENS = 48  # Tokens of the previous sentence, which says what an "it" or "they" stands for.
 _SPREAD = 8.0  # A sentence that fits this much worse than the best has 1 / e of its `answer` part.
-_PAIRS_AT_ONCE = 4  # A few of about equal length waste little on padding.
+_PAIRS_AT_ONCE = 4  # Small batches of similar length need little padding.
 
 
 def weigh_answers(
-    reranker: Any,
+    reranker: PreTrainedModel,
     config: HierGRUConfig,
     query: list[int],
     cosines: Tensor,
@@ -52,16 +53,14 @@ def pair(query: list[int], separator: Sequence[int], before: list[int], sentence
     return [*query, *separator, *before[1:-1][-CONTEXT_TOKENS:], *sentence[1:]]
 
 
-def rerank(reranker: Any, pairs: list[list[int]], query_length: int) -> Tensor:
+def rerank(reranker: PreTrainedModel, pairs: list[list[int]], query_length: int) -> Tensor:
     """[pairs]: the reranker's logits."""
-    rows = [torch.tensor(row, device=reranker.device) for row in pairs]
-    lengths, order = torch.tensor([len(row) for row in pairs]).sort(descending=True, stable=True)
-    logits = []
-    for group, sizes in zip(order.split(_PAIRS_AT_ONCE), lengths.split(_PAIRS_AT_ONCE), strict=True):
-        ids = pad_sequence([rows[row] for row in group], True, reranker.config.pad_token_id or 0)
-        places = torch.arange(ids.shape[1]).expand_as(ids)
-        inputs = {"input_ids": ids, "attention_mask": (places < sizes[:, None]).to(ids)}
+    order, logits = torch.tensor([len(row) for row in pairs]).argsort(descending=True, stable=True), []
+    for group in order.split(_PAIRS_AT_ONCE):
+        ids, mask = pad([pairs[row] for row in group], reranker.config.pad_token_id or 0)
+        inputs = {"input_ids": ids, "attention_mask": mask}
         if getattr(reranker.config, "type_vocab_size", 1) > 1:
-            inputs["token_type_ids"] = (places >= query_length).to(ids)
+            inputs["token_type_ids"] = torch.arange(ids.shape[1]).expand_as(ids) >= query_length
+        inputs = {name: rows.to(reranker.device, torch.long) for name, rows in inputs.items()}
         logits.append(reranker(**inputs).logits[:, 0].float())
     return torch.cat(logits)[order.argsort()]

@@ -1,7 +1,7 @@
 """Guesses that a summary goes on as its source does, so that one pass of the decoder scores several tokens.
 
-The search is not told. It asks for one token's scores at a time, and gets those worked out ahead for as long
-as it chooses the guessed tokens. So its result is the same, whatever else it does to the scores.
+The search still asks for one token's scores at a time. As long as it chooses the guessed tokens, it gets
+scores that were computed ahead, so its result is the same as without drafting.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ LONGEST_MATCH = 4
 
 
 def continuation(source: Sequence[int], summary: Sequence[int], most: int) -> list[int]:
-    """What follows the first of the longest matches of the summary's end in the source."""
+    """Find the summary's last few tokens in the source, and return up to `most` tokens that follow."""
     ends = [place + 1 for place, token in enumerate(source) if token == summary[-1]]
     for back in range(2, min(LONGEST_MATCH, len(summary)) + 1):
         ends = [end for end in ends if end >= back and source[end - back] == summary[-back]] or ends

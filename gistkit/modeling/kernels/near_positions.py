@@ -1,4 +1,4 @@
-"""Spares a DeBERTa the relative positions that a short text cannot hold. Its results stay the same.
+"""Makes DeBERTa skip the relative positions that are too far apart for a short text. Results are the same.
 
 In every layer, transformers projects all 512 of them and scores each token against each. For one sentence,
 that is more work than the rest of the model.

@@ -1,8 +1,8 @@
 """Keeps the few large channels of an int8 product in float32. Both kinds are found from the weights alone.
 
-In a post-LN model such as BART, a feed-forward block reads a few channels that are up to a hundred times the
-rest, and would leave the others two or three bits. It writes to a few through weights as much larger, whose
-rounding would drown the other channels in the next norm.
+In a post-LN model such as BART, a few input channels of a feed-forward block are up to a hundred times as
+large as the rest, and would leave the others two or three bits. A few output channels have weights as large,
+whose rounding error would swamp the other channels in the next norm.
 """
 
 from collections.abc import Callable

@@ -52,7 +52,7 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
 
 
 def _packer(precision: str) -> Packer | None:
-    """The fastest way to this precision that both the CPU and this build of torch have."""
+    """The fastest kernel for this precision that both the CPU and this build of torch support."""
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
         return None
     ways: dict[str, list[tuple[Packer, bool]]] = {
@@ -81,10 +81,10 @@ def _has_fbgemm() -> bool:
 
 
 def _scale_of_halves(weight: Tensor) -> float | None:
-    """Weights that 16 bits hold exactly can be stored so and multiplied in float32. None if they cannot.
+    """The power of two by which these weights fit float16 exactly, or None if they do not.
 
-    That halves what a step reads from memory. It is measured to beat oneDNN only without AVX-512. BART's fit
-    as they are. Those of a bfloat16 checkpoint fit once a power of two has lifted the smallest into range.
+    Stored in float16 and multiplied in float32, they halve the memory traffic, which beats oneDNN on CPUs
+    without AVX-512. BART's weights fit as they are, and a bfloat16 checkpoint's once they are scaled.
     """
     if cpu_has("avx512") or not _has_fbgemm() or not _works(_pack_halves):
         return None
@@ -218,7 +218,7 @@ class Packable(nn.Module):
         return [(p.data_ptr(), 0 if p.is_inference() else p._version) for p in tensors]
 
     def __getattr__(self, name: str) -> Any:
-        # Whoever takes a parameter may write to its `.data`, which leaves no trace; peft's merge does.
+        # A caller may change a parameter through `.data`, as peft's merge does, and that cannot be detected.
         if self._products is not None and any(name in pair for pair in self.pairs):
             self._products = None
         return super().__getattr__(name)

@@ -8,10 +8,11 @@ from gistkit.modeling.encoders.configuration import EncoderBasedConfig
 class MatchSumConfig(EncoderBasedConfig):
     """The defaults are MatchSum's (Zhong et al., 2020). Mean pooling is ours.
 
-    Attributes:
-        pooling: A text's vector is its [CLS] state ("cls") or the mean of its states ("mean").
-        rank_margin: A candidate must outscore a worse one by this much for each rank between them.
-        reference_margin: The reference must outscore every candidate by this much.
+    Args:
+        encoder_config (default None): The config of any BERT-like encoder. None is BERT-base.
+        pooling (default "cls"): A text's vector is its [CLS] state, or the "mean" of its states.
+        rank_margin (default 0.01): A candidate must beat a worse one by this for each rank between them.
+        reference_margin (default 0.0): The reference must beat every candidate by this much.
     """
 
     model_type = "match_sum"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.budgets import fill_budget, rank
@@ -37,7 +38,7 @@ class MatchSumProcessor(ExtractorProcessor):
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerBase,
         languages: Sequence[str] | None = None,
         window: int = 512,
         shortlist: int = 5,
@@ -101,7 +102,9 @@ class MatchSumProcessor(ExtractorProcessor):
                 found.setdefault(frozenset(chosen), chosen)
         return list(found.values())
 
-    def score_candidates(self, model: Any, record: RecordLike, texts: Sequence[str]) -> list[float]:
+    def score_candidates(
+        self, model: PreTrainedModel, record: RecordLike, texts: Sequence[str]
+    ) -> list[float]:
         """The cosine of each text, extracted or written, with the record's documents."""
         if not texts:
             return []
@@ -111,7 +114,7 @@ class MatchSumProcessor(ExtractorProcessor):
 
     def select(
         self,
-        model: Any,
+        model: PreTrainedModel,
         record: Record,
         *,
         max_words: int | None = None,

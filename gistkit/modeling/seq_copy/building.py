@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer, GenerationConfig
+from transformers import AutoModel, AutoTokenizer, GenerationConfig, PreTrainedTokenizerBase
 
 from gistkit.modeling.encoders.building import fill_weights, load_encoder
 from gistkit.records import parse_record
@@ -53,7 +53,9 @@ def build(
     return model, SeqCopyProcessor(tokenizer, **processor)
 
 
-def _from_encoder(base: str, revision: str | None, config: dict[str, Any]) -> tuple[SeqCopySummarizer, Any]:
+def _from_encoder(
+    base: str, revision: str | None, config: dict[str, Any]
+) -> tuple[SeqCopySummarizer, PreTrainedTokenizerBase]:
     """A model around a pretrained encoder, and that encoder's tokenizer."""
     for name in ("embeddings_from", "word_dropout"):
         if config.get(name):
@@ -74,7 +76,9 @@ def _from_encoder(base: str, revision: str | None, config: dict[str, Any]) -> tu
     return model, tokenizer
 
 
-def generation_config(config: SeqCopyConfig, tokenizer: Any, options: Mapping[str, Any]) -> GenerationConfig:
+def generation_config(
+    config: SeqCopyConfig, tokenizer: PreTrainedTokenizerBase, options: Mapping[str, Any]
+) -> GenerationConfig:
     """The model's default search."""
     settings = {**GENERATION, **options}
     if (words := settings.pop("generated_words", None)) is not None:

@@ -20,25 +20,38 @@ class SeqCopyConfig(GistConfig):
     | span copying        | True             | 2 or more         |
 
     Args:
-        target_vocab_size: How many of the vocabulary's first (most frequent) words can be generated.
-        encoder_size: Of each direction.
-        embedding_dropout: On the embeddings, between the encoder's layers and on its output.
-        word_dropout: The share of source words that training reads as unknown.
-        shape_size: The width of an embedding of each source token's shape; 0 for none.
-        read_copied: With a copied token, the decoder also reads the encoder's state at its position.
-        end_reads_start: The transducer reads the chosen start's state, not the start pointer's context.
-        keep_head: Also learn each source token's chance of being in the summary, for `keep_reward`.
-        keep_loss_weight: The weight of that task in the loss.
-        encoder_config: A pretrained BERT-like encoder, whose word vectors the BiGRU reads.
-        in_order: Spans keep the source's order, and the pointers weigh each word that they pass over.
-        needs_size: The width of a head that learns which words need which, for `need_penalty`; 0 for none.
-        needs_loss_weight: The weight of that task in the loss. Its labels are the records' `needs`.
-        max_budget: The largest word budget that the model tells from none; 0 if it reads no budget.
-
-    Four more are read only when a new model is built:
-        min_frequency: How often a word must occur to enter the vocabulary.
-        embeddings_from, embeddings_revision: A pretrained model whose embeddings the table starts from.
-        initial_generation: Becomes the generation config. It may list `generated_words` in place of ids.
+        vocab_size (default 50000): The number of words in the vocabulary; for a new model, the most.
+        target_vocab_size (default None): How many of the commonest words can be generated. None is all.
+        embedding_size (default 300): The width of the word embeddings.
+        encoder_size (default 256): The width of each direction of the BiGRU.
+        encoder_layers (default 1): The number of layers in the BiGRU.
+        hidden_size (default 512): The width of the decoder.
+        attention_size (default 512): The width of the decoder's attention.
+        pointer_size (default 512): The width of the pointers and the transducer.
+        selective_gate (default True): Whether the whole sentence gates each of the encoder's states.
+        max_span_length (default 5): The most tokens that one step copies. 0 is no copying.
+        dropout (default 0.5): Dropout before the output layer.
+        embedding_dropout (default 0.0): Dropout on the embeddings, and inside and after the BiGRU.
+        word_dropout (default 0.0): The share of source words that training reads as unknown.
+        shape_size (default 0): The width of an embedding of each token's shape, such as a year's. 0 is none.
+        num_shapes (default 16): The number of such shapes.
+        read_copied (default False): Whether the decoder also reads the encoder's state of a copied token.
+        end_reads_start (default False): Whether the transducer reads the state at the chosen start, instead
+            of the start pointer's context.
+        keep_head (default False): Also learn each word's chance of being in the summary, for `keep_reward`.
+        keep_loss_weight (default 1.0): The weight of that task in the loss.
+        tie_word_embeddings (default False): Whether the output layer shares the embeddings.
+        encoder_config (default None): The config of a pretrained BERT-like encoder, which the BiGRU reads.
+        in_order (default False): Only delete: spans keep the source's order, and no word is generated.
+        max_budget (default 0): The model reads word budgets up to this size. With 0 it reads none.
+        needs_size (default 0): The width of a head that learns which words need which, for `need_penalty`.
+        needs_loss_weight (default 1.0): The weight of that task in the loss, on the records' `needs`.
+        min_frequency (default 1): How often a word must occur to enter a new model's vocabulary.
+        embeddings_from (default None): A pretrained model from which a new model's embeddings start.
+        embeddings_revision (default None): Its revision on the Hub.
+        initial_generation (default None): A new model's generation config. It may list `generated_words`.
+        pad_token_id (default 0), unk_token_id (default 1): The ids of padding and of an unknown word.
+        bos_token_id (default 2), eos_token_id (default 3): The ids that begin and end a summary.
     """
 
     model_type = "seq_copy"
@@ -65,7 +78,7 @@ class SeqCopyConfig(GistConfig):
     keep_head: bool = False
     keep_loss_weight: float = 1.0
     tie_word_embeddings: bool = False
-    encoder_config: Any = None  # a config, or its settings as a dict
+    encoder_config: Any = None
     in_order: bool = False
     max_budget: int = 0
     needs_size: int = 0

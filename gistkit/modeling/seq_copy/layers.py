@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from .configuration import SeqCopyConfig
 
 MASKED = -1e9  # A float32 logit whose probability is 0, and that leaves an empty row free of NaN.
-REJOINED = 10.0  # In order, a span that begins where the last one ended loses this: they are one span.
+REJOINED = 10.0  # Under `in_order`, the penalty for splitting one span into two adjacent ones.
 
 
 class Source(NamedTuple):
@@ -71,8 +71,8 @@ class SelectiveEncoder(nn.Module):
     def select(self, states: Tensor, sentence: Tensor, budgets: Tensor) -> tuple[Tensor, Tensor]:
         """The gated states h' (B, S, H), and the half of s that starts the decoder (B, H / 2).
 
-        A budget (B), or 0 for none, is added to s, so it bears on both. It is coded by the sizes that it
-        rules out, so that near budgets share what they learn.
+        The budget (B), or 0 for none, is added to s, so it affects both. It is encoded as a 1 for each
+        size from the budget up, so that similar budgets get similar vectors.
         """
         if self.budget is not None:
             sizes = torch.arange(1, self.budget.in_features + 1, device=budgets.device)

@@ -1,7 +1,7 @@
 """SeqCopySummarizer: selective encoding (Zhou et al., 2017) and sequential copying (Zhou et al., 2018).
 
 Shapes are named as in `layers`, with V for the words that can be generated and W for span lengths.
-An id of `vocab_size` or more names a word that only its own source holds. It is read as the unknown word.
+An id of `vocab_size` or more is a source word outside the vocabulary. It is embedded as the unknown word.
 """
 
 from contextlib import nullcontext

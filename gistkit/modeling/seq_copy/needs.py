@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-REACH = 8  # Distances beyond so many words are all alike.
+REACH = 8  # Greater distances between words count as this one.
 PRIOR = -4.0  # the logit that the head starts from, as few pairs are needs
 
 
 class NeedsHead(nn.Module):
-    """A biaffine scorer, as in a dependency parser, with each word's own liking for each distance."""
+    """A biaffine scorer, as in a dependency parser, plus a term for the distance between the words."""
 
     def __init__(self, width: int, size: int) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ def broken_needs(
     """The needs (B, S, S) that each next span breaks (B, K, N), and those that ending breaks (B, K).
 
     `positions` (B, K, T) are the words kept so far, padded with -1, and `cursor` (B, K) is the place after
-    them. A need is charged once: when both the keeping of one word and the dropping of the other are certain.
+    them. A need is charged once, as soon as one word is kept and the other is passed over.
     """
     size = needs.shape[-1]
     ends = (starts + lengths).clamp(max=size)

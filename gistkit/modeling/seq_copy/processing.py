@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import regex
-from transformers import BatchEncoding, BatchFeature
+from transformers import BatchEncoding, BatchFeature, PreTrainedTokenizerBase
 
 from gistkit.modeling.base import IGNORED
 from gistkit.modeling.padding import one_each, pad_columns
@@ -34,7 +34,7 @@ class SeqCopyProcessor(RecordProcessor):
         reads_lead: The model learnt from leads of several sentences, so a pipeline picks no key sentence.
         word_pieces: The tokenizer is a pretrained encoder's, which reads the pieces of each word.
         in_order: The model only deletes. Labels are a reference's words that keep the source's order.
-        budgeted: Train on every reference, each under a word budget for which it is the longest that fits.
+        budgeted: Train on every reference, each with a word budget that no longer reference fits.
         guarded: Ignored. Stored folders and recipes have this key.
     """
 
@@ -42,7 +42,7 @@ class SeqCopyProcessor(RecordProcessor):
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerBase,
         languages: Sequence[str] | None = None,
         max_source_length: int = 128,
         max_target_length: int = 48,
@@ -129,7 +129,7 @@ class SeqCopyProcessor(RecordProcessor):
     def batch_decode(
         self, sequences: Iterable[Any], text: RecordLike | Iterable[RecordLike] | None = None, **options: Any
     ) -> list[str]:
-        """The output of `generate` as texts. Without `text`, its input, they are the tokenizer's own."""
+        """The output of `generate` as texts. `text`, its input, supplies case and unknown words."""
         if text is not None:
             rows, records = list(sequences), self.read_batch(text)
             each = len(rows) // len(records)
@@ -182,7 +182,7 @@ class SeqCopyProcessor(RecordProcessor):
 
 
 def _needs(passage: Passage, labels: Any) -> list[list[int]]:
-    """The label `needs` as positions and percents. A first row of zeros keeps the shape of an empty one."""
+    """The label `needs` as rows of two positions and a percentage. A row of zeros means it is never empty."""
     places = {at: n for n, (start, end) in enumerate(passage.offsets) for at in range(start, end)}
     found = ((places.get(int(a)), places.get(int(b)), sure) for a, b, sure in parse_needs(labels))
     known = [[a, b, round(100 * sure)] for a, b, sure in found if a is not None and b is not None]

@@ -17,8 +17,9 @@ from .needs import broken_needs, sums_before
 
 # What it costs to end a summary too early. Both are finite, so that every input gets a summary.
 TOO_SHORT, EMPTY = 1e3, 2e6
-SURENESS = 4  # A need costs its chance to this power, or the many faint ones would add up and pad a line.
+SURENESS = 4  # A need costs its probability to this power, so that many unlikely ones do not add up.
 SHORT_SOURCE = 8  # `max_source_share` never asks for fewer tokens than this.
+_LIMITS = ("max_length", "max_new_tokens", "max_words", "max_span_length")
 _TARGETS = {"labels", "copy_positions", "action_begins", "budgets", "needs"}
 # What the Trainer passes, and the `cut_penalty` that stored recipes may have.
 _IGNORED = _TARGETS | {"synced_gpus", "use_cache", "early_stopping", "cut_penalty"}
@@ -66,7 +67,7 @@ class SpanSettings:
 
     @classmethod
     def resolve(cls, config: GenerationConfig, options: Mapping[str, Any]) -> "SpanSettings":
-        """The config's settings, with the options that are not None over them."""
+        """The generation config's settings, overridden by those options that are not None."""
         names = [field.name for field in fields(cls)]
         given = {name: value for name, value in options.items() if value is not None}
         if unknown := sorted(given.keys() - names - _IGNORED):
@@ -75,14 +76,7 @@ class SpanSettings:
         return cls(**{name: value for name, value in values.items() if value is not None})
 
     def __post_init__(self) -> None:
-        for name in (
-            "num_beams",
-            "num_return_sequences",
-            "max_length",
-            "max_new_tokens",
-            "max_words",
-            "max_span_length",
-        ):
+        for name in ("num_beams", "num_return_sequences", *_LIMITS):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}.")
         if self.num_return_sequences > self.num_beams and not self.do_sample:
@@ -106,10 +100,12 @@ class SpanRules:
     costs: Tensor  # (B, V + S * W) words
     rewards: Tensor  # (B, V + S * W) added to the log-probability
     size: Tensor  # (B) source tokens
-    fewest: Tensor  # (B) tokens
-    most: Tensor  # (B) tokens
+    fewest: Tensor  # (B) the fewest tokens wanted
+    most: Tensor  # (B) the most tokens allowed
     needs: Tensor | None = None  # (B, S, S): the penalty for keeping token i without token j
-    promise: Tensor | None = None  # (B, S + 1, S + 1): the most reward that n words from place i on can earn
+    best_rewards: Tensor | None = (
+        None  # (B, S + 1, S + 1): at [i, n], the best reward for n words from position i on
+    )
 
     @classmethod
     def build(
@@ -154,31 +150,30 @@ class SpanRules:
         room = most if settings.max_words is None else most.clamp(max=settings.max_words)
         fewest = (size * settings.min_source_share).long().minimum(room * 2 // 3).clamp(min=asked)
         lengths, positions = torch.cat([words, lengths]), torch.cat([-words, starts])
-        tables = (_needs(source, settings), _promise(gains) if looks_ahead else None)
+        tables = (_needs(source, settings), _best_rewards(gains) if looks_ahead else None)
         return cls(config, settings, banned, lengths, positions, costs, rewards, size, fewest, most, *tables)
 
     @property
     def longest_span(self) -> int:
-        return max(
-            1, min(self.config.max_span_length, self.settings.max_span_length or self.config.max_span_length)
-        )
+        own = self.config.max_span_length
+        return max(1, min(own, self.settings.max_span_length or own))
 
     def take(self, rows: Tensor) -> "SpanRules":
-        """The rules of some inputs."""
-        names = ("costs", "rewards", "size", "fewest", "most", "needs", "promise")
+        """The rules for these rows of the batch."""
+        names = ("costs", "rewards", "size", "fewest", "most", "needs", "best_rewards")
         return replace(self, **{n: part[rows] for n in names if (part := getattr(self, n)) is not None})
 
-    def ahead(self, words: Tensor, cursor: Tensor) -> Tensor | float:
-        """The most reward left to hypotheses (B, ...) with so many words written, and this cursor.
+    def reward_ahead(self, words: Tensor, cursor: Tensor) -> Tensor | float:
+        """The best reward that hypotheses (B, ...) can still get, after so many `words` and from `cursor` on.
 
-        Without it, a line that begins with a short subject would lose its place to any long span.
+        A beam's score includes it. Otherwise a short first span would always lose to a long one.
         """
-        if self.promise is None:
+        if self.best_rewards is None:
             return 0.0
-        last = self.promise.shape[-1] - 1
+        last = self.best_rewards.shape[-1] - 1
         room = ((self.settings.max_words or 2 * last) - words).clamp(0, last)
         cells = cursor.clamp(0, last) * (last + 1) + room
-        return self.promise.flatten(1).gather(1, cells.flatten(1)).view_as(cells)
+        return self.best_rewards.flatten(1).gather(1, cells.flatten(1)).view_as(cells)
 
     def need_costs(self, positions: Tensor, cursor: Tensor) -> Tensor | float:
         """What each action (B, K, V + S * W) pays for the needs that it breaks: see `broken_needs`."""
@@ -215,7 +210,8 @@ class SpanRules:
         return torch.where(banned, -torch.inf, self.rewards[:, None] - penalty)
 
 
-def _promise(gains: Tensor) -> Tensor:
+def _best_rewards(gains: Tensor) -> Tensor:
+    """From each position on, the running sum of the words' rewards, the highest first."""
     onward = gains.clamp(min=0)[:, None].expand(-1, gains.shape[1] + 1, -1).triu()
     return sums_before(onward.sort(descending=True).values)
 

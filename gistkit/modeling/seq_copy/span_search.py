@@ -4,14 +4,14 @@ Shapes: B inputs, K hypotheses of each, N = B * K, T tokens, A actions.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 from transformers.utils import ModelOutput
 
-from .layers import DecoderState, Source
+from .layers import AttentionDecoder, DecoderState, Source
 from .span_rules import TOO_SHORT, SpanRules, SpanSettings, repeats_ngram
 
 
@@ -34,6 +34,15 @@ class SpanSearchOutput(ModelOutput):
     action_begins: Tensor | None = None
 
 
+class SpanModel(Protocol):
+    """What the search needs of `SeqCopySummarizer`."""
+
+    decoder: AttentionDecoder
+
+    def score_actions(self, source: Source, memory: Tensor, cursor: Tensor) -> Tensor: ...
+    def decoder_inputs(self, source: Source, tokens: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]: ...
+
+
 class Beam(NamedTuple):
     """Hypotheses, (B, K) or (B, K, T). `score` is the log-probability with the rules' penalties."""
 
@@ -53,7 +62,7 @@ class Beam(NamedTuple):
         return self.score / self.length.clamp(min=1) ** length_penalty
 
 
-def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRules) -> SpanSearchOutput:
+def search_spans(model: SpanModel, source: Source, state: DecoderState, rules: SpanRules) -> SpanSearchOutput:
     """Search from the decoder's first state. An input leaves the batch as soon as it is done."""
     settings, eos = rules.settings, rules.config.eos_token_id
     width, returned = settings.num_beams, settings.num_return_sequences
@@ -61,7 +70,7 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         copies = _rows(source.ids).flatten().repeat_interleave(returned)
         source, state, rules = source.take(copies), state.take(copies), rules.take(copies)
         width = returned = 1
-    # One hypothesis takes the likeliest action. Several differ in length, and are compared by token.
+    # Greedy search takes the likeliest action. Beams differ in length, so they get the length penalty.
     power = settings.length_penalty if width > 1 else 0.0
 
     active = _rows(source.ids).flatten()
@@ -89,9 +98,11 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
         # A hypothesis this far behind the finished ones cannot catch up, so it is dropped.
         hopeless = grown.score < finished.score[active, returned - 1, None] - TOO_SHORT / 2
         grown.score.masked_fill_(hopeless, -torch.inf)
-        hopes = grown._replace(score=grown.score + rules.ahead(grown.words, grown.cursor)).rank(power)
-        bounded = rules.promise is not None and not power  # No hypothesis can then exceed its hope.
-        going = (hopes.amax(-1) > ranks[:, returned - 1 if bounded else -1]).nonzero()[:, 0]
+        best_case = grown.score + rules.reward_ahead(grown.words, grown.cursor)
+        best_rank = grown._replace(score=best_case).rank(power).amax(-1)
+        # Where that is a true upper bound, an input is done once no beam can beat those to be returned.
+        bounded = rules.best_rewards is not None and not power
+        going = (best_rank > ranks[:, returned - 1 if bounded else -1]).nonzero()[:, 0]
         if not len(going):
             break
         written = beam.length[rows, parents][going]
@@ -103,7 +114,9 @@ def search_spans(model: Any, source: Source, state: DecoderState, rules: SpanRul
     return _output(finished, returned, settings.length_penalty)
 
 
-def copy_run(model: Any, source: Source, state: DecoderState, beam: Beam, written: Tensor) -> DecoderState:
+def copy_run(
+    model: SpanModel, source: Source, state: DecoderState, beam: Beam, written: Tensor
+) -> DecoderState:
     """Run the decoder (N, ...) over each hypothesis's tokens after the first `written` (B, K)."""
     pending = torch.where(beam.score > -torch.inf, beam.length - written, 1).flatten()
     pending, order = pending.sort(descending=True, stable=True)  # so that those still running are a slice
@@ -126,7 +139,7 @@ def _best_extensions(
     beam: Beam, width: int, power: float, log_probs: Tensor, scores: Tensor, source: Source, rules: SpanRules
 ) -> tuple[Tensor, Beam]:
     """The best `width` extensions that repeat no n-gram, and their parents. Only the chosen are checked."""
-    ahead = rules.ahead(beam.words[..., None] + rules.costs[:, None], rules.positions + rules.lengths)
+    ahead = rules.reward_ahead(beam.words[..., None] + rules.costs[:, None], rules.positions + rules.lengths)
     ranks = ((scores + ahead) / (beam.length[..., None] + rules.lengths) ** power).flatten(1)
     while True:
         best, choice = ranks.topk(min(width, ranks.shape[1]))

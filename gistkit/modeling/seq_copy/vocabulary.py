@@ -21,7 +21,7 @@ _TOKEN = "|".join(
         r"--+|\.\.\.+|\S",
     ]
 )
-# Tokenized corpora write the pound sign as "#". Chinese quotation marks are kept apart by their neighbours.
+# Tokenized corpora write the pound sign as "#". Curly quotes beside Chinese stay as they are.
 _SPELLINGS = {r"[‘’`]": "'", r"(?<![\p{Han}，。：])[“”](?![\p{Han}，。：])": '"', r"[–—]": "--", "£": "#"}
 _SHAPES = [  # The first match counts. The model's `num_shapes` must exceed their number by two.
     regex.compile(pattern)

@@ -7,15 +7,15 @@ split into the same words, and reach the encoder in the same spelling.
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from itertools import islice, pairwise
-from typing import Any
 
 import regex
+from transformers import PreTrainedTokenizerBase
 
 from gistkit.tokenization.words import count_words
 
 from .copying import Passage, Written, write_out
 
-MOST_PIECES = 8  # of one word; the rest of a long address says nothing more
+MOST_PIECES = 8  # The encoder reads only so many pieces of one word, such as a long URL.
 
 _LETTERS = r"[[\p{L}\p{N}\p{M}\p{Cf}\#]--\p{Han}]+"
 _WORD = regex.compile(
@@ -59,8 +59,8 @@ def spelling(word: str) -> str:
     return word
 
 
-def read_words(tokenizer: Any, text: str, limit: int) -> Passage:
-    """As many words as `limit` pieces hold. A word of several pieces has an id that only this text knows."""
+def read_words(tokenizer: PreTrainedTokenizerBase, text: str, limit: int) -> Passage:
+    """The first words, up to `limit` pieces. A word of several pieces gets an id beyond the vocabulary."""
     limit = min(limit, tokenizer.model_max_length - 2)  # The encoder reads two marks more.
     offsets = word_offsets(text, limit)
     spelt = [spelling(text[start:end]) for start, end in offsets]
@@ -81,7 +81,7 @@ def read_words(tokenizer: Any, text: str, limit: int) -> Passage:
     return Passage(text, ids, offsets[: len(ids)], words[: len(ids)], pieces)
 
 
-def piece_features(tokenizer: Any, passage: Passage) -> dict[str, list[int]]:
+def piece_features(tokenizer: PreTrainedTokenizerBase, passage: Passage) -> dict[str, list[int]]:
     """The encoder's input, and for each piece its word's position, counted from 1."""
     owners = [n for n, own in enumerate(passage.pieces, 1) for _ in own]
     pieces = [piece for own in passage.pieces for piece in own]
@@ -117,7 +117,7 @@ def write_line(passage: Passage, positions: Sequence[int]) -> Written:
 
 
 def _without_wrong_articles(words: Sequence[str], positions: Sequence[int]) -> list[int]:
-    """Less the "an" that a cut would leave before "woman", as in "an [Ohio] woman", and the like."""
+    """Drop an "a" or "an" that a cut has made wrong, as in "an [Ohio] woman"."""
     wrong = {
         place
         for place, following in pairwise(positions)
@@ -129,7 +129,7 @@ def _without_wrong_articles(words: Sequence[str], positions: Sequence[int]) -> l
 
 
 def balance_marks(passage: Passage, positions: Sequence[int]) -> list[int]:
-    """Rising positions, less loose marks at either end, and with quotes and brackets only in pairs.
+    """Drop loose punctuation at either end, and keep quotation marks and brackets only in pairs.
 
     A pair stays if all the words between its marks do, so that no quotation is altered.
     """

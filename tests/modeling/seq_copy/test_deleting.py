@@ -141,5 +141,5 @@ def test_the_reward_ahead_is_that_of_the_best_words_that_fit(pair, budget):
     )
     search = SpanSettings(num_beams=2, keep_reward=10.0, keep_threshold=0.5, max_words=budget)
     rules = SpanRules.build(model.config, search, source, None, torch.tensor([[0.9, 0.1, 0.6, 0.8, 0.7]]))
-    found = rules.ahead(words=torch.tensor([[0, 1, 2, 1]]), cursor=torch.tensor([[0, 1, 4, 5]]))
+    found = rules.reward_ahead(words=torch.tensor([[0, 1, 2, 1]]), cursor=torch.tensor([[0, 1, 4, 5]]))
     assert found[0].tolist() == pytest.approx([7, 3, 0, 0] if budget == 2 else [10, 6, 2, 0], abs=1e-5)
