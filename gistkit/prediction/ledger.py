@@ -60,7 +60,7 @@ class Ledger:
         if not ours:
             raise ValueError(f"{self.output} exists, and is not from a run that can be resumed. {START_OVER}")
         before = json.loads(self._settings.read_bytes())
-        if changed := [name for name in {**before, **settings} if before.get(name) != settings.get(name)]:
+        if changed := [name for name in settings if before.get(name) != settings[name]]:
             raise ValueError(
                 f"{self.output} holds another run's results: {' and '.join(changed)} changed. {START_OVER}"
             )

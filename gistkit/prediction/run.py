@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -89,9 +88,7 @@ def predict(
     ledger, first = Ledger(output.resolve() if output.is_symlink() else output), shard.rank == 0
     with ledger.locked() if first else nullcontext():
         if first:
-            ledger.begin(
-                {**read_as, **settings, "gistkit's version": version("gistkit")}, overwrite=overwrite
-            )
+            ledger.begin({**read_as, **settings}, overwrite=overwrite)
             _check_ids(ledger, rows)
         shard.wait()
         ledger.load()
