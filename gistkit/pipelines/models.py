@@ -17,10 +17,11 @@ from gistkit.records import Record, Selection, Selector
 from gistkit.selection.by_kind import select_by_kind
 from gistkit.selection.extractors import load_extractor, model_selector
 from gistkit.selection.sentiment import Sentiment
-from gistkit.writing.chat import LocalChatWriter, ServedChatWriter
 from gistkit.writing.endpoint import Endpoint
 from gistkit.writing.guided import GuidedWriter
+from gistkit.writing.local_chat import LocalChatWriter
 from gistkit.writing.seq2seq import Seq2SeqWriter
+from gistkit.writing.served_chat import ServedChatWriter
 from gistkit.writing.writer import Writer
 
 from .abstractive import Abstractive

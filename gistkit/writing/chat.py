@@ -1,30 +1,22 @@
-"""A chat model as a writer, in this process or on a server."""
+"""What a chat model is asked, wherever it runs."""
 
 import hashlib
 import logging
 from collections.abc import Sequence
-from typing import Any
 
-import torch
-
-from gistkit.modeling.kernels.tuning import drafting
-from gistkit.modeling.progress import reporting_drafts
 from gistkit.records import Record
 from gistkit.request import Request
 from gistkit.tokenization.words import count_words
 
-from .endpoint import Conversation, Endpoint, Reply, without_thinking
+from .endpoint import Conversation, Reply
 from .prompted import as_draft, as_shown, best_within, escape_special_tokens
-from .search import is_search_option
 from .writer import Assignment, Draft, Writer
 
 logger = logging.getLogger("gistkit")
 
 USUAL_WORDS = 60
 TOKENS_A_WORD = 2.5  # Room for a reply that overruns, and for languages with longer words.
-THINKING_TOKENS = 4096  # What a model gets on a second try, if it used all of the first to think.
 FEWEST_WORDS = 100  # A text is not cut below this to fit a context.
-LOCAL_WINDOW = 8192  # tokens. Attention's cost grows with the square of it.
 SERVED_WINDOW = 60_000  # words. A server that holds fewer says so.
 
 _SUBJECTS = {
@@ -106,90 +98,3 @@ class ChatWriter(Writer):
             raise ValueError("The model's context is too small even for a short text: give it a larger one.")
         logger.warning("The text is longer than the model's context, which its best sentences fill.")
         return best_within(assignment, assignment.order or assignment.ranking(), words // 2, count_words)
-
-
-class LocalChatWriter(ChatWriter):
-    """A transformers model, through its chat template. It searches greedily unless it is told otherwise."""
-
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model, self.tokenizer = model, tokenizer
-        self.special = [*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()]
-        self.context = (
-            getattr(model.config.get_text_config(), "max_position_embeddings", None) or LOCAL_WINDOW
-        )
-        self.window = min(LOCAL_WINDOW, self.context) * 3 // 4  # The rest is for the request and the reply.
-
-    def fits(self, record: Record) -> bool:
-        return len(record.sentences) < self.window and self._size(as_shown(record)) <= self.window
-
-    def takes(self, option: str) -> bool:
-        return option == "instruction" or (option != "guidance_strength" and is_search_option(option))
-
-    def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
-        search = {"do_sample": False, "max_new_tokens": max_tokens}
-        # As for every other writer, these count the summary's tokens alone.
-        renamed = {"max_length": "max_new_tokens", "min_length": "min_new_tokens"}
-        search |= {renamed.get(name, name): value for name, value in request.search.items()}
-        template = {"add_generation_prompt": True, "enable_thinking": False, "return_dict": False}
-        rows = [self.tokenizer.apply_chat_template(one, **template) for one in conversations]
-        search["max_new_tokens"] = min(search["max_new_tokens"], self.context // 2)
-        fitting = [n for n, row in enumerate(rows) if len(row) + search["max_new_tokens"] <= self.context]
-        replies = (
-            dict(zip(fitting, self._generate([rows[n] for n in fitting], search), strict=True))
-            if fitting
-            else {}
-        )
-        return [replies.get(number, Reply("", overflowed=True)) for number in range(len(rows))]
-
-    def _generate(self, rows: Sequence[list[int]], search: dict[str, Any]) -> list[Reply]:
-        ends = self.model.generation_config.eos_token_id
-        ends = [
-            end
-            for end in {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id}
-            if end is not None
-        ]
-        longest, pad = max(map(len, rows)), self.tokenizer.pad_token_id or ends[0]
-        ids = torch.tensor([[pad] * (longest - len(row)) + row for row in rows], device=self.model.device)
-        mask = torch.tensor([[0] * (longest - len(row)) + [1] * len(row) for row in rows], device=ids.device)
-        search = search | drafting(self.model, len(rows), search)
-        search |= reporting_drafts(self.tokenizer, len(rows), longest)
-        found = self.model.generate(ids, attention_mask=mask, pad_token_id=pad, eos_token_id=ends, **search)
-        return [
-            Reply(
-                without_thinking(self.tokenizer.decode(row, skip_special_tokens=True)),
-                set(ends).isdisjoint(row),
-            )
-            for row in found[:, longest:].tolist()
-        ]
-
-    def _within(self, assignment: Assignment) -> Record:
-        return best_within(assignment, assignment.order, self.window, self._size)
-
-    def _size(self, text: str) -> int:
-        return len(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
-
-
-class ServedChatWriter(ChatWriter):
-    """The model of an OpenAI-compatible server."""
-
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
-
-    def fits(self, record: Record) -> bool:
-        return count_words(record.text) <= SERVED_WINDOW
-
-    def takes(self, option: str) -> bool:
-        return option in ("instruction", "temperature", "top_p", "max_length", "max_new_tokens", "truncation")
-
-    def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
-        sampling = dict(request.search)
-        limit = min(
-            (sampling.pop(name) for name in ("max_length", "max_new_tokens") if name in sampling), default=0
-        )
-        replies = self.endpoint.complete(conversations, limit or max_tokens, **sampling)
-        thinking = [n for n, reply in enumerate(replies) if reply.cut_off and not reply.text and not limit]
-        again = self.endpoint.complete(
-            [conversations[n] for n in thinking], max_tokens + THINKING_TOKENS, **sampling
-        )
-        later = dict(zip(thinking, again, strict=True))
-        return [later.get(number, reply) for number, reply in enumerate(replies)]

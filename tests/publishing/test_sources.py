@@ -81,7 +81,7 @@ def test_a_card_has_only_language_codes_that_the_hub_takes(hub, save, monkeypatc
     push(folder, REPO)
     card = hub.repositories[REPO].files()["README.md"].decode()
     assert ModelCard(card).data.language == ["zh", "en", "no"]
-    assert cards.replaceable(card)
+    assert cards.is_replaceable(card)
 
 
 def cut(file):

@@ -12,6 +12,7 @@ import datasets
 import huggingface_hub
 import pyarrow.parquet
 import pytest
+from tiny.routers import running
 
 from gistkit.prediction import Rows, predict
 from gistkit.reading import read_records
@@ -119,7 +120,7 @@ def test_a_limit_fetches_only_the_files_that_it_needs(hub, suffix):
 def test_predict_with_a_limit_streams(hub, tmp_path):
     publish(hub, "jsonl", "Old", "a")
     rows = Rows(NAME, split="test", limit=2)
-    outcome = predict(rows, tmp_path / "out.jsonl", lambda records: [{}] * len(records), settings={})
+    outcome = predict(rows, tmp_path / "out.jsonl", running(lambda records: [{}] * len(records)), settings={})
     assert (outcome.rows, outcome.failed) == (2, 0)
     assert not {"test-1.jsonl", "test-2.jsonl"} & hub.fetched
 
