@@ -9,6 +9,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, Protocol
 
+from gistkit.tokenization.blocks import Block, Message
 from gistkit.tokenization.dates import parse_date
 from gistkit.tokenization.languages import is_chinese, language_code
 from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, split_sentences
@@ -74,6 +75,14 @@ class Document:
     skipped: tuple[Skipped, ...] = ()
     extracted: bool = False  # The text is not the file's own characters, as in a PDF.
     list_items: tuple[ListItem, ...] = ()
+    blocks: tuple[Block, ...] = ()  # In order, and without overlap. With none, all of it is bare text.
+    message: Message | None = None  # The mail whose body this is.
+    unmarked: str | None = field(default=None, repr=False)  # see `view`
+
+    @property
+    def view(self) -> str:
+        """The text at the same offsets, with its markup and struck words made invisible."""
+        return self.text if self.unmarked is None else self.unmarked
 
     def page_at(self, offset: int) -> int | None:
         """The number of the page that holds this character, if the document has pages."""
