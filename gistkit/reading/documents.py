@@ -86,7 +86,7 @@ def read_text(name: str) -> str:
     """The text of one file, or of standard input for `-`. A mailbox's messages are joined."""
     documents = _read_file(name)
     _give_notice([skipped for document in documents for skipped in document.skipped])
-    return "\n\n".join(document.text for document in documents)
+    return "\n\n".join(document.view for document in documents)
 
 
 def _is_folder(name: str) -> bool:
@@ -158,7 +158,7 @@ def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[D
     elif len(data) > _MAX_TEXT_BYTES or len(text := decode_text(data, name)) > MAX_RECORD_CHARACTERS:
         raise ValueError(f"{name}: {TOO_LONG}")
     else:
-        found = [replace(read_markdown(text) if suffix in MARKDOWN else Document(text), name=name)]
+        found = [replace(read_markdown(text, name) if suffix in MARKDOWN else Document(text), name=name)]
     documents = [document for document in found if has_word(document.text)]
     skipped = [skipped for document in found if not has_word(document.text) for skipped in document.skipped]
     if not documents:

@@ -70,6 +70,23 @@ def decode_text(data: bytes, name: object = "it") -> str:
         raise ValueError(f"{name} is damaged or cut short: {error}.") from error
 
 
+def decode_declared(data: bytes, label: str | None) -> str:
+    """As browsers and mail programs read a label: text that says iso-8859-1 is often in windows-1252."""
+    import webencodings
+
+    encoding = webencodings.lookup(label or "")
+    if encoding and encoding.name != "replacement" and (label != "us-ascii" or data.isascii()):
+        text = webencodings.decode(data, encoding, errors="replace")[0]
+        damaged = text.count("\ufffd")
+        if damaged <= max(1, (len(text) - len(text.encode("ascii", "ignore"))) / 4):
+            if encoding.name != "utf-8" or not damaged or data.startswith((b"\xff\xfe", b"\xfe\xff")):
+                return text
+            # A stray byte is most often a sign from Windows, such as a dash or an apostrophe.
+            text = data.decode("utf-8-sig", "surrogateescape")
+            return _ESCAPED_BYTE.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
+    return decode_text(data)  # The label is missing or wrong, so this is read as a text file is.
+
+
 def bounded_lines(stream: IO[str]) -> Iterator[str | None]:
     """The stream's lines, with None for one that is too long to hold."""
     while line := stream.readline(MAX_LINE_CHARACTERS):

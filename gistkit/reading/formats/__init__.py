@@ -21,15 +21,16 @@ class Format:
     needs: tuple[str, ...]  # The packages that `read` imports, from the `documents` extra.
 
 
+_HTML = ("lxml", "cssselect", "webencodings")
 FORMATS = {
-    **dict.fromkeys((".html", ".htm", ".xhtml"), Format("HTML", read_page, ("trafilatura",))),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Format("HTML", read_page, ("trafilatura", *_HTML))),
     ".pdf": Format("PDF", read_pdf, ("pypdfium2",)),
-    ".docx": Format("Word", read_word, ("mammoth", "lxml")),
+    ".docx": Format("Word", read_word, ("mammoth", *_HTML)),
     ".pptx": Format("PowerPoint", read_slides, ("pptx",)),
     ".srt": Format("SubRip", read_subrip, ("pysubs2",)),
     ".vtt": Format("WebVTT", read_webvtt, ("webvtt",)),
-    ".eml": Format("mail", read_message, ("lxml", "webencodings")),
-    ".mbox": Format("mailbox", read_mailbox, ("lxml", "webencodings")),
+    ".eml": Format("mail", read_message, _HTML),
+    ".mbox": Format("mailbox", read_mailbox, _HTML),
 }
 
 

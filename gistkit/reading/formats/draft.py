@@ -1,56 +1,82 @@
-"""A document as a reader puts it together: its text, headings and pages, and what was skipped."""
+"""A document as a reader puts it together: its text, blocks and pages, and what was skipped."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import regex
 
-from gistkit.records import MAX_RECORD_CHARACTERS, Document, Heading, Page, Skipped
+from gistkit.records import MAX_RECORD_CHARACTERS, Document, Page, Skipped
+from gistkit.tokenization.blocks import Block, BlockKind
 
 from ..isolation import UnreadableError
+from ..pieces import Piece, piece, with_outline
 
+STRUCK = "struck through"
 NO_OCR = "gistkit has no OCR"
 _RAISED = dict(zip("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ", strict=True))
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NOTE_MARK = regex.compile(r"\[?\d[\d,–-]*\]?")
 _AFTER_STOP = regex.compile(r"(?<![\p{Sc}][\d,]+)[.,;:!?。][\"”’)]*$")  # but not the cents of a price
+_TASK = regex.compile(r"([☐☑☒])\s*(?=[^☐☑☒]+$)")
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _ORDINAL = regex.compile(r"\p{L}{2,}|[aeo]|\W+")  # 1st, 2e, 3o; or a sign, such as ®
 
 
 class Draft:
     def __init__(self) -> None:
+        self.struck = 0  # How many passages were left out, since they are struck through.
+        self.blocks: list[Block] = []
         self._parts: list[str] = []
         self._length = 0
-        self._headings: list[Heading] = []
         self._pages: list[Page] = []
         self._skipped: list[Skipped] = []
 
-    def add(self, text: str, *, level: int = 0, page: int | None = None, joint: str = "\n\n") -> None:
-        """Add a paragraph, or a heading of this `level`. With another `joint` it goes on from the last."""
-        if not (text := text.strip()):
-            return
-        joint = joint if self._parts else ""
+    def add(
+        self, text: str, kind: BlockKind = "paragraph", *, page: int | None = None, joint: str = "\n\n", **labels: Any
+    ) -> None:
+        """Add a block. `joint` stands before it, and may end in a label such as its speaker's name."""
+        self._add(piece(text, kind, **labels), page, joint)
+
+    def add_all(self, pieces: Iterable[Piece], page: int | None = None) -> None:
+        for one in pieces:
+            self._add(one, page, "\n\n")
+
+    def extend(self, text: str, joint: str, page: int | None = None) -> None:
+        """Let the last block go on."""
+        if text := text.strip():
+            self._write(text, joint, page)
+            self.blocks[-1] = replace(self.blocks[-1], end=self._length)
+
+    def _add(self, one: Piece, page: int | None, joint: str) -> None:
+        # The space before a bare text's first line may be what says that it is no quotation.
+        text, block = regex.sub(r"^\s*\n", "", one.text.rstrip()) if one.block.kind == "text" else one.text.strip(), one.block
+        if block.kind in ("paragraph", "item") and (task := _TASK.match(text)):
+            block = replace(block, kind="item", level=block.level or 1, marker=block.marker or "•", done=task[1] != "☐")
+            text, joint = text[task.end() :], f"{joint}{task[1]} "
+        if text:
+            start = self._write(text, joint, page)
+            self.blocks.append(replace(block, start=start, end=self._length))
+
+    def _write(self, text: str, joint: str, page: int | None) -> int:
+        joint = joint if self._parts else joint.lstrip()
         start = self._length + len(joint)
         self._parts += [joint, text]
         self._length = start + len(text)
         check_length(self._length)
-        if level:
-            self._headings.append(Heading(start, self._length, " ".join(text.split()), level))
         if page and not (self._pages and self._pages[-1].number == page):
             self._pages.append(Page(start, page))
+        return start
 
     def skip(self, part: str, reason: str) -> None:
         self._skipped.append(Skipped("", part, reason))
 
     def document(self, **fields: Any) -> Document:
-        return Document(
-            "".join(self._parts),
-            headings=tuple(self._headings),
-            pages=tuple(self._pages),
-            skipped=tuple(self._skipped),
-            **fields,
-        )
+        struck = [Skipped("", counted(self.struck, "passage"), STRUCK)] if self.struck else []
+        text, skipped = "".join(self._parts), (*self._skipped, *struck)
+        return with_outline(Document(text, blocks=tuple(self.blocks), pages=tuple(self._pages), skipped=skipped, **fields))
 
 
 def check_length(characters: int) -> None:
@@ -70,7 +96,18 @@ def raised(text: str, before: str) -> str:
 
 def lowered(text: str, before: str) -> str:
     """A subscript as plain text. CO2 reads well as it is, but a digit must not join a number."""
-    return text.translate(_LOWERED) if before[-1:].isdigit() else text
+    return text.translate(_LOWERED) if before[-1:].isdigit() or before.endswith(("/", "⁄")) else text
+
+
+def list_marker(number: int, style: str) -> str:
+    """An item's number in the style "1", "a", "A", "i" or "I"."""
+    if style.lower() not in ("a", "i") or not 0 < number < 4000:
+        return str(number)
+    marker = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26) if style.lower() == "a" else ""
+    for letters, value in _ROMAN.items() if not marker else ():
+        count, number = divmod(number, value)
+        marker += letters * count
+    return marker.upper() if style.isupper() else marker
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,8 +1,6 @@
-"""Mail: each message's decoded body, with its date and subject. Quotations and signatures stay in it.
+"""Mail: each message's decoded body, with its sender, date and subject. Quotations and signatures stay."""
 
-In a thread it matters who wrote what and when, so there each body follows its From, Date and Subject lines.
-"""
-
+import base64
 import copy
 import datetime
 import email
@@ -15,29 +13,30 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from gistkit.records import Document
-from gistkit.tokenization.words import has_word
+from gistkit.tokenization.blocks import Message
 
 from ..isolation import UnreadableError
-from ..streams import decode_text
+from ..streams import decode_declared
 from .draft import NO_OCR, Draft, check_length
-from .markup import blocks, drop_hidden, parse_html
+from .markup import add_html
 
-# Not every program escapes a body's line that starts with "From ", so a header must follow it.
-_SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
+# Not every program escapes a body's line that starts with "From ", so all of the line's form is needed.
+SEPARATOR = re.compile(
+    rb"^From (?:-?|\S+@\S+|[^\n]{1,200} \w{3},? +(?:\w{3} +\d+|\d+ \w{3} \d+) +\d+:\d\d[^\n]*)[ \t]*\r?\n(?=[!-9;-~]+:)",
+    re.MULTILINE,
+)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _PADDING = re.compile(rb"(?<==)[ \t]+(?=\r?\n)")
-_ANSWER = re.compile(r"(?i)(?:re|fwd?|aw|wg|回复|转发)\s*[:：]")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _STUB = 1 / 3  # A plain form this much shorter than the HTML one only says where to read the message.
 
 
 def read_message(data: bytes) -> list[Document]:
-    message = _parse(data)
-    return list(_documents(message, "the message", in_thread=_is_in_thread(message)))
+    return list(_documents(_parse(data), "the message"))
 
 
 def read_mailbox(data: bytes) -> list[Document]:
-    before, *messages = _SEPARATOR.split(_unmarked(data))
+    before, *messages = SEPARATOR.split(_unmarked(data))
     if before.strip():
         raise UnreadableError('is not a mailbox: it does not start with a "From " line')
     documents, length = [], 0
@@ -59,13 +58,6 @@ def _parse(data: bytes) -> Any:
     return email.message_from_bytes(_unmarked(data), policy=email.policy.default)
 
 
-def _is_in_thread(message: Any) -> bool:
-    """Whether it answers or forwards another message."""
-    forwards = any(part.get_content_type() == "message/rfc822" for part in message.walk())
-    answers = "in-reply-to" in message or "references" in message
-    return forwards or answers or _ANSWER.match(_header(message, "Subject")) is not None
-
-
 def _header(message: Any, name: str) -> str:
     """On one line, and decoded. A header that is too broken to parse is taken as it stands."""
     try:
@@ -75,25 +67,46 @@ def _header(message: Any, name: str) -> str:
     return " ".join(str(value or "").split()).encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _documents(message: Any, place: str, *, in_thread: bool = True) -> Iterator[Document]:
+def _documents(message: Any, place: str) -> Iterator[Document]:
     """The message, and then those that it forwards as attachments."""
-    draft, forwarded, parts = Draft(), [], _shown_parts(message)
-    bodies = [_body(part) for part in parts if _is_body(part)]
-    if in_thread and any(map(has_word, bodies)):
-        values = {name: _header(message, name) for name in ("From", "Date", "Subject")}
-        draft.add("\n".join(f"{name}: {value}" for name, value in values.items() if value))
-    for body in bodies:
-        draft.add(body)
+    forwarded, parts = [], _shown_parts(message)
+    draft = _written(parts)
     for part in parts:
         kind, name = part.get_content_type(), part.get_filename()
         if kind == "message/rfc822":
-            forwarded.append(part.get_payload(0))
+            forwarded.append(_unpacked(part))
+        elif (name or "").lower().endswith(".eml"):
+            forwarded.append(_parse(part.get_payload(decode=True) or b""))
         elif kind not in _SIGNATURES and not _is_body(part):
             reason = NO_OCR if kind.startswith("image/") else "save it, and give it as a file"
             draft.skip(f"the attachment {name or kind}" + f" of {place}" * (place != "the message"), reason)
-    yield draft.document(date=_date(message), title=_header(message, "Subject") or None, kind="thread")
+    yield mail_document(draft, _header(message, "From"), _date(message), _header(message, "Subject"))
     for inner in forwarded:
         yield from _documents(inner, place)
+
+
+def mail_document(draft: Draft, sender: str, sent: datetime.datetime | None, subject: str) -> Document:
+    message = Message(sender or None, sent, subject)
+    return draft.document(date=sent and sent.date(), title=subject or None, kind="thread", message=message)
+
+
+def _unpacked(part: Any) -> Any:
+    """A forwarded message. The standard forbids encoding one, so Python does not decode it."""
+    inner, encoding = part.get_payload(0), _header(part, "Content-Transfer-Encoding").lower()
+    if encoding not in ("base64", "quoted-printable") or (encoding == "base64" and inner.keys()):
+        return inner
+    data = inner.as_bytes(policy=email.policy.default.clone(refold_source="none"))
+    return _parse(base64.b64decode(data + b"==") if encoding == "base64" else quopri.decodestring(data))
+
+
+def _written(parts: list[Any]) -> Draft:
+    draft = Draft()
+    for part in filter(_is_body, parts):
+        if part.get_content_subtype() == "html":
+            add_html(draft, _body(part))
+        else:
+            draft.add(_body(part), "text")
+    return draft
 
 
 def _shown_parts(part: Any) -> list[Any]:
@@ -103,8 +116,11 @@ def _shown_parts(part: Any) -> list[Any]:
     groups = [_shown_parts(child) for child in part.iter_parts()]
     if part.get_content_subtype() != "alternative" or not groups:
         return [leaf for group in groups for leaf in group]
-    lengths = [sum(len(_body(leaf).strip()) for leaf in group if _is_body(leaf)) for group in groups]
-    chosen = next(group for group, n in zip(groups, lengths, strict=True) if n >= _STUB * max(lengths))
+    drafts = list(map(_written, groups))
+    lengths = [draft.blocks[-1].end if draft.blocks else 0 for draft in drafts]
+    # The plain form states what the HTML form strikes out, and runs its tables together.
+    richer = [i for i, one in enumerate(drafts) if one.struck or any(block.columns for block in one.blocks)]
+    chosen = groups[[*richer, *(i for i, length in enumerate(lengths) if length >= _STUB * max(lengths))][0]]
     return chosen + [leaf for group in groups if group is not chosen for leaf in group if not _is_body(leaf)]
 
 
@@ -122,24 +138,27 @@ def _body(part: Any) -> str:
         data = quopri.decodestring(_PADDING.sub(b"", _undecoded(part)))
     else:
         data = part.get_payload(decode=True) or b""
-    text = _decoded(data, part.get_content_charset("us-ascii"))
-    if part.get_content_subtype() == "html":
-        return _html_text(text)
-    text = text.replace("\r\n", "\n")
-    if str(part.get_param("format")).lower() == "flowed":  # RFC 3676: a line that ends in a space goes on.
-        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-        text = re.sub(r"(?m)^(?!>|-- $) ?(.*) \n(?=[^>\n])(?!-- $)", rf"\1{joint}", text)
+    text = decode_declared(data, part.get_content_charset("us-ascii")).replace("\r\n", "\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        return _unwrapped(text, delete_space=str(part.get_param("delsp")).lower() == "yes")
     return text
 
 
-def _decoded(data: bytes, charset: str) -> str:
-    """As mail programs read the label: text that says iso-8859-1, for one, is often in windows-1252."""
-    import webencodings
-
-    if charset != "us-ascii" or data.isascii():
-        with suppress(LookupError, UnicodeError):
-            return webencodings.decode(data, charset, errors="strict")[0]
-    return decode_text(data)  # The label is missing or wrong, so the body is read as a text file is.
+def _unwrapped(text: str, *, delete_space: bool) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    parts, open_depth = [], None
+    for line in text.split("\n"):
+        depth = len(line) - len(line.lstrip(">"))
+        words = line[depth:].removeprefix(" ")
+        flows = words.endswith(" ") and words != "-- "
+        if depth == open_depth and words not in ("", "-- "):
+            parts.append(words)
+        else:  # The space before " >50%" stays, since it says that this is no quotation.
+            parts += ["\n", line if depth or words.startswith(">") else words]
+        if flows and delete_space:
+            parts[-1] = parts[-1][:-1]
+        open_depth = depth if flows else None
+    return "".join(parts[1:])
 
 
 def _undecoded(part: Any) -> bytes:
@@ -148,14 +167,7 @@ def _undecoded(part: Any) -> bytes:
     return plain.get_payload(decode=True) or b""
 
 
-def _html_text(html: str) -> str:
-    """With quotations marked as plain mail marks them."""
-    tree = parse_html(html)
-    drop_hidden(tree)
-    return "\n\n".join(re.sub(r"(?m)^", "> " * block.quoted, block.text) for block in blocks(tree))
-
-
-def _date(message: Any) -> datetime.date | None:
+def _date(message: Any) -> datetime.datetime | None:
     with suppress(ValueError, TypeError, OverflowError):
-        return parsedate_to_datetime(_header(message, "Date")).date()
+        return parsedate_to_datetime(_header(message, "Date"))
     return None

@@ -1,49 +1,40 @@
-"""From HTML to paragraphs and headings. Web pages, mail and Word files all pass through it."""
+"""From HTML to blocks. Web pages, mail, e-books and Word files all pass through it."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from ..isolation import UnreadableError
-from .draft import Draft, lowered, raised
+import regex
 
-# With HTML's own tags stand those that trafilatura turns them into: item, list, quote, row, cell and lb.
-_BLOCKS = {
-    *(
-        "p",
-        "div",
-        "pre",
-        "hr",
-        "section",
-        "article",
-        "main",
-        "header",
-        "footer",
-        "aside",
-        "address",
-        "center",
-    ),
-    *("ul", "ol", "li", "dl", "dt", "dd", "list", "item", "figure", "figcaption", "details", "summary"),
-    *("table", "caption", "tr", "row", "blockquote", "quote", "h1", "h2", "h3", "h4", "h5", "h6", "head"),
+from ..grid import Cell, table_rows
+from ..isolation import UnreadableError
+from ..pieces import Piece, piece
+from .draft import Draft, list_marker, lowered, raised
+
+BLOCK_TAGS = {
+    *("p", "div", "pre", "hr", "section", "article", "main", "header", "footer", "aside", "nav"),
+    *("ul", "ol", "li", "dl", "dt", "dd", "figure", "figcaption", "details", "summary", "address"),
+    *("table", "caption", "tr", "td", "th", "blockquote", "center", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
-_CELLS = ("td", "th", "cell")
+STRUCK_TAGS = ("s", "strike", "del")
+LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;:]*line-through", re.IGNORECASE)
+
+_RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_LOWERED = re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE)
 _HIDDEN = "//head | //script | //style | //template | //rt | //rp | //*[@hidden][not(@hidden='until-found')]"
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_SIGNATURES = {"gmail_signature", "moz-signature", "Signature", "ms-outlook-mobile-signature"}
 _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
-_AROUND_BREAK = re.compile(r" ?([\t\n]) ?")
+_AROUND_BREAK = re.compile(r" ?\n ?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_WHOLE_PRICE = regex.compile(r"\p{Sc} ?\d+(?:[,.]\d{3})*$")
+_LONGEST_CELL = 300  # characters, for a cell of several paragraphs
 
 
-@dataclass(frozen=True)
-class Block:
-    text: str
-    level: int  # of a heading, else 0
-    quoted: int  # how many quotations it lies in
-
-
-def parse_html(html: str) -> Any:
-    """The tree of a page, with its superscripts and subscripts made plain text."""
+def parse_html(html: str, draft: Draft) -> Any:
+    """The tree of a page, without struck text, and with superscripts and subscripts as plain text."""
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
@@ -52,6 +43,12 @@ def parse_html(html: str) -> Any:
     tree = lxml.html.document_fromstring(html.encode(errors="replace"), parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise UnreadableError("is nested too deeply")
+    for element in [*tree.iter(*STRUCK_TAGS), *_styled(tree, LINE_THROUGH)]:
+        draft.struck += bool(element.text_content().strip()) and tree in element.iterancestors()
+        element.text, element[:] = None, []  # A cell keeps its place.
+    for tag, style in (("sup", _RAISED), ("sub", _LOWERED)):
+        for element in _styled(tree, style):
+            element.tag = element.tag if element.tag in BLOCK_TAGS else tag
     for element in list(tree.iter("sup", "sub")):
         text, before = element.text_content(), "".join(element.xpath("preceding::text()[1]"))
         if element.tag == "sub":
@@ -65,6 +62,20 @@ def parse_html(html: str) -> Any:
     return tree
 
 
+def _styled(tree: Any, declaration: re.Pattern[str]) -> list[Any]:
+    """The elements that get this declaration from their attribute, or from a rule in the page itself."""
+    from cssselect import SelectorError
+
+    found = [element for element in tree.xpath("//*[@style]") if declaration.search(element.get("style"))]
+    for sheet in tree.iter("style"):
+        for rule in re.sub(r"(?s)/\*.*?(?:\*/|$)|<!--", "", sheet.text or "").split("}"):
+            selectors, _, body = rule.rpartition("{")
+            for selector in re.split("[{;]", selectors)[-1].split(",") if declaration.search(body) else ():
+                with suppress(SelectorError):
+                    found += tree.cssselect(selector)
+    return found
+
+
 def drop_hidden(tree: Any) -> None:
     styled = [
         element for element in tree.xpath("//body//*[@style]") if _NOT_DISPLAYED.search(element.get("style"))
@@ -74,42 +85,110 @@ def drop_hidden(tree: Any) -> None:
             element.drop_tree()
 
 
-def blocks(tree: Any) -> Iterator[Block]:
-    """The tree's paragraphs in order. A table's row is one, with tabs between its cells."""
+def add_html(draft: Draft, html: str) -> None:
+    """Add all that the HTML shows."""
+    tree = parse_html(html, draft)
+    drop_hidden(tree)
+    draft.add_all(pieces(tree))
+
+
+def pieces(root: Any, outer: Piece | None = None) -> Iterator[Piece]:
+    """The blocks within an element, in order. `outer` has the labels that its ancestors give."""
     from lxml.etree import iterwalk
 
     parts: list[str] = []
-    level = quoted = verbatim = 0
-    for event, element in iterwalk(tree, events=("start", "end")):
-        tag, opens = element.tag, event == "start"
-        if tag in _BLOCKS and not _fills_cell(element):
-            if text := _AROUND_BREAK.sub(r"\1", re.sub(" +", " ", "".join(parts))).strip():
-                yield Block(text, level, quoted)
+    blocks = [(outer or piece("")).block]  # For each open element, what text in it would be.
+    numbers = [0]  # of the last item, in each open list
+    marker, look = "", None
+    walk = iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        tag, opens, block = element.tag, event == "start", blocks[-1]
+        if tag in BLOCK_TAGS or element is root or _is_signature(element):
+            text = "".join(parts)
+            if block.kind != "code":
+                text = _AROUND_BREAK.sub("\n", re.sub(" +", " ", text))
+            if text := text.strip():
+                is_item = marker and block.kind == "paragraph"
+                yield Piece(text, replace(block, kind="item", level=len(numbers) - 1 or 1, marker=marker) if is_item else block)
+                marker = ""
             parts = []
-        step = 1 if opens else -1
-        if found := re.fullmatch("h([1-6])", element.get("rend", "h2") if tag == "head" else tag):
-            level = int(found[1]) if opens else 0
-        elif tag in ("blockquote", "quote"):
-            quoted += step
-        elif tag in ("pre", "code"):
-            verbatim += step
-        elif opens and tag in ("br", "lb"):
+            blocks.append(_labelled(block, element)) if opens else blocks.pop()
+        if tag in ("ul", "ol"):
+            numbers.append(_number(element, "start", 1) - 1) if opens else numbers.pop()
+        elif tag == "li" and opens:
+            numbers[-1], parent = _number(element, "value", numbers[-1] + 1), element.getparent()
+            marker = list_marker(numbers[-1], parent.get("type", "1")) + "." if parent.tag == "ol" else "•"
+            marker = element.get("data-marker", marker)
+        elif tag == "li":
+            marker = ""
+        elif opens and tag == "br":
             parts.append("\n")
-        elif opens and tag in _CELLS:
-            parts.append("\t")
-        text = (element.text if opens else element.tail) or ""
-        parts.append(text if verbatim else _SPACES.sub(" ", text))
-    if text := "".join(parts).strip():
-        yield Block(text, level, quoted)
+        elif opens and tag == "input" and element.get("type") == "checkbox":
+            parts.append("☒ " if "checked" in element.attrib else "☐ ")
+        elif opens and tag == "table" and (rows := _rows(element)):
+            yield from _table(element, rows, Piece("", blocks[-1]))
+            walk.skip_subtree()
+            continue
+        if text := element.text if opens else element is not root and element.tail:
+            holder = element if opens else element.getparent()
+            last, look = look, (holder.tag, holder.get("class"), holder.get("style"))
+            if opens and parts and look != last:
+                text = _set_apart(text, "".join(parts[-4:])[-30:], element.tail or "")
+            parts.append(text if blocks[-1].kind == "code" else _SPACES.sub(" ", text))
 
 
-def _fills_cell(element: Any) -> bool:
-    """Whether it is the one paragraph of a cell, which then stays in its row."""
-    parent = element.getparent()
-    alone = element.getprevious() is None and element.getnext() is None
-    return element.tag == "p" and alone and parent is not None and parent.tag in _CELLS
+def _is_signature(element: Any) -> bool:
+    return not _SIGNATURES.isdisjoint([element.get("id"), *element.get("class", "").split()])
 
 
-def add_blocks(draft: Draft, tree: Any) -> None:
-    for block in blocks(tree):
-        draft.add(block.text, level=block.level)
+def _labelled(block: Any, element: Any) -> Any:
+    if element.tag == "blockquote":
+        return replace(block, kind="paragraph", depth=block.depth + 1)
+    if block.kind == "signature" or _is_signature(element):
+        return replace(block, kind="signature", level=0)
+    if heading := re.fullmatch("h([1-6])", element.tag):
+        return replace(block, kind="heading", level=int(heading[1]))
+    return replace(block, kind="code") if element.tag == "pre" else block
+
+
+def _set_apart(text: str, before: str, after: str) -> str:
+    """Digits in a style of their own, such as cents or a fraction, must not lengthen the number before."""
+    if not (before[-1:].isdecimal() and text[0].isdecimal()):
+        return text
+    if re.fullmatch(r"\d\d", text) and (_WHOLE_PRICE.search(before) or regex.match(r"\s?\p{Sc}", after)):
+        return raised(text, before)
+    return f" {text}" if re.match(r"\d[/⁄](?:\d|$)", text + after) else text
+
+
+def _number(element: Any, name: str, default: int) -> int:
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*", element.get(name, ""))
+    return int(found[1]) if found else default
+
+
+def _rows(table: Any) -> list[Any]:
+    """The rows, or none if the table only lays out a page or has text outside its cells."""
+    rows = table.xpath("tr | thead/tr | tbody/tr | tfoot/tr")
+    held = [cell for row in rows for cell in row.iterchildren("td", "th")] + table.findall("caption")
+    whole = len("".join(table.text_content().split())) == sum(len("".join(one.text_content().split())) for one in held)
+    return rows if whole and table.get("role") not in ("presentation", "none") else []
+
+
+def _table(table: Any, rows: list[Any], outer: Piece) -> Iterator[Piece]:
+    def cell_of(element: Any) -> Cell:
+        content = list(pieces(element, outer))
+        text = "\n".join(one.text for one in content)
+        is_header = element.tag == "th" or element.getparent().getparent().tag == "thead"
+        frames = any(one.block.kind in ("row", "heading") or one.block.depth > outer.block.depth for one in content)
+        frames = (frames and not is_header) or (len(content) > 1 and len(text) > _LONGEST_CELL)
+        width, height = min(_number(element, "colspan", 1), 1000) or 1, _number(element, "rowspan", 1)
+        return Cell(text, width, height or len(rows), is_header, content, frames)
+
+    for caption in table.iterchildren("caption"):
+        yield from pieces(caption, outer)
+    for one in table_rows([[cell_of(cell) for cell in row.iterchildren("td", "th")] for row in rows]):
+        if one.block.kind != "row":
+            yield one
+        elif outer.block.kind == "signature":
+            yield Piece(one.text, outer.block)
+        else:
+            yield Piece(one.text, replace(one.block, depth=max(one.block.depth, outer.block.depth)))

@@ -178,11 +178,11 @@ def _written(paragraphs: list[_Paragraph], size: float, bookmarks: dict[str, int
             large = paragraph.size >= LARGER * size
             by_size = min(sizes.index(round(paragraph.size)) + 1, 6) if large else 0
             if level := by_size or bookmarks.get(_folded(paragraph.text), 0):
-                draft.add(paragraph.text, level=level, page=paragraph.lines[0][0])
+                draft.add(paragraph.text, "heading", level=level, page=paragraph.lines[0][0])
                 continue
         joint, texts = "\n\n", [line.text for _, line in paragraph.lines]
         for (page, _), text, following in zip(paragraph.lines, texts, [*texts[1:], ""], strict=True):
             text, ending = hyphens.ending(text, following)
-            draft.add(text, page=page, joint=joint)
+            (draft.add if joint == "\n\n" else draft.extend)(text, page=page, joint=joint)
             joint = ending
     return draft

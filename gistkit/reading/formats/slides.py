@@ -34,7 +34,7 @@ def read_slides(data: bytes) -> list[Document]:
             continue
         title = slide.shapes.title
         if title is not None:
-            draft.add(" ".join(_paragraphs(title.element)), level=1, page=number)
+            draft.add(" ".join(_paragraphs(title.element)), "heading", level=1, page=number)
         for text in _texts(slide.shapes.element, slide.part, None if title is None else title.element):
             draft.add(text, page=number)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:

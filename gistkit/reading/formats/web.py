@@ -1,5 +1,6 @@
 """The article of a web page, as trafilatura finds it."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -8,12 +9,14 @@ import regex
 from gistkit.records import Document
 from gistkit.tokenization.sentences import ends_sentence
 
-from ..streams import decode_text
+from ..pieces import Piece
+from ..streams import decode_declared
 from .draft import Draft, counted
-from .markup import Block, blocks, drop_hidden, parse_html
+from .markup import drop_hidden, parse_html, pieces
 
 _SHORTEST_PROSE = 30  # letters and digits
 _NOT_LETTERS = regex.compile(r"\W+")
+_UTF8 = regex.compile(rb"""(?i)<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?utf-?8""")
 _OUTSIDE_FURNITURE = (
     "//p[not(ancestor::nav or ancestor::aside or ancestor::footer or ancestor::header or ancestor::figure"
     " or ancestor::noscript or ancestor::template or ancestor::dialog or ancestor::*[@hidden])]"
@@ -21,7 +24,8 @@ _OUTSIDE_FURNITURE = (
 
 
 def read_page(data: bytes) -> list[Document]:
-    tree = parse_html(decode_text(data))
+    draft = Draft()
+    tree = parse_html(decode_declared(data, "utf-8" if _UTF8.search(data, 0, 10_000) else None), draft)
     prose = [p for p in tree.xpath(_OUTSIDE_FURNITURE) if _is_prose(p)]
     article = _article(tree)
     kept, missed = _divide(prose, article)
@@ -31,9 +35,14 @@ def read_page(data: bytes) -> list[Document]:
         wider = _article(tree)
         if len(still := _divide(prose, wider)[1]) < len(missed):
             article, missed = wider, still
-    draft = Draft()
     if article is not None:
-        _add_with_headings(draft, article, tree)
+        drop_hidden(tree)
+        for control in list(tree.iter("nav", "button", "select", "svg", "noscript")):
+            control.drop_tree()
+        draft.add_all(_in_article(list(pieces(tree)), article))
+        if not draft.blocks:  # Some pages hold their article only in a script's data.
+            for part in article:
+                draft.add("".join(part.itertext()))
     if missed:
         start = " ".join(missed[0].text_content().split())[:40].strip()
         draft.skip(f'{counted(len(missed), "paragraph")} (from "{start}...")', "not taken for the article")
@@ -47,23 +56,32 @@ def _article(tree: Any) -> Any:
     return None if found is None else found.body
 
 
-def _add_with_headings(draft: Draft, article: Any, tree: Any) -> None:
-    """trafilatura drops a heading that has a container to itself, so those come from the page."""
-    drop_hidden(tree)
-    above: dict[str, list[Block]] = {}
-    run: list[Block] = []
-    for block in blocks(tree):
-        if block.level:
-            run.append(block)
-        elif run:
-            above.setdefault(_key(block.text), run)
-            run = []
-    added = set()
-    for block in blocks(article):
-        lost = [heading for heading in above.pop(_key(block.text), ()) if _key(heading.text) not in added]
-        for one in (*lost, block):
-            draft.add(one.text, level=one.level)
-        added.add(_key(block.text))
+def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
+    """The page's own blocks, since trafilatura's have lost their structure.
+
+    It also drops some headings, tables and code, which are kept here if they stand within the article.
+    """
+    text, position = _letters(article), 0
+    wholes = {_letters(element) for element in article.iter()}
+    kept: list[bool] = []
+    for one in page:
+        key = _key(one.text)
+        start = key[:_SHORTEST_PROSE]
+        found = position if key and text.startswith(start, position) else -1
+        if found < 0 and len(key) >= _SHORTEST_PROSE and (found := text.find(start, position)) < 0:
+            found = text.find(start, 0, position + len(start))
+        if found >= 0:
+            position = found + len(key)
+        kept.append(found >= 0 or (key in wholes and any(kept[-3:])))
+    indices = [index for index, keep in enumerate(kept) if keep]
+    for index in range(indices[0], len(page)) if indices else ():
+        kind = page[index].block.kind
+        goes_on = kind == "row" and kept[index - 1]
+        kept[index] |= goes_on or (kind in ("row", "code") and index < indices[-1])
+    for index in reversed(range(len(page) - 1)):
+        kind, following = page[index].block.kind, page[index + 1].block.kind
+        kept[index] |= kept[index + 1] and (kind == "heading" or kind == following == "row")
+    return (one for one, keep in zip(page, kept, strict=True) if keep)
 
 
 def _key(text: str) -> str:

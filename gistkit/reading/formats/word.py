@@ -9,7 +9,7 @@ from gistkit.records import Document
 
 from ..parsing import open_archive
 from .draft import NO_OCR, Draft, counted
-from .markup import add_blocks, parse_html
+from .markup import parse_html, pieces
 
 _STYLES = "p[style-name='Title'] => h1:fresh"
 #: Elements that are not read: what each is called, and why.
@@ -43,14 +43,13 @@ def read_word(data: bytes) -> list[Document]:
                 copy.writestr(
                     name, _simplified(archive.read(name), unread) if is_text else archive.read(name)
                 )
-    tree = parse_html(mammoth.convert_to_html(plain, style_map=_STYLES).value)
+    draft = Draft()
+    tree = parse_html(mammoth.convert_to_html(plain, style_map=_STYLES).value, draft)
     for link in tree.xpath("//a[starts-with(@href, '#footnote-ref') or starts-with(@href, '#endnote-ref')]"):
         link.drop_tree()  # the arrow from a note back to the text
-    for struck in list(tree.iter("s")):
-        unread["passage", "struck through"] += 1
-        struck.drop_tree()
-    draft = Draft()
-    add_blocks(draft, tree)
+    for note in tree.xpath("//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"):
+        note.tag = "div"
+    draft.add_all(pieces(tree))
     for (noun, reason), count in unread.items():
         draft.skip(counted(count, noun), reason)
     return [draft.document()]
