@@ -126,7 +126,7 @@ class Record:
         found = [
             sentence
             for index, document in enumerate(self.documents)
-            for sentence in split_sentences(document.text, index, self.language)
+            for sentence in split_sentences(document.view, index, self.language)
         ]
         return [one for one in found if not self.documents[one.document].is_label(one.start)] or found
 

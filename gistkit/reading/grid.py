@@ -91,7 +91,9 @@ def _without_spacers(grid: list[list[Cell]]) -> list[list[Cell]]:
     """Without empty columns, and with two columns as one where they only place the same cells."""
     columns: list[list[Cell]] = []
     for column in zip(*grid, strict=True):
-        pairs = [(a, b) for a, b in zip(columns[-1], column, strict=True) if a.text and b.text] if columns else []
+        pairs = (
+            [(a, b) for a, b in zip(columns[-1], column, strict=True) if a.text and b.text] if columns else []
+        )
         if pairs and all(a is b for a, b in pairs):
             columns[-1] = [a if a.text else b for a, b in zip(columns[-1], column, strict=True)]
         elif any(cell.text for cell in column):
@@ -110,11 +112,15 @@ def _header_count(grid: list[list[Cell]]) -> int:
         count = len(list(run)) if marked else 0
         if count < len(rows):
             return start + count if count else 0
-    if _is_data(rows[0]) or any(cell.frames for cell in rows[1]) and not rows[2:]:
+    if _is_data(rows[0]) or (any(cell.frames for cell in rows[1]) and not rows[2:]):
         return 0
     count = 1
     for above, row in pairwise(rows[:-1]):
-        divides = any(a is b and c is not d for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True) if a.text)
+        divides = any(
+            a is b and c is not d
+            for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
+            if a.text
+        )
         if _is_data(row) or _is_title(row) or not (divides or not (row[0].text or above[0].text)):
             break
         count += 1

@@ -1,6 +1,5 @@
 """The blocks of a Markdown file. Its text stays as it is, so offsets refer to the file."""
 
-from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -71,12 +70,16 @@ class _Reader:
 
     def _spans(self, content: str, first: int) -> list[Span]:
         """Where the lines of a token's content stand in the file, behind their quotation and list marks."""
-        spans = []
+        spans: list[Span] = []
         for number, line in enumerate(content.split("\n"), first):
             if words := line.strip():
                 # The parser strips a paragraph of lines that hold only wide spaces.
                 start = self._source.rfind(words, self._starts[number], self._starts[number + 1])
-                start = start if start >= 0 else self._source.index(words, spans[-1][1] if spans else self._starts[number])
+                start = (
+                    start
+                    if start >= 0
+                    else self._source.index(words, spans[-1][1] if spans else self._starts[number])
+                )
                 spans.append((start, start + len(words)))
         return spans
 
@@ -94,7 +97,9 @@ class _Reader:
         if level:
             self._add("heading", spans, level=level)
         elif self._marker:
-            self._add("item", spans, level=self._level, marker=self._marker, done=task[1] != " " if task else None)
+            self._add(
+                "item", spans, level=self._level, marker=self._marker, done=task[1] != " " if task else None
+            )
         else:
             self._add("paragraph", spans)
 

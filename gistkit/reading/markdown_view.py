@@ -17,7 +17,7 @@ _INLINE_TAGS = regex.compile(
     "a|abbr|b|big|cite|code|em|font|i|ins|kbd|mark|picture|q|samp|small|span|strong|su[bp]|t(?:body|head|foot)|tt|u|var|wbr"
 )
 _NOTE_MARK = regex.compile(r"\[\^[\w-]{1,40}\]:?|^\[![A-Z]+\]")
-_WIDE_STOP = regex.compile(r"[\p{P}&&[\u3000-\u303f\uff00-\uffef]]", regex.V1)
+_WIDE_STOP = regex.compile(r"(?<!\\)[\p{P}&&[\u3000-\u303f\uff00-\uffef]]", regex.V1)
 _IN_WORD = regex.compile(r"[\p{Latin}\d]")
 
 Span = tuple[int, int]
@@ -76,7 +76,7 @@ class View:
 
     def show(self, spans: list[Span], links: dict[str, Any]) -> list[Tag]:
         """Render the lines of one paragraph or cell. `links` holds the file's link definitions."""
-        parser, tags = markdown_parser(), []
+        parser, tags = markdown_parser(), list[Tag]()
         # CommonMark does not end emphasis between a stop and a letter, as Chinese needs it to.
         source = _WIDE_STOP.sub("x", "\n".join(self._text[start:end] for start, end in spans))
         places = [place for start, end in spans for place in range(start, end + 1)]
@@ -88,18 +88,20 @@ class View:
                 if source[index] != "\n":
                     self._seen[places[index]] = self._text[places[index]]
 
-        at, literal, in_address = 0, [], False
+        at, literal = 0, []
+        address = None  # what is left out at the end of a link that is shown as it is written
         for token in parser.inline.parse(source, parser, links, []):
             kind = token.type
-            if "end" in token.meta:
-                if in_address:
-                    copy(at, token.meta["end"] - 1)
-                at, in_address = token.meta["end"], False
-                continue
-            if in_address:
+            if kind == "link_close" or (kind == "image" and address is None):
+                if address is not None:
+                    copy(at, token.meta["end"] - len(address))
+                at, address = token.meta["end"], None
+            if address is not None or "end" in token.meta:
                 continue
             written = token.content if kind in ("text", "html_inline") else token.markup
-            written = {"link_open": "<" if written else "[", "softbreak": "\n", "hardbreak": "\n"}.get(kind, written)
+            written = {"link_open": "<" if written else "[", "softbreak": "\n", "hardbreak": "\n"}.get(
+                kind, written
+            )
             start = source.index(written, at)
             at = start + len(written)
             if kind == "text":
@@ -112,8 +114,10 @@ class View:
                 end = regex.compile(f"(?<!`){written}(?!`)").search(source, at).start()
                 copy(at, end)
                 at = end + len(written)
-            elif kind == "link_open":
-                in_address = token.markup == "autolink"
+            elif token.markup == "autolink":
+                address = ">"
+            elif kind == "link_open" and start > 0 and _IN_WORD.match(source[start - 1]):  # as in a[0][1]
+                at, address = start, ""
             elif token.tag in ("em", "strong"):
                 if token.nesting > 0:  # as in 2*3*4, where the marks are meant as signs
                     literal.append(start > 0 and _IN_WORD.match(source[start - 1]) is not None)
@@ -149,7 +153,10 @@ class View:
             self._shifted = start
         elif name in ("sup", "sub") and 0 < start - self._shifted < 100:
             first = self._shifted
-            before, text = (self.text(*span).replace(INVISIBLE, "") for span in ((max(0, first - 40), first), (first, start)))
+            before, text = (
+                self.text(*span).replace(INVISIBLE, "")
+                for span in ((max(0, first - 40), first), (first, start))
+            )
             if "\n" not in text:
                 self._put(first, end, (raised if name == "sup" else lowered)(text, before))
         elif name == "br":

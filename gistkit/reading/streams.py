@@ -83,7 +83,9 @@ def decode_declared(data: bytes, label: str | None) -> str:
                 return text
             # A stray byte is most often a sign from Windows, such as a dash or an apostrophe.
             text = data.decode("utf-8-sig", "surrogateescape")
-            return _ESCAPED_BYTE.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
+            return _ESCAPED_BYTE.sub(
+                lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text
+            )
     return decode_text(data)  # The label is missing or wrong, so this is read as a text file is.
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from gistkit.reading import read_files
 
 FILES = Path(__file__).parents[1] / "inputs" / "files"
+MEANING = FILES.parent / "meaning"
 RAMP = [f"{text}." for text in (FILES / "ramp.txt").read_text("utf-8").removesuffix(".").split(". ")]
 _WORD_NAMES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
@@ -39,6 +40,20 @@ def skipped_in(path):
 def headings_of(path):
     document = document_of(path)
     return [(heading.level, document.text[heading.start : heading.end]) for heading in document.headings]
+
+
+def blocks_of(document, *labels):
+    """Each block's kind and visible words, and then these of its fields."""
+    return [
+        (block.kind, document.view[block.start : block.end].replace("\u200b", ""), *(getattr(block, label) for label in labels))
+        for block in document.blocks
+    ]
+
+
+def rows_of(document):
+    """Each row of data, as its cells by their headers. Without headers, they go by their numbers."""
+    rows = [block for block in document.blocks if block.kind == "row" and not block.is_header]
+    return [dict(zip(row.columns or range(len(row.cells)), row.cells, strict=True)) for row in rows]
 
 
 def zipped(parts):

@@ -2,7 +2,7 @@ import datetime
 from email.message import EmailMessage
 
 import pytest
-from reading.samples import FILES, RAMP, document_of, sentences_of, skipped_in, written
+from reading.samples import FILES, RAMP, blocks_of, document_of, sentences_of, skipped_in, written
 
 from gistkit.reading import read_files
 
@@ -15,10 +15,6 @@ def message(body=BODY, subject="Ramp", day=3, **options):
     mail["Date"] = f"{day} Feb 2024 23:30:00 -0500"
     mail.set_content(body, **options)
     return mail
-
-
-def headed(body, subject="Ramp", day="Sat, 03"):
-    return f"From: office@example.com\nDate: {day} Feb 2024 23:30:00 -0500\nSubject: {subject}\n\n{body}"
 
 
 @pytest.fixture
@@ -58,13 +54,19 @@ def test_the_date_and_subject_are_the_document_s(save):
 def test_an_answer_says_who_wrote_it_and_when(save):
     mail = message("Yes.\n\n> Shut?", "Zürich")
     mail["In-Reply-To"] = "<1@example.com>"
-    assert document_of(save(mail)).text == headed("Yes.\n\n> Shut?", "Zürich")
+    document = document_of(save(mail))
+    assert blocks_of(document) == [("text", "Yes.\n\n> Shut?")]
+    assert (document.message.sender, document.message.sent.isoformat(), document.message.subject) == (
+        "office@example.com",
+        "2024-02-03T23:30:00-05:00",
+        "Zürich",
+    )
 
 
 @pytest.mark.parametrize("sender", ["=?utf-8?q?Zo=C3=AB?= <z@example.com>", "Zoë <z@example.com>", "Zoë <z@"])
 def test_a_sender_s_name_is_decoded(save, sender):
-    assert document_of(save(f"From: {sender}\nSubject: RE: a\n\nYes.".encode())).text.startswith(
-        "From: Zoë <"
+    assert document_of(save(f"From: {sender}\nSubject: RE: a\n\nYes.".encode())).message.sender.startswith(
+        "Zoë <"
     )
 
 
@@ -88,8 +90,12 @@ def test_line_ends_do_not_break_a_quoted_printable_word(tmp_path, ending, name, 
 
 def test_html_mail_keeps_its_quotations_marked_and_drops_what_is_hidden(save):
     html = "<style>p{}</style><div style='display: none'>Preview</div>"
-    html += "Yes.<br>Ann<blockquote>Shut?<br>Bo</blockquote>"
-    assert document_of(save(message(html, subtype="html"))).text == "Yes.\nAnn\n\n> Shut?\n> Bo"
+    html += "Yes.<div class='gmail_signature'><p>Ann</p></div><blockquote>Shut?<br>Bo</blockquote>"
+    assert blocks_of(document_of(save(message(html, subtype="html"))), "depth") == [
+        ("paragraph", "Yes.", 0),
+        ("signature", "Ann", 0),
+        ("paragraph", "Shut?\nBo", 1),
+    ]
 
 
 def test_a_plain_form_that_is_only_a_stub_gives_way_to_the_html(save):
@@ -111,7 +117,7 @@ def test_attachments_are_named_and_a_forwarded_message_is_read(save):
     mail.add_attachment("Notes.", filename="notes.txt")
     mail.add_attachment(message(subject="First"))
     documents = read_files(save(mail)).documents
-    assert [one.text for one in documents] == [headed("See below."), headed(BODY, "First")]
+    assert [one.text for one in documents] == ["See below.", BODY]
     assert skipped_in(save(mail)) == ["the attachment plän.pdf", "the attachment notes.txt"]
 
 
@@ -132,7 +138,7 @@ def test_a_mailbox_gives_a_document_a_message(tmp_path, newline):
     )
     path = written(tmp_path / "a.mbox", box.replace(b"\n", newline))
     assert [(one.date.day, one.title, one.text) for one in read_files(path).documents] == [
-        (3, "Ramp", headed("It shut.\nFrom May.\n\nFrom June too.")),
-        (5, "Re: Ramp", headed("It opens.", "Re: Ramp", "Mon, 05")),
+        (3, "Ramp", "It shut.\nFrom May.\n\nFrom June too."),
+        (5, "Re: Ramp", "It opens."),
     ]
     assert skipped_in(path) == ["the attachment ramp.png of message 2"]

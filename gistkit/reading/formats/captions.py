@@ -38,7 +38,9 @@ def read_subrip(data: bytes) -> list[Document]:
     # pysubs2 takes a number on a cue's last line for the next cue's, so the last cue is given a next one.
     text = "\n".join(decode_text(data).splitlines()) + "\n\n0\n"
     cues = pysubs2.SSAFile.from_string(text, format_="srt")
-    return _transcript([[_Line(line, cue.start // 1000) for line in cue.plaintext.splitlines()] for cue in cues], text)
+    return _transcript(
+        [[_Line(line, cue.start // 1000) for line in cue.plaintext.splitlines()] for cue in cues], text
+    )
 
 
 def read_webvtt(data: bytes) -> list[Document]:
@@ -108,7 +110,9 @@ def _with_labels_read(lines: list[_Line]) -> list[_Line]:
         labelled.append(line)
         finished = ends_sentence(line.words)
     # One "Note: ..." in a lecture is no speaker.
-    return labelled if sum(line.speaker is not None for line in labelled) >= max(2, len(lines) / 50) else lines
+    return (
+        labelled if sum(line.speaker is not None for line in labelled) >= max(2, len(lines) / 50) else lines
+    )
 
 
 def _may_be_name(label: str) -> bool:
@@ -122,7 +126,8 @@ def _spoken(cues: list[list[_Line]]) -> Iterator[_Line]:
     cues = [[replace(line, words=line.words.strip()) for line in cue if line.words.strip()] for cue in cues]
     cues = [cue for cue in cues if cue]
     repeats = [
-        index > 0 and (cue[0].speaker, cue[0].words) == (cues[index - 1][-1].speaker, cues[index - 1][-1].words)
+        index > 0
+        and (cue[0].speaker, cue[0].words) == (cues[index - 1][-1].speaker, cues[index - 1][-1].words)
         for index, cue in enumerate(cues)
     ]
     rolls = 5 * sum(repeat and len(cue) > 1 for repeat, cue in zip(repeats, cues, strict=True)) > len(cues)

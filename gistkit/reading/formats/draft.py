@@ -35,7 +35,13 @@ class Draft:
         self._skipped: list[Skipped] = []
 
     def add(
-        self, text: str, kind: BlockKind = "paragraph", *, page: int | None = None, joint: str = "\n\n", **labels: Any
+        self,
+        text: str,
+        kind: BlockKind = "paragraph",
+        *,
+        page: int | None = None,
+        joint: str = "\n\n",
+        **labels: Any,
     ) -> None:
         """Add a block. `joint` stands before it, and may end in a label such as its speaker's name."""
         self._add(piece(text, kind, **labels), page, joint)
@@ -52,9 +58,14 @@ class Draft:
 
     def _add(self, one: Piece, page: int | None, joint: str) -> None:
         # The space before a bare text's first line may be what says that it is no quotation.
-        text, block = regex.sub(r"^\s*\n", "", one.text.rstrip()) if one.block.kind == "text" else one.text.strip(), one.block
+        text, block = (
+            regex.sub(r"^\s*\n", "", one.text.rstrip()) if one.block.kind == "text" else one.text.strip(),
+            one.block,
+        )
         if block.kind in ("paragraph", "item") and (task := _TASK.match(text)):
-            block = replace(block, kind="item", level=block.level or 1, marker=block.marker or "•", done=task[1] != "☐")
+            block = replace(
+                block, kind="item", level=block.level or 1, marker=block.marker or "•", done=task[1] != "☐"
+            )
             text, joint = text[task.end() :], f"{joint}{task[1]} "
         if text:
             start = self._write(text, joint, page)
@@ -76,7 +87,9 @@ class Draft:
     def document(self, **fields: Any) -> Document:
         struck = [Skipped("", counted(self.struck, "passage"), STRUCK)] if self.struck else []
         text, skipped = "".join(self._parts), (*self._skipped, *struck)
-        return with_outline(Document(text, blocks=tuple(self.blocks), pages=tuple(self._pages), skipped=skipped, **fields))
+        return with_outline(
+            Document(text, blocks=tuple(self.blocks), pages=tuple(self._pages), skipped=skipped, **fields)
+        )
 
 
 def check_length(characters: int) -> None:

@@ -22,7 +22,8 @@ from .markup import add_html
 
 # Not every program escapes a body's line that starts with "From ", so all of the line's form is needed.
 SEPARATOR = re.compile(
-    rb"^From (?:-?|\S+@\S+|[^\n]{1,200} \w{3},? +(?:\w{3} +\d+|\d+ \w{3} \d+) +\d+:\d\d[^\n]*)[ \t]*\r?\n(?=[!-9;-~]+:)",
+    rb"^From (?:-?|\S+@\S+|[^\n]{1,200} \w{3},? +(?:\w{3} +\d+|\d+ \w{3} \d+) +\d+:\d\d[^\n]*)"
+    rb"[ \t]*\r?\n(?=[!-9;-~]+:)",
     re.MULTILINE,
 )
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)

@@ -109,7 +109,12 @@ def pieces(root: Any, outer: Piece | None = None) -> Iterator[Piece]:
                 text = _AROUND_BREAK.sub("\n", re.sub(" +", " ", text))
             if text := text.strip():
                 is_item = marker and block.kind == "paragraph"
-                yield Piece(text, replace(block, kind="item", level=len(numbers) - 1 or 1, marker=marker) if is_item else block)
+                yield Piece(
+                    text,
+                    replace(block, kind="item", level=len(numbers) - 1 or 1, marker=marker)
+                    if is_item
+                    else block,
+                )
                 marker = ""
             parts = []
             blocks.append(_labelled(block, element)) if opens else blocks.pop()
@@ -129,7 +134,7 @@ def pieces(root: Any, outer: Piece | None = None) -> Iterator[Piece]:
             yield from _table(element, rows, Piece("", blocks[-1]))
             walk.skip_subtree()
             continue
-        if text := element.text if opens else element is not root and element.tail:
+        if text := element.text if opens else "" if element is root else element.tail:
             holder = element if opens else element.getparent()
             last, look = look, (holder.tag, holder.get("class"), holder.get("style"))
             if opens and parts and look != last:
@@ -169,7 +174,9 @@ def _rows(table: Any) -> list[Any]:
     """The rows, or none if the table only lays out a page or has text outside its cells."""
     rows = table.xpath("tr | thead/tr | tbody/tr | tfoot/tr")
     held = [cell for row in rows for cell in row.iterchildren("td", "th")] + table.findall("caption")
-    whole = len("".join(table.text_content().split())) == sum(len("".join(one.text_content().split())) for one in held)
+    whole = len("".join(table.text_content().split())) == sum(
+        len("".join(one.text_content().split())) for one in held
+    )
     return rows if whole and table.get("role") not in ("presentation", "none") else []
 
 
@@ -178,7 +185,9 @@ def _table(table: Any, rows: list[Any], outer: Piece) -> Iterator[Piece]:
         content = list(pieces(element, outer))
         text = "\n".join(one.text for one in content)
         is_header = element.tag == "th" or element.getparent().getparent().tag == "thead"
-        frames = any(one.block.kind in ("row", "heading") or one.block.depth > outer.block.depth for one in content)
+        frames = any(
+            one.block.kind in ("row", "heading") or one.block.depth > outer.block.depth for one in content
+        )
         frames = (frames and not is_header) or (len(content) > 1 and len(text) > _LONGEST_CELL)
         width, height = min(_number(element, "colspan", 1), 1000) or 1, _number(element, "rowspan", 1)
         return Cell(text, width, height or len(rows), is_header, content, frames)

@@ -14,8 +14,8 @@ from ..streams import decode_declared
 from .draft import Draft, counted
 from .markup import drop_hidden, parse_html, pieces
 
-_SHORTEST_PROSE = 30  # letters and digits
-_NOT_LETTERS = regex.compile(r"\W+")
+_SHORTEST_PROSE = 25  # letters
+_NOT_LETTERS = regex.compile(r"\P{L}+")
 _UTF8 = regex.compile(rb"""(?i)<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?utf-?8""")
 _OUTSIDE_FURNITURE = (
     "//p[not(ancestor::nav or ancestor::aside or ancestor::footer or ancestor::header or ancestor::figure"
@@ -28,13 +28,13 @@ def read_page(data: bytes) -> list[Document]:
     tree = parse_html(decode_declared(data, "utf-8" if _UTF8.search(data, 0, 10_000) else None), draft)
     prose = [p for p in tree.xpath(_OUTSIDE_FURNITURE) if _is_prose(p)]
     article = _article(tree)
-    kept, missed = _divide(prose, article)
+    kept, missed = _divide(prose, _letters(article))
     if missed and (frame := _wider_frame(kept, missed)) is not None:
         # trafilatura takes the first container that looks like an article's body, so this one must.
         _wrap_content(frame).set("itemprop", "articleBody")
         wider = _article(tree)
-        if len(still := _divide(prose, wider)[1]) < len(missed):
-            article, missed = wider, still
+        if len(_divide(prose, _letters(wider))[1]) < len(missed):
+            article = wider
     if article is not None:
         drop_hidden(tree)
         for control in list(tree.iter("nav", "button", "select", "svg", "noscript")):
@@ -43,7 +43,7 @@ def read_page(data: bytes) -> list[Document]:
         if not draft.blocks:  # Some pages hold their article only in a script's data.
             for part in article:
                 draft.add("".join(part.itertext()))
-    if missed:
+    if missed := _divide(prose, _key(draft.document().text))[1]:
         start = " ".join(missed[0].text_content().split())[:40].strip()
         draft.skip(f'{counted(len(missed), "paragraph")} (from "{start}...")', "not taken for the article")
     return [draft.document()]
@@ -72,6 +72,8 @@ def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
             found = text.find(start, 0, position + len(start))
         if found >= 0:
             position = found + len(key)
+        elif len(key) >= _SHORTEST_PROSE:  # trafilatura may have dropped some of its first words.
+            found = text.find(key[-_SHORTEST_PROSE:], position, position + len(key))
         kept.append(found >= 0 or (key in wholes and any(kept[-3:])))
     indices = [index for index, keep in enumerate(kept) if keep]
     for index in range(indices[0], len(page)) if indices else ():
@@ -89,7 +91,7 @@ def _key(text: str) -> str:
 
 
 def _letters(element: Any) -> str:
-    return _key("".join(element.itertext()))
+    return "" if element is None else _key("".join(element.itertext()))
 
 
 def _is_prose(paragraph: Any) -> bool:
@@ -98,9 +100,8 @@ def _is_prose(paragraph: Any) -> bool:
     return long and ends_sentence(paragraph.text_content()[-40:])
 
 
-def _divide(paragraphs: list[Any], article: Any) -> tuple[list[Any], list[Any]]:
-    """The paragraphs that the article holds, and the others."""
-    text = "" if article is None else _letters(article)
+def _divide(paragraphs: list[Any], text: str) -> tuple[list[Any], list[Any]]:
+    """The paragraphs that stand in the letters of an article, and the others."""
     kept, missed, position = [], [], 0
     for paragraph in paragraphs:
         start = _letters(paragraph)[:_SHORTEST_PROSE]
