@@ -51,7 +51,7 @@ def _mark_document(
     scores: Sequence[Mapping[str, Any]],
     guidance: set[str],
 ) -> list[Stretch]:
-    text = document.text
+    text = document.view
     spans = [(one.start, one.end) for one in sentences] + [(one.start, one.end) for one in document.headings]
     starts = [page.start for page in document.pages] + [item.start for item in document.list_items]
     spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]

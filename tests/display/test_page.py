@@ -155,4 +155,4 @@ def test_markdown_keeps_its_headings_and_lists():
 )
 def test_the_blocks_hold_the_whole_document(pieces):
     document = read_markdown("".join(pieces) + "\n\nEnd.")
-    assert "".join(stretch.text for block in blocks(document) for stretch in block.stretches) == document.text
+    assert "".join(stretch.text for block in blocks(document) for stretch in block.stretches) == document.view

@@ -45,7 +45,11 @@ def headings_of(path):
 def blocks_of(document, *labels):
     """Each block's kind and visible words, and then these of its fields."""
     return [
-        (block.kind, document.view[block.start : block.end].replace("\u200b", ""), *(getattr(block, label) for label in labels))
+        (
+            block.kind,
+            document.view[block.start : block.end].replace("\u200b", ""),
+            *(getattr(block, label) for label in labels),
+        )
         for block in document.blocks
     ]
 
