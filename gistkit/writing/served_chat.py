@@ -9,8 +9,6 @@ from gistkit.tokenization.words import count_words
 from .chat import SERVED_WINDOW, ChatWriter
 from .endpoint import Conversation, Endpoint, Reply
 
-THINKING_TOKENS = 4096  # What a model gets on a second try, if it used all of the first to think.
-
 
 class ServedChatWriter(ChatWriter):
     """The model of an OpenAI-compatible server."""
@@ -26,13 +24,10 @@ class ServedChatWriter(ChatWriter):
 
     def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
         sampling = dict(request.search)
-        limit = min(
-            (sampling.pop(name) for name in ("max_length", "max_new_tokens") if name in sampling), default=0
-        )
-        replies = self.endpoint.complete(conversations, limit or max_tokens, **sampling)
-        thinking = [n for n, reply in enumerate(replies) if reply.cut_off and not reply.text and not limit]
-        again = self.endpoint.complete(
-            [conversations[n] for n in thinking], max_tokens + THINKING_TOKENS, **sampling
-        )
-        later = dict(zip(thinking, again, strict=True))
-        return [later.get(number, reply) for number, reply in enumerate(replies)]
+        if limits := [sampling.pop(name) for name in ("max_length", "max_new_tokens") if name in sampling]:
+            sampling["max_tokens"] = min(limits)
+        replies = self.endpoint.complete(conversations, sampling.get("max_tokens", max_tokens), **sampling)
+        for reply in replies:
+            if reply.failure:
+                raise ValueError(reply.failure)
+        return replies
