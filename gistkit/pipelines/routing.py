@@ -140,20 +140,27 @@ class Router:
             for job, result in zip(batch, results, strict=True):
                 yield Outcome(job.number, job.row, job.record, result)
 
-    def _run_batch(self, method: Method, records: list[Record], request: Request) -> list[Result | Exception]:
+    def _run_batch(
+        self, method: Method, records: list[Record], request: Request
+    ) -> Iterator[Result | Exception]:
         """A batch that is refused, or that overflows the device, is tried again in halves."""
+        failure: Exception
         try:
-            return [*self._summarize(method, records, request)]
+            results = self._summarize(method, records, request)
         except ValueError as error:
-            if len(records) == 1:
-                return [error]
+            failure = error
         except RuntimeError as error:
             if not (isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)):
                 raise
-            if len(records) == 1:  # No fault of the row's, so a resumed run tries it again.
-                raise MemoryError from error
-        halves = records[: len(records) // 2], records[len(records) // 2 :]
-        return [result for half in halves for result in self._run_batch(method, half, request)]
+            failure = MemoryError("The device ran out of memory: try another --precision or --device.")
+        else:
+            yield from results
+            return
+        if len(records) == 1:
+            yield failure
+            return
+        for half in (records[: len(records) // 2], records[len(records) // 2 :]):
+            yield from self._run_batch(method, half, request)
 
     @torch.no_grad()
     def _summarize(self, method: Method, records: list[Record], request: Request) -> list[Result]:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,12 +34,23 @@ def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
 
 def write_whole(path: Path, text: str) -> None:
     """Write all of the text or, if that fails, leave the file as it was."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the file's place and permissions unless the writing fails."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         with naming(path):
             target.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(text, encoding="utf-8", newline="")
+            yield draft
+            with draft.open("ab") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

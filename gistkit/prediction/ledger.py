@@ -2,6 +2,9 @@
 
 Rows finish out of order, so each process appends them to a journal of its own, and the first process
 copies them to the output in order. A row is done once it is a whole line in either.
+
+A resumed run tries failed rows again. Their new lines replace the old ones when it finishes, so the
+output never has a gap.
 """
 
 import json
@@ -13,7 +16,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from .files import json_line, naming, whole_lines, write_whole
+from .files import json_line, naming, replacing, whole_lines, write_whole
 
 START_OVER = "Pass --overwrite to start again, or choose another --output."
 
@@ -23,15 +26,16 @@ class Ledger:
         self.output = output
         self.folder = output.with_name(f".{output.name}.run")
         self.written = 0  # The rows in the output.
-        self._waiting: dict[int, tuple[Path, int]] = {}  # Where the journals hold each later row.
+        self._failed: set[int] = set()  # Those of them that failed in an earlier run.
+        self._waiting: dict[int, tuple[Path, int]] = {}  # Where the journals hold each later or failed row.
         self._read: dict[Path, int] = {}
         self._settings = self.folder / "settings.json"
 
     def __contains__(self, index: int) -> bool:
-        return index < self.written or index in self._waiting
+        return (index < self.written and index not in self._failed) or index in self._waiting
 
     def __len__(self) -> int:
-        return self.written + len(self._waiting)
+        return self.written - len(self._failed) + len(self._waiting)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -64,15 +68,21 @@ class Ledger:
             raise ValueError(
                 f"{self.output} holds another run's results: {' and '.join(changed)} changed. {START_OVER}"
             )
-        for path in (self.output, *self._journals()):
-            if (size := sum(map(len, whole_lines(path)))) < path.stat().st_size:
-                os.truncate(path, size)
+        if (size := sum(map(len, whole_lines(self.output)))) < self.output.stat().st_size:
+            os.truncate(self.output, size)
+        for journal in self._journals():
+            with replacing(journal) as draft, draft.open("wb") as kept:
+                lines = whole_lines(journal)
+                kept.writelines(line for line in lines if "error" not in _parse(line.partition(b" ")[2]))
 
     def load(self) -> None:
         """Learn which rows are done."""
         if not self._settings.exists():
             raise OSError(f"Cannot see {self.folder}: all processes must share the output's folder.")
-        self.written = sum(1 for _ in whole_lines(self.output))
+        for index, result in enumerate(self.results()):
+            self.written = index + 1
+            if "error" in result:
+                self._failed.add(index)
         self._scan()
 
     def add(self, rank: int, index: int, row: Mapping[str, Any]) -> None:
@@ -89,12 +99,7 @@ class Ledger:
 
     def results(self) -> Iterator[dict[str, Any]]:
         """The output's rows. A line that is not one comes as an empty row."""
-        for line in whole_lines(self.output):
-            try:
-                row = json.loads(line)
-            except ValueError:
-                row = {}
-            yield row if isinstance(row, dict) else {}
+        return map(_parse, whole_lines(self.output))
 
     def has_results(self) -> bool:
         """Whether any row has a summary, which would take work to make again."""
@@ -103,6 +108,10 @@ class Ledger:
 
     def finish(self) -> None:
         """Drop the journals, once the output is safely on the disk. The settings stay, to know the run by."""
+        if self._failed:
+            with replacing(self.output) as draft, draft.open("wb") as output:
+                for index, line in enumerate(whole_lines(self.output)):
+                    output.write(next(whole_lines(*self._waiting[index])) if index in self._waiting else line)
         with naming(self.output), self.output.open("ab") as output:
             os.fsync(output.fileno())
         for journal in self._journals():
@@ -120,7 +129,15 @@ class Ledger:
             position = self._read.get(journal, 0)
             for line in whole_lines(journal, position):
                 number = line[: line.index(b" ") + 1]
-                if int(number) >= self.written:
+                if int(number) >= self.written or int(number) in self._failed:
                     self._waiting[int(number)] = (journal, position + len(number))
                 position += len(line)
             self._read[journal] = position
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        row = json.loads(line)
+    except ValueError:
+        return {}
+    return row if isinstance(row, dict) else {}

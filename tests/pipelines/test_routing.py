@@ -29,8 +29,8 @@ def shouting(batches, most=8, failure=torch.OutOfMemoryError):
 def test_a_batch_too_large_for_the_device_is_halved(failure):
     outcomes = in_order(running(shouting([], 2, failure))([*"abcdefg"]))
     assert [outcome.result["summary_text"] for outcome in outcomes] == [*"ABCDEFG"]
-    with pytest.raises(MemoryError):
-        [*running(shouting([], 0, failure))(["a", "b"])]
+    too_large = running(shouting([], 0, failure))(["a", "b"])
+    assert [type(outcome.result) for outcome in too_large] == [MemoryError] * 2
 
 
 def test_rows_of_like_length_share_a_batch_and_bad_ones_come_first():

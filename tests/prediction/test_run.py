@@ -1,8 +1,10 @@
 import errno
 import json
+import random
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from tiny.routers import running
@@ -147,6 +149,39 @@ def test_bad_rows_are_reported_by_line_while_the_others_complete(tmp_path, out):
     assert [results[0], results[-1]] == expected(2)
     assert results[2] == {"id": "x", "line": 4, "error": "This text is refused."}
     assert [failure.split(":")[0] for failure in outcome.first_failures] == ["line 2", "line 4", "line 5"]
+
+
+def refusing(ids, model):
+    def summarize(batch):
+        if any(record["id"] in ids for record in batch):
+            raise ValueError("Not now.")
+        return model(batch)
+
+    return summarize
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_resumed_run_tries_only_the_failed_and_missing_rows(rows, out, seed):
+    chance, ids, seen, lines = random.Random(seed), [record["id"] for record in records(40)], [], 0
+    for until in (chance.randrange(1, 30), chance.choice([None, 5]), chance.randrange(4)):
+        model = Shouting(until)
+        with suppress(KeyboardInterrupt):
+            run(rows, out, refusing(chance.sample(ids, 12), model))
+        seen += model.seen
+        assert lines <= (lines := len(load(out)))
+    last = Shouting()
+    assert run(rows, out, last).failed == 0
+    assert sorted(seen + last.seen) == ids
+    assert load(out) == expected(40)
+
+
+def test_shards_try_the_failed_rows_again(rows, out):
+    assert run(rows, out, refusing(["002", "005"], shout)).failed == 2
+    barrier, models = threading.Barrier(2, timeout=60), [Shouting(), Shouting()]
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(run, rows, out, models[n], shard=Shard(n, 2, wait=barrier.wait)) for n in (0, 1)]
+    assert (jobs[0].result().failed, [model.seen for model in models]) == (0, [["002"], ["005"]])
+    assert load(out) == expected(40)
 
 
 def test_a_run_in_which_every_row_fails_leaves_nothing(tmp_path, out):
