@@ -18,6 +18,7 @@ def serve(
         str | None,
         Option("--key", metavar="KEY", envvar="GISTKIT_SERVER_KEY", help="A bearer key to ask for."),
     ] = None,
+    no_key: Annotated[bool, Option("--no-key", help="Serve other machines without a key.")] = False,
     allow_host: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="A name to answer to, as behind a proxy. May be repeated."),
@@ -33,6 +34,6 @@ def serve(
     from gistkit import serving
 
     rules = serving.Rules(tuple(allow_host) if allow_host else None, key, max_megabytes)
-    with serving.listen(host, port) as listener, quiet_loading():
+    with serving.listen(host, port, public=bool(key) or no_key) as listener, quiet_loading():
         service = serving.Service(summarizer.router, summarizer.request, summarizer.batch_size, queue)
         serving.run(service, listener, rules)

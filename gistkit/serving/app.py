@@ -23,6 +23,7 @@ _REFUSALS = {
     400: "An input or an option is refused.",
     401: "The key is missing or wrong.",
     403: "The Host or the Origin is foreign.",
+    408: "The upload stalled.",
     413: "The body is too large, or has too many inputs.",
     415: "The body is not sent as JSON.",
     422: "The body does not have this form.",

@@ -1,23 +1,27 @@
 """What is refused on its headers alone, before any of the body is read."""
 
+import asyncio
 import hmac
+import ipaddress
 from dataclasses import dataclass, field
 from typing import Any
 
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gistkit.prediction import json_line
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
+STALL_SECONDS = 60  # An upload that sends nothing for this long loses its place.
 BUSY = "The server's queue is full: try again in a moment."
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
 
 
 @dataclass(frozen=True)
 class Rules:
-    """`hosts` are the names that the server answers to, or None for any. `key` is asked of each POST."""
+    """The server answers to any address, and to the names in `hosts` (None is all). A POST needs `key`."""
 
     hosts: tuple[str, ...] | None = LOOPBACK_HOSTS
     key: str | None = field(default=None, repr=False)
@@ -61,16 +65,15 @@ class Guard:
             return
         self.free -= posts
         try:
-            await self.app(scope, receive, send)
+            await self.app(scope, _with_timeout(receive), send)
         finally:
             self.free += posts
 
     def _refusal(self, headers: Headers, posts: bool) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        name, _, port = host.rpartition(":")
-        if self.rules.hosts is not None and (name if port.isdigit() else host) not in self.rules.hosts:
+        if self.rules.hosts is not None and not _is_own_host(host, self.rules.hosts):
             return refusal(403, f"The Host {host[:100]!r} is not this server's. --allow-host adds a name.")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        if origin is not None and not _is_own_origin(origin.lower(), host, headers.get("sec-fetch-site")):
             return refusal(
                 403, f"The Origin {origin[:100]!r} is another site's, which may not call this one."
             )
@@ -89,3 +92,39 @@ class Guard:
         return scheme.lower() == "bearer" and hmac.compare_digest(
             key.strip().encode(), self.rules.key.encode()
         )
+
+
+def _without_port(host: str) -> str:
+    name, _, port = host.rpartition(":")
+    return name if port.isdigit() else host
+
+
+def _is_own_host(host: str, names: tuple[str, ...]) -> bool:
+    """Another site can point its name at this server. It cannot do that with an address."""
+    try:
+        ipaddress.ip_address(_without_port(host).strip("[]"))
+    except ValueError:
+        return _without_port(host) in (_without_port(name.lower()) for name in names)
+    return True
+
+
+def _is_own_origin(origin: str, host: str, fetch_site: str | None) -> bool:
+    """A proxy may drop the Host's port. The name then decides, unless the browser says that ports differ."""
+    site = origin.partition("://")[2]
+    return site == host or (_without_port(site) == host and fetch_site in (None, "same-origin"))
+
+
+def _with_timeout(receive: Receive) -> Receive:
+    uploading = True
+
+    async def receive_in_time() -> Message:
+        nonlocal uploading
+        try:
+            async with asyncio.timeout(STALL_SECONDS if uploading else None):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, "The upload stalled.", {"Connection": "close"}) from None
+        uploading = message.get("more_body", False)
+        return message
+
+    return receive_in_time

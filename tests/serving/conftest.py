@@ -9,6 +9,7 @@ from tiny.judges import Doubting
 
 from gistkit.pipelines.routing import Router
 from gistkit.serving import Rules, Service, create_app, listen
+from gistkit.serving.running import Server
 
 
 class Served:
@@ -30,7 +31,7 @@ class Served:
         listener = listen("127.0.0.1", 0)
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self.server = uvicorn.Server(uvicorn.Config(create_app(service, rules), log_config=None))
+        self.server = Server(uvicorn.Config(create_app(service, rules), log_config=None), service)
         self.thread = threading.Thread(target=self.server.run, args=([listener],))
         self.thread.start()
         self.client = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)

@@ -119,6 +119,13 @@ def test_openapi_describes_every_option(serve):
         ({}, 200),
         ({"Host": "LOCALHOST:9", "Origin": "http://localhost:9"}, 200),
         ({"Host": "[::1]"}, 200),
+        ({"Host": "192.0.2.7:8000"}, 200),  # a health check by address
+        ({"Host": "192.0.2.7.example"}, 403),
+        # nginx's $host has no port.
+        ({"Host": "localhost", "Origin": "https://localhost:8443", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Host": "localhost", "Origin": "http://localhost:8080"}, 200),
+        ({"Host": "localhost", "Origin": "https://localhost:3000", "Sec-Fetch-Site": "same-site"}, 403),
+        ({"Host": "localhost", "Origin": "https://site.example:8443"}, 403),
         ({"Host": "localhost.example"}, 403),
         ({"Origin": "https://site.example"}, 403),
         ({"Host": "localhost:9", "Origin": "http://localhost:10"}, 403),

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -35,6 +36,18 @@ def test_what_cannot_be_served_is_refused_at_the_start(capsys, folder):
             with pytest.raises(SystemExit) as ended:
                 main(["serve", "--model", folder, *arguments])
             assert (ended.value.code, cause in capsys.readouterr().err) == (2, True)
+
+
+@pytest.mark.parametrize(("flags", "code"), [([], 2), (["--no-key"], 0), (["--key", "sesame"], 0)])
+def test_a_public_address_needs_a_key_or_no_key(monkeypatch, capsys, folder, flags, code):
+    started, create = [], socket.create_server
+    monkeypatch.delenv("GISTKIT_SERVER_KEY", raising=False)
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: create(("127.0.0.1", 0)))
+    monkeypatch.setattr("gistkit.serving.run", lambda *arguments: started.append(arguments))
+    with pytest.raises(SystemExit) as ended:
+        main(["serve", "--model", folder, "--host", "0.0.0.0", *flags])
+    assert (ended.value.code, bool(started)) == (code, not code)
+    assert ("or pass --no-key" in capsys.readouterr().err) == bool(code)
 
 
 @pytest.mark.slow
