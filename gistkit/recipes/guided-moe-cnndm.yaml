@@ -21,6 +21,7 @@ data:
   validation: [abisee/cnn_dailymail]
   subset: 3.0.0
   validation_limit: 500
+  extractor: lead  # A long article keeps its beginning.
   guidance: oracle
   validation_guidance: key-sentences  # or a folder from bert-ext-cnndm or match-sum-cnndm, as in the paper
   name: CNN/DailyMail

@@ -21,6 +21,7 @@ data:
   train: [cnndm/train.jsonl.xz]
   validation: [cnndm/validation.jsonl.xz]
   validation_limit: 32
+  extractor: lead  # A long article keeps its beginning.
   guidance: oracle
   validation_guidance: key-sentences
   name: CNN/DailyMail

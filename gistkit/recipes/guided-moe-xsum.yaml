@@ -20,6 +20,7 @@ data:
   train: [EdinburghNLP/xsum]
   validation: [EdinburghNLP/xsum]
   validation_limit: 500
+  extractor: lead  # A long article keeps its beginning.
   guidance: oracle
   validation_guidance: key-sentences  # or a BertExt or MatchSum folder trained on XSum, as in the paper
   name: XSum

@@ -82,7 +82,7 @@ def _cached_records(source: str, data: DataSettings, split: str, limit: int | No
                 **{name: record.get(name, []) for name in labels},
             }
 
-    fingerprint = _fingerprint(content_digest(source, split, data.subset, limit), options)
+    fingerprint = cache_key(content_digest(source, split, data.subset, limit), options)
     try:
         return Dataset.from_generator(generate, features=Features(_SCHEMA | labels), fingerprint=fingerprint)
     except DatasetGenerationError as error:
@@ -99,7 +99,7 @@ def add_guidance(
         records = _with_chosen_guidance(records, guidance, data, device, training=training)
     if not data.guidance_only:
         return records
-    fingerprint = _fingerprint(records._fingerprint, "only")
+    fingerprint = cache_key(records._fingerprint, "only")
     return records.map(_guidance_as_text, features=records.features, new_fingerprint=fingerprint)
 
 
@@ -119,7 +119,7 @@ def _with_chosen_guidance(
     records: Dataset, guidance: str, data: DataSettings, device: torch.device, *, training: bool
 ) -> Dataset:
     choose: Callable[[Row], Row]
-    workers = _workers(records, data)
+    workers = count_workers(records, data)
     if guidance == "none" or (guidance == "oracle" and training and not data.guidance_only):
         # The processor computes the oracle of a record without guidance, for training mode only.
         choose, key = _no_guidance, "none"
@@ -127,9 +127,9 @@ def _with_chosen_guidance(
         choose, key = partial(_oracle_guidance, data.guidance_sentences), "oracle"
     else:
         selector = load_extractor(guidance, device=device)
-        choose, key = partial(_selected_guidance, selector, data.guidance_sentences), _weights_key(guidance)
+        choose, key = partial(_selected_guidance, selector, data.guidance_sentences), weights_key(guidance)
         workers = None  # a model uses the cores itself
-    fingerprint = _fingerprint(records._fingerprint, key, data.guidance_sentences)
+    fingerprint = cache_key(records._fingerprint, key, data.guidance_sentences)
     return records.map(
         choose, features=records.features, num_proc=workers, new_fingerprint=fingerprint, desc="Guidance"
     )
@@ -162,8 +162,8 @@ def encode(
     encoded = records.map(
         partial(_encode, processor.encode_for_loss if training else processor.encode_record),
         remove_columns=records.column_names,
-        num_proc=_workers(records, data),
-        new_fingerprint=_fingerprint(records._fingerprint, processor.to_json_string(), rules, training),
+        num_proc=count_workers(records, data),
+        new_fingerprint=cache_key(records._fingerprint, processor.to_json_string(), rules, training),
         desc="Encoding",
     )
     if oracle:
@@ -178,14 +178,14 @@ def _encode(encode_record: Callable[[Row], Row], row: Row) -> Row:
         raise ValueError(f"The record {row['id']!r} cannot be used: {error}") from None
 
 
-def _workers(records: Dataset, data: DataSettings) -> int | None:
+def count_workers(records: Dataset, data: DataSettings) -> int | None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(data.workers, len(records)) if data.workers else len(records) // _ROWS_A_WORKER
     count = min(count, data.workers or min(cores, _MOST_WORKERS))
     return count if count > 1 else None
 
 
-def _fingerprint(*inputs: Any) -> str:
+def cache_key(*inputs: Any) -> str:
     """The key of a step's result in the `datasets` cache."""
     key = json.dumps([_code_digest(), *inputs], sort_keys=True)
     return hashlib.sha256(key.encode()).hexdigest()[:32]
@@ -198,7 +198,7 @@ def _code_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _weights_key(extractor: str) -> str:
+def weights_key(extractor: str) -> str:
     """Changes when an extractor is trained again."""
     digest = hashlib.sha256(extractor.encode())
     for file in sorted((starter_folder(extractor) or Path(extractor)).glob("*")):

@@ -65,6 +65,7 @@ class RunFolders:
         if self.last_checkpoint() is not None and (self.checkpoints / _PLAN_FILE).is_file():
             before = _flatten(json.loads((self.checkpoints / _PLAN_FILE).read_text())["recipe"])
             now = _flatten(recipe_values(self.recipe))
+            before.setdefault("data.extractor", now["data.extractor"])  # Earlier releases had no such key.
             for key in sorted(before | now):
                 if before.get(key) != now.get(key) and not key.startswith(_FREE):
                     raise self._occupied(f"a run with {key}={before.get(key)}, not {now.get(key)}")

@@ -57,6 +57,7 @@ class DataSettings:
     validation_guidance: str | None = None
     guidance_sentences: PositiveInt = 3
     guidance_only: bool = False
+    extractor: str | None = None
     workers: PositiveInt | None = None
     name: str | None = None
     licence: str | None = None

@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from gistkit.starters.packing import find_sources, pack_starter
 from .arguments import make_arguments
 from .data import add_guidance, encode, read_data
 from .folders import RunFolders, refusing_full_disk
+from .long_texts import describe_cuts, fit_to_window
 from .lora import Adapter, check_lora
 from .models import check_model, make_model
 from .optimizing import freeze
@@ -51,6 +53,14 @@ def run(recipe: Recipe) -> Path:
         model, processor = make_model(settings, train)
         train_inputs = encode(train, processor, data, oracle=data.guidance in (None, "oracle"), training=True)
         validation_inputs = None if validation is None else encode(validation, processor, data, oracle=False)
+        fit = partial(fit_to_window, processor=processor, data=data, device=arguments.device)
+        cuts = {}
+        train_inputs, cuts["train"] = fit(train, train_inputs)
+        if validation is not None:
+            validation_inputs, cuts["validation"] = fit(validation, validation_inputs)
+    if arguments.should_save:
+        for notice in describe_cuts(cuts, processor):
+            logger.warning(notice)
 
     sources: dict[str, str] = {}
     if settings.base and (recipe.starter or (recipe.lora is not None and recipe.lora.get("train") is None)):
@@ -90,7 +100,7 @@ def run(recipe: Recipe) -> Path:
     with refusing_full_disk(folders.checkpoints):
         trainer.train(resume_from_checkpoint=str(resumed) if resumed else None)
 
-    report = make_report(recipe, settings, trainer, started)
+    report = make_report(recipe, settings, trainer, started) | {"cut": cuts}
     if arguments.should_save:
         logger.info(describe_gain(report, arguments.metric_for_best_model))
         model.config, model._keys_to_ignore_on_save = config, unsaved
