@@ -1,6 +1,7 @@
 """The table of default models."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +17,14 @@ def test_a_starter_downloads_only_what_the_table_lists(starter):
     assert catalog.default_model(manifest["base"]).revision == manifest["revision"]
     if config.get("reranker"):
         assert catalog.default_model(config["reranker"]).revision == config["reranker_revision"]
+
+
+def test_the_readme_lists_each_model_with_its_licence_and_its_data():
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    section = readme.partition("## Default models")[2].partition("\n## ")[0]
+    rows = [line.strip("| ").split(" | ") for line in section.splitlines() if line.startswith("|")][2:]
+    listed = {(name, job, licence) for name, job, licence, data in rows if data.strip()}
+    assert listed == {(model.name, model.job, model.licence) for model in catalog.DEFAULT_MODELS}
 
 
 def test_a_download_is_announced_with_its_size_unless_it_is_cached(monkeypatch, caplog):
