@@ -20,7 +20,8 @@ def predict(
         str, Argument(metavar="DATA", help="A JSONL, JSON, CSV, TSV, Parquet or Excel file, or a Hub set.")
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="OUT.jsonl", help="One result a row, in order.")
+        Path,
+        Option("--output", "-o", metavar="OUT", help="A .jsonl, .csv or .xlsx file: a result for each row."),
     ],
     summarizer: options.Summarizer,
     column: options.Columns = None,
@@ -57,7 +58,7 @@ def predict(
     if tally is None:
         return
     if html:
-        _write_page(html, rows, output, summarizer)
+        _write_page(html, rows, tally.lines, summarizer)
     for failure in tally.first_failures:
         tell(f"{data}, {failure}")
     failed = f'; {tally.failed:,} failed, and hold an "error" there' if tally.failed else ""

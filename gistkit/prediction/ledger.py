@@ -7,9 +7,10 @@ A resumed run tries failed rows again. Their new lines replace the old ones when
 output never has a gap.
 """
 
+import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ START_OVER = "Pass --overwrite to start again, or choose another --output."
 
 class Ledger:
     def __init__(self, output: Path) -> None:
-        self.output = output
+        self.output = self.lines = output
         self.folder = output.with_name(f".{output.name}.run")
         self.written = 0  # The rows in the output.
         self._failed: set[int] = set()  # Those of them that failed in an earlier run.
@@ -56,10 +57,10 @@ class Ledger:
         """Take up the same run where it stopped, or start a new one where no result would be lost."""
         settings = json.loads(json.dumps(settings))
         ours = self._settings.exists()
-        if overwrite or not self.output.exists() or not (self.output.stat().st_size or self._journals()):
+        if overwrite or not self.lines.exists() or not (self.lines.stat().st_size or self._journals()):
             self.discard()
             write_whole(self._settings, json_line(settings))
-            self.output.touch()
+            self.lines.touch()
             return
         if not ours:
             raise ValueError(f"{self.output} exists, and is not from a run that can be resumed. {START_OVER}")
@@ -68,8 +69,8 @@ class Ledger:
             raise ValueError(
                 f"{self.output} holds another run's results: {' and '.join(changed)} changed. {START_OVER}"
             )
-        if (size := sum(map(len, whole_lines(self.output)))) < self.output.stat().st_size:
-            os.truncate(self.output, size)
+        if (size := sum(map(len, whole_lines(self.lines)))) < self.lines.stat().st_size:
+            os.truncate(self.lines, size)
         for journal in self._journals():
             with replacing(journal) as draft, draft.open("wb") as kept:
                 lines = whole_lines(journal)
@@ -92,33 +93,33 @@ class Ledger:
     def publish(self) -> None:
         """Append to the output every finished row that is next in order."""
         self._scan()
-        with naming(self.output), self.output.open("ab") as output:
+        with naming(self.output), self.lines.open("ab") as output:
             while self.written in self._waiting:
                 output.write(next(whole_lines(*self._waiting.pop(self.written))))
                 self.written += 1
 
     def results(self) -> Iterator[dict[str, Any]]:
         """The output's rows. A line that is not one comes as an empty row."""
-        return map(_parse, whole_lines(self.output))
+        return map(_parse, whole_lines(self.lines))
 
     def has_results(self) -> bool:
         """Whether any row has a summary, which would take work to make again."""
-        lines = (line for path in (self.output, *self._journals()) for line in whole_lines(path))
+        lines = (line for path in (self.lines, *self._journals()) for line in whole_lines(path))
         return any(b'"summary_text": ' in line for line in lines)  # Inside a text, the quotes are escaped.
 
     def finish(self) -> None:
         """Drop the journals, once the output is safely on the disk. The settings stay, to know the run by."""
         if self._failed:
-            with replacing(self.output) as draft, draft.open("wb") as output:
-                for index, line in enumerate(whole_lines(self.output)):
+            with replacing(self.lines) as draft, draft.open("wb") as output:
+                for index, line in enumerate(whole_lines(self.lines)):
                     output.write(next(whole_lines(*self._waiting[index])) if index in self._waiting else line)
-        with naming(self.output), self.output.open("ab") as output:
+        with naming(self.output), self.lines.open("ab") as output:
             os.fsync(output.fileno())
         for journal in self._journals():
             journal.unlink()
 
     def discard(self) -> None:
-        for path in (self._settings, *self._journals(), self.output):
+        for path in (self._settings, *self._journals(), self.lines):
             path.unlink(missing_ok=True)
 
     def _journals(self) -> list[Path]:
@@ -133,6 +134,37 @@ class Ledger:
                     self._waiting[int(number)] = (journal, position + len(number))
                 position += len(line)
             self._read[journal] = position
+
+
+class TableLedger(Ledger):
+    """For an output that is a table. The lines grow in the hidden folder, and the table is made from them."""
+
+    def __init__(self, output: Path) -> None:
+        super().__init__(output)
+        self.lines = self.folder / "results.jsonl"
+        self._digest = self.folder / "table.sha256"  # of the table that was last written
+
+    def begin(self, settings: Mapping[str, Any], *, overwrite: bool) -> None:
+        written = self._digest.read_text() if self._digest.exists() else None
+        present = self.output.exists() and self.output.stat().st_size > 0
+        if present and not overwrite and self._table_digest() != written:
+            cause = "was edited" if written else "exists, and is not from a run that can be resumed"
+            raise ValueError(f"{self.output} {cause}. {START_OVER}")
+        super().begin(settings, overwrite=overwrite or (written is not None and not present))
+
+    def write_table(self, write: Callable[[Path], None]) -> None:
+        with replacing(self.output) as draft:
+            write(draft)
+        write_whole(self._digest, self._table_digest())
+
+    def discard(self) -> None:
+        for path in (self.output, self._digest):
+            path.unlink(missing_ok=True)
+        super().discard()
+
+    def _table_digest(self) -> str:
+        with self.output.open("rb") as table:
+            return hashlib.file_digest(table, "sha256").hexdigest()
 
 
 def _parse(line: bytes) -> dict[str, Any]:

@@ -15,8 +15,9 @@ from gistkit.reading.streams import COMPRESSIONS
 from gistkit.results import Outcome
 
 from .files import check_output
-from .ledger import START_OVER, Ledger
+from .ledger import START_OVER, Ledger, TableLedger
 from .shards import Shard
+from .tables import SHEET_ROWS, WRITERS, table_lines
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ Summarize = Callable[..., Iterator[Outcome[tuple[int, Row]]]]
 
 WINDOW = 8  # Rows are sorted by length within so many batches.
 FAILURES_LISTED = 50
-_OTHER_FORMATS = (".csv", ".tsv", ".parquet", ".xlsx", *COMPRESSIONS)
+_OTHER_FORMATS = (".tsv", ".parquet", ".xls", ".xlsm", ".ods", *COMPRESSIONS)
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,12 @@ class Rows:
 
 @dataclass(frozen=True)
 class Tally:
-    """`first_failures` reads like "line 3: The row's document is empty."."""
+    """`first_failures` reads like "line 3: The row's document is empty.". `lines` has the results."""
 
     rows: int
     failed: int
     first_failures: list[str]
+    lines: Path
 
 
 def predict(
@@ -76,16 +78,21 @@ def predict(
 ) -> Tally | None:
     """Write one line a row to `output`, in order: its result, or its `error` and `line`.
 
+    An output that ends in .csv or .xlsx is a table, which is written when all rows are done.
+
     `settings` holds all that decides what `summarize` returns. An unfinished run with the same settings and
     input is resumed. Only the first of several processes gets a tally.
     """
     shard = shard or Shard()
     check_output(output, rows.files())
-    if output.suffix.lower() in _OTHER_FORMATS:
-        raise ValueError(f"The output is JSON Lines, so {output} should be named like results.jsonl.")
+    if (suffix := output.suffix.lower()) in _OTHER_FORMATS:
+        raise ValueError(f"The output {output} must end in .jsonl, .csv or .xlsx.")
     read_as = rows.settings()
     total = _count(rows)
-    ledger, first = Ledger(output.resolve() if output.is_symlink() else output), shard.rank == 0
+    if suffix == ".xlsx" and total >= SHEET_ROWS:
+        raise ValueError(f"A workbook holds {SHEET_ROWS - 1:,} rows, not {total:,}: write a .csv file.")
+    kind = TableLedger if suffix in WRITERS else Ledger
+    ledger, first = kind(output.resolve() if output.is_symlink() else output), shard.rank == 0
     with ledger.locked() if first else nullcontext():
         if first:
             ledger.begin({**read_as, **settings}, overwrite=overwrite)
@@ -111,6 +118,8 @@ def predict(
         if tally.failed == total:  # The fault is then an option's, or the model's.
             ledger.discard()
             raise ValueError(f"No row could be summarized. {rows.source}, {tally.first_failures[0]}")
+        if isinstance(ledger, TableLedger):
+            ledger.write_table(lambda draft: WRITERS[suffix](draft, table_lines(rows, ledger.results)))
         return tally
 
 
@@ -168,4 +177,4 @@ def _tally(ledger: Ledger) -> Tally:
             if failed <= FAILURES_LISTED:
                 unit = "line" if "line" in result else "row"
                 listed.append(f"{unit} {result[unit]}: {result['error']}")
-    return Tally(ledger.written, failed, listed)
+    return Tally(ledger.written, failed, listed, ledger.lines)

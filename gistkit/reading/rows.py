@@ -1,9 +1,9 @@
 """Records, predictions and references, from any source of rows."""
 
+import dataclasses
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -22,7 +22,7 @@ Values = dict[str, Any]
 _RECORD_FIELDS = [field for field in KNOWN_NAMES if field not in ("summary_text", "needs")]
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Row:
     """A row's record, or else its `error`. `line` counts rows, as `unit` says, in a source without lines."""
 
@@ -31,6 +31,7 @@ class Row:
     record: Values
     error: str | None = None
     unit: str = "line"
+    cells: Values = dataclasses.field(default_factory=dict, compare=False, repr=False)  # as in the source
 
     @property
     def place(self) -> str:
@@ -152,9 +153,9 @@ def _rows(
             finder.require_in(picked, cells.values)
             values = {**field_values(picked, table=cells.table), "id": identifier}
             _check_filled(values, finder.require)
-            row = Row(identifier, cells.line, build(values), unit=cells.unit)
+            row = Row(identifier, cells.line, build(values), None, cells.unit, cells.values)
         except ValueError as error:
-            row = Row(identifier, cells.line, {}, str(error), cells.unit)
+            row = Row(identifier, cells.line, {}, str(error), cells.unit, cells.values)
         yield row
     if number == limit:
         return

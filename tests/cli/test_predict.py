@@ -91,3 +91,13 @@ def test_two_processes_give_what_one_gives(gistkit, folder_of):
     assert done.returncode == 0, done.stderr
     assert done.stderr.count("8 of 8 rows are summarized") == 1
     assert load("two.jsonl") == load("one.jsonl")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_table_gets_a_page_and_can_be_evaluated(gistkit, lead, name):
+    done = gistkit("predict", SPREADSHEET, "--output", name, *lead, "--html", "out.html")
+    assert done == (0, "", f"2 of 2 rows are summarized in {name}.\n")
+    assert Path("out.html").read_text(encoding="utf-8").count("<article") == 2
+    gistkit("predict", SPREADSHEET, "--output", "out.jsonl", *lead)
+    scores = [gistkit("evaluate", one, "--references", SPREADSHEET, "--json") for one in (name, "out.jsonl")]
+    assert scores[0].code == 0 and scores[0].out == scores[1].out
