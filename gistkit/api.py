@@ -22,7 +22,7 @@ serve_format_1_entries()
 def pipeline(
     method: MethodName | Literal["summarization"] | None = None,
     model: str | os.PathLike[str] | PreTrainedModel | None = None,
-    precision: str = "float32",
+    precision: str = "auto",
     *,
     device: torch.device | str | int | None = None,
     extractor: str | os.PathLike[str] | None = None,
@@ -39,7 +39,7 @@ def pipeline(
     Args:
         method: "abstractive", "extractive", "headline" or "check". By default the model's.
         model: A starter's name, a folder, a Hub id, or a loaded model. Without one, the kind of text decides.
-        precision: "float32", "int8" (CPU), "bfloat16" or "float16" (GPU), for the writer and the checker.
+        precision: "auto" suits each model. Or "float32", "bfloat16", "int8" or "int4" (CPU), "float16" (GPU).
         device: By default a GPU, if there is one.
         extractor: The name or folder of what picks sentences. It gives the abstractive model its guidance.
         processor: The processor of a loaded model, if it is not in the folder that the model came from.

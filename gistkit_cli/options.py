@@ -80,7 +80,7 @@ Check = Annotated[
 Index = Annotated[
     str | None, Option(metavar="FOLDER", help="Keep the documents' encodings here, for further questions.")
 ]
-Precision = Annotated[str, Option(metavar="NAME", help="float32, int8, bfloat16 or float16.")]
+Precision = Annotated[str, Option(metavar="NAME", help="auto, float32, bfloat16, float16, int8 or int4.")]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU, if any.")]
 BatchSize = Annotated[int, Option(min=1, metavar="N", help="How many inputs the model takes at once.")]
 
@@ -119,7 +119,7 @@ class Summarizer:
     checker: Checker = None
     check: Check = None
     index: Index = None
-    precision: Precision = "float32"
+    precision: Precision = "auto"
     device: Device = None
     batch_size: BatchSize = 8
 

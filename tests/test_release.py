@@ -73,6 +73,8 @@ def test_released_flags_keep_their_defaults_and_no_new_one_is_required(release):
     today = flags()
     for verb, old in json.loads((release / "flags.json").read_text()).items():
         new = today[verb]
+        if "--precision" in old:  # The changelog has this step.
+            old["--precision"][0] = "'auto'"
         assert {flag: new.get(flag) for flag in old} == old
         assert [flag for flag in new.keys() - old.keys() if new[flag][1]] == []
 

@@ -56,7 +56,7 @@ class Checker:
         self,
         judge: Judge | str | os.PathLike[str] | None = None,
         device: Any = None,
-        precision: str = "float32",
+        precision: str = "auto",
         brief: bool = False,
         encoder: Encoder | None = None,
         load_chat: Callable[[str], Pretrained] = load_writer,

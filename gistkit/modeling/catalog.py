@@ -1,8 +1,10 @@
 """The pretrained models that gistkit downloads by itself."""
 
+import json
 import logging
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from huggingface_hub import try_to_load_from_cache
 
@@ -27,6 +29,13 @@ class DefaultModel:
 DEFAULT_MODELS = (
     BART := DefaultModel(
         "facebook/bart-large-cnn", "37f520fa929c961707657b28798b30c003dd100b", 1630, "MIT", "writes news"
+    ),
+    CHAT_WRITER := DefaultModel(
+        "HuggingFaceTB/SmolLM3-3B",
+        "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+        6170,
+        "Apache-2.0",
+        "writes all but news",
     ),
     CONVERSATION_WRITER := DefaultModel(
         "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 990, "Apache-2.0", "retells talk"
@@ -80,9 +89,22 @@ def default_model(name: str) -> DefaultModel | None:
     return next((model for model in DEFAULT_MODELS if model.name == name), None)
 
 
+def is_downloaded(name: str, revision: str | None) -> bool:
+    """Whether the Hub's cache has this model's weights, in one file or in all of its shards."""
+
+    def cached(file: str) -> str | None:
+        found = try_to_load_from_cache(name, file, revision=revision)
+        return found if isinstance(found, str) else None
+
+    if cached("model.safetensors") or cached("pytorch_model.bin"):
+        return True
+    index = cached("model.safetensors.index.json")
+    return bool(index and all(map(cached, {*json.loads(Path(index).read_bytes())["weight_map"].values()})))
+
+
 @cache
 def announce_download(name: str) -> None:
     """Say what is about to be fetched, if it is a default model that the cache lacks."""
     model = default_model(name)
-    if model and not try_to_load_from_cache(name, "model.safetensors", revision=model.revision):
+    if model and not is_downloaded(name, model.revision):
         logger.warning(f"Fetching {name} ({model.size}), which {model.job}. This happens once.")

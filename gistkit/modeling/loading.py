@@ -30,7 +30,7 @@ DEFAULT_BASE, DEFAULT_REVISION = BART.name, BART.revision
 DEFAULT_SEARCH = {"rank_beams": True, "unaided_min_length": 40}
 CONVERSION = "0.1.0"  # The release that last changed how the default model is converted.
 STARTERS = (DEFAULT_MODEL, "key-sentences", "query-scorer", "headline")
-PRECISIONS = ("float32", "int8", "bfloat16", "float16")
+PRECISIONS = ("auto", "float32", "int4", "int8", "bfloat16", "float16")
 _CHECKPOINT_FILES = ["*.json", "*.txt", "*.safetensors"]
 
 
@@ -162,13 +162,13 @@ def _load_saved(source: str, revision: str | None = None, token: str | bool | No
     return model, AutoProcessor.from_pretrained(source, trust_remote_code=False, **where)
 
 
-def choose_device(device: Any = None, precision: str = "float32") -> torch.device:
+def choose_device(device: Any = None, precision: str = "auto") -> torch.device:
     """The device of this name, checked; for None, a GPU if there is one and the precision runs on it."""
     if precision not in PRECISIONS:
         raise ValueError(f"Unknown precision {precision!r}: choose one of {', '.join(PRECISIONS)}.")
     if device is None:
         # NVIDIA's and AMD's are "cuda" to torch, Apple's "mps" and Intel's "xpu".
-        usable = torch.accelerator.is_available() and precision != "int8"
+        usable = torch.accelerator.is_available() and precision not in ("int4", "int8")
         device = torch.accelerator.current_accelerator() if usable else "cpu"
     try:
         found = torch.empty(0, device="cpu" if device == -1 else device).device
@@ -176,13 +176,16 @@ def choose_device(device: Any = None, precision: str = "float32") -> torch.devic
         raise ValueError(
             f"The device {device!r} cannot be used: {str(error).splitlines()[0][:200]}"
         ) from None
-    if precision == ("float16" if found.type == "cpu" else "int8"):
+    if precision in (("float16",) if found.type == "cpu" else ("int4", "int8")):
         raise ValueError(f"The precision {precision} does not run on {found.type}: use bfloat16 or float32.")
     return found
 
 
 def set_precision(model: Any, precision: str, *, as_saved: bool = False, brief: bool = False) -> None:
     """Make the model generate at this precision. `as_saved` says that it is unchanged since it was loaded."""
+    if precision == "auto" and model.device.type != "cpu":
+        return  # It keeps its checkpoint's dtype.
+    precision = "float32" if precision in ("auto", "int4") else precision  # int4 is for chat models.
     if is_placed(model):
         if precision != "float32":
             raise ValueError(

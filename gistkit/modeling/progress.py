@@ -24,12 +24,16 @@ def report(stage: str, draft: str = "") -> None:
         watcher(stage, draft)
 
 
+def is_watched() -> bool:
+    return _watcher.get() is not None
+
+
 def reporting_drafts(tokenizer: Any, inputs: int, start: int = 0) -> dict[str, Any]:
     """Arguments for `generate` that report a lone input's text from token `start` on, after each step.
 
     Under beam search that is the leading beam, which a later step may replace. A streamer would be refused.
     """
-    if _watcher.get() is None or inputs > 1:
+    if not is_watched() or inputs > 1:
         return {}
 
     def never_stop(ids: Any, scores: Any, **unused: Any) -> Any:

@@ -109,7 +109,7 @@ class Models:
         model, processor = self._load(route)
         by_name = isinstance(route.model, str)
         if model.config.model_type not in MODEL_TYPES:
-            if by_name or self.precision != "float32":  # A user's loaded model keeps its dtype.
+            if not by_name and self.precision not in ("auto", "float32"):  # It keeps its dtype.
                 pretrained.set_precision(model, self.precision)
             writer = Seq2SeqWriter if model.config.is_encoder_decoder else LocalChatWriter
             return self._abstractive(model, processor, writer(model, processor))
@@ -146,5 +146,4 @@ class Models:
         return loading.load(name, self.device, **where)
 
     def _load_foreign(self, name: str, **where: Any) -> pretrained.Pretrained:
-        model, tokenizer = pretrained.load_writer(name, **where)
-        return loading.place(model, self.device), tokenizer
+        return pretrained.load_writer(name, self.device, self.precision, **where)

@@ -45,7 +45,7 @@ class Router:
         self,
         method: MethodName | None = None,
         model: Name | PreTrainedModel | None = None,
-        precision: str = "float32",
+        precision: str = "auto",
         *,
         device: torch.device | str | int | None = None,
         extractor: Name | None = None,

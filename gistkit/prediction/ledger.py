@@ -65,6 +65,8 @@ class Ledger:
         if not ours:
             raise ValueError(f"{self.output} exists, and is not from a run that can be resumed. {START_OVER}")
         before = json.loads(self._settings.read_bytes())
+        if (before.get("--precision"), settings.get("--precision")) == ("float32", "auto"):
+            before["--precision"] = "auto"  # Release 0.1.0 stored its default as float32.
         if changed := [name for name in settings if before.get(name) != settings[name]]:
             raise ValueError(
                 f"{self.output} holds another run's results: {' and '.join(changed)} changed. {START_OVER}"

@@ -29,9 +29,7 @@ def test_the_readme_lists_each_model_with_its_licence_and_its_data():
 
 def test_a_download_is_announced_with_its_size_unless_it_is_cached(monkeypatch, caplog):
     announce = catalog.announce_download.__wrapped__
-    monkeypatch.setattr(
-        catalog, "try_to_load_from_cache", lambda name, *_, **__: name == catalog.ENCODER.name
-    )
+    monkeypatch.setattr(catalog, "is_downloaded", lambda name, revision: name == catalog.ENCODER.name)
     for name in (catalog.BART.name, catalog.ENCODER.name, "owner/model"):
         announce(name)
     assert caplog.messages == [

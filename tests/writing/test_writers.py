@@ -9,6 +9,7 @@ from transformers import AutoModelForSeq2SeqLM
 import gistkit
 from gistkit.grounding.tracing import Tracer
 from gistkit.kinds.preparing import prepare
+from gistkit.modeling.decoding import Decoder
 from gistkit.pipelines.abstractive import _answers
 from gistkit.pipelines.assembling import Assembly, keep_to_the_point
 from gistkit.pipelines.parts import best_passages, in_parts
@@ -27,6 +28,18 @@ def folder(request, tmp_path_factory):
     return request.param(tmp_path_factory.mktemp("writer"))
 
 
+@pytest.fixture(autouse=True)
+def replaceable_search(monkeypatch):
+    """A chat model writes through `Decoder`, not `generate`."""
+    write = Decoder.write
+
+    def replaced(self, rows, *arguments):
+        search = getattr(self.model, "searched_by", None)
+        return search(rows) if search else write(self, rows, *arguments)
+
+    monkeypatch.setattr(Decoder, "write", replaced)
+
+
 def spied(pipeline, reply):
     """The model answers with `reply`. Gives the token ids that it is shown."""
     shown, tokenizer = [], pipeline.processor
@@ -36,7 +49,12 @@ def spied(pipeline, reply):
         new = torch.tensor([tokenizer(reply)["input_ids"]] * len(input_ids))
         return new if pipeline.model.config.is_encoder_decoder else torch.cat([input_ids, new], 1)
 
+    def search(rows):
+        shown.extend(rows)
+        return [tokenizer(reply)["input_ids"]] * len(rows)
+
     pipeline.model.generate = generate
+    pipeline.model.searched_by = search
     return shown
 
 

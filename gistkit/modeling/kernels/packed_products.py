@@ -60,7 +60,7 @@ def _packer(precision: str) -> Packer | None:
         "bfloat16": [(_pack_bfloat16, cpu_has("avx512_bf16"))],
         "int8": [(_pack_vnni, cpu_has("vnni")), (_pack_avx2, _has_fbgemm())],
     }
-    return next((packer for packer, fast in ways[precision] if fast and _works(packer)), None)
+    return next((packer for packer, fast in ways.get(precision, ()) if fast and _works(packer)), None)
 
 
 @cache

@@ -45,17 +45,14 @@ def _drafter(model: Any, **arguments: Any) -> Any:
 
 
 def drafting(model: Any, inputs: int, search: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments for `generate` that draft tokens from the prompt, where that keeps a greedy search's result.
+    """Arguments for `generate` that draft tokens from the source, where that keeps a greedy search's result.
 
     transformers drafts for one input only, and needs a cache from which it can take wrong guesses back.
     """
-    own, layers = model.generation_config, getattr(model.config, "layer_types", None) or ()
+    own = model.generation_config
     greedy = search.keys() <= _GREEDY_OPTIONS and not search.get("do_sample", own.do_sample)
     plain = (own.num_beams or 1) == 1 and own.use_cache is not False and not own.cache_implementation
-    if model.config.is_encoder_decoder:
-        rewinds = "_get_candidate_generator" in vars(model)  # as `tune` left it
-    else:
-        rewinds = model.is_backend_compatible() and set(layers) <= {"full_attention"}
+    rewinds = "_get_candidate_generator" in vars(model)  # as `tune` left it
     return LOOKUP if inputs == 1 and model.device.type == "cpu" and greedy and plain and rewinds else {}
 
 

@@ -2,54 +2,28 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from tiny.bases import RECORDS
-from tiny.writers import save_tiny_chat, save_tiny_t5
+from tiny.writers import save_tiny_t5
+from transformers import AutoModelForSeq2SeqLM
 
-import gistkit
 from gistkit.modeling.kernels import tuning
 from gistkit.modeling.pretrained import load_writer
-from gistkit.modeling.progress import watching
 
 GREEDY = {"do_sample": False, "max_new_tokens": 20}
 
 
-@pytest.fixture
-def writer(tmp_path):
-    return gistkit.pipeline(model=save_tiny_chat(tmp_path), device="cpu", max_words=12, check=False)
-
-
-def test_drafting_keeps_a_chat_models_tokens(writer, monkeypatch):
-    generate, found, drafts = writer.model.generate, [], []
-
-    def spy(*arguments, **options):
-        ids = generate(*arguments, **options)
-        found.append(("prompt_lookup_num_tokens" in options, ids.tolist()))
-        return ids
-
-    writer.model.generate = spy
-    with watching(lambda _, draft: drafts.append(draft)):
-        writer(RECORDS[0]["document"])
-    monkeypatch.setattr(tuning, "LOOKUP", {})
-    writer(RECORDS[0]["document"])
-    assert found == [(True, found[0][1]), (False, found[0][1])]
-    assert any(drafts)
-    assert not any(RECORDS[0]["document"][:40] in draft for draft in drafts)
-
-
-def test_there_is_no_drafting_where_transformers_has_none(writer):
-    model = writer.model
+def test_there_is_no_drafting_where_transformers_has_none(tmp_path):
+    model, _ = load_writer(save_tiny_t5(tmp_path))
+    tuning.tune(model, "float32")
     assert tuning.drafting(model, 1, GREEDY)
     assert not tuning.drafting(model, 2, GREEDY)
     assert not tuning.drafting(model, 1, GREEDY | {"num_beams": 2})
-    model.config.layer_types = ["linear_attention"] * model.config.num_hidden_layers
-    assert not tuning.drafting(model, 1, GREEDY)
 
 
 @pytest.mark.parametrize(
     "search", [{"max_length": 24}, {"max_length": 9, "min_length": 9, "no_repeat_ngram_size": 3}]
 )
 def test_t5_drafts_from_its_source_and_keeps_its_tokens(tmp_path, search):
-    model, _ = load_writer(save_tiny_t5(tmp_path))
+    model = AutoModelForSeq2SeqLM.from_pretrained(save_tiny_t5(tmp_path))
     ids = torch.arange(3, model.config.vocab_size)[None]  # Any token that it writes can be continued.
     expected, widths = model.generate(ids, **search), []
     assert not tuning.drafting(model, 1, search)

@@ -1,0 +1,144 @@
+"""Causal attention on the CPU, for sequences whose keys and values lie scattered in one pool of slots.
+
+The lanes of a vector are queries: a few tokens, times the heads that share a key. So a short draft costs no
+more than one token, and the softmax needs no sum across lanes.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from . import jit
+from .jit import FLOAT, INT, LONG, Floats, Kernel, Longs, Value, Variable, constant, loop
+
+LANES = 16
+CHUNK = 32  # keys between two updates of the running softmax
+MASKED = -1e30
+
+
+class Plan:
+    """One pass's work. A sequence is its slots in order, and how many of the last ones are new."""
+
+    def __init__(self, sequences: Sequence[tuple[Tensor, int]], heads_a_key: int) -> None:
+        blocks, start, token = [], 0, 0
+        for slots, new in sequences:
+            end = (token + new) * heads_a_key
+            earlier = len(slots) - new - token
+            blocks += [
+                (at, min(LANES, end - at), start, earlier) for at in range(token * heads_a_key, end, LANES)
+            ]
+            start, token = start + len(slots), token + new
+        self.blocks = torch.tensor(blocks[::-1])  # The longest come first, so that the threads end together.
+        self.slots = torch.cat([slots for slots, _ in sequences])
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, plan: Plan, scaling: float) -> Tensor:
+    """`queries` and the result are [tokens, heads, size]. The pools are [key heads, slots, size]."""
+    queries, (key_heads, capacity, size) = queries.contiguous(), keys.shape
+    result = torch.empty_like(queries)
+    kernel = _kernel(size, key_heads, queries.shape[1] // key_heads, scaling)
+    blocks = len(plan.blocks)
+    kernel(key_heads * blocks, queries, keys, values, result, plan.blocks, plan.slots, blocks, capacity)
+    return result
+
+
+@cache
+def _kernel(size: int, key_heads: int, heads_a_key: int, scaling: float) -> Kernel:
+    return Kernel(_attend, size=size, key_heads=key_heads, heads_a_key=heads_a_key, scaling=scaling)
+
+
+def _attend(
+    task: Value,
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    result: Floats,
+    blocks: Longs,
+    slots: Longs,
+    block_count: Value,
+    capacity: Value,
+    *,
+    size: int,
+    key_heads: int,
+    heads_a_key: int,
+    scaling: float,
+) -> None:
+    head = task // block_count
+    first, count, start, earlier = (blocks.load(task % block_count * 4 + n) for n in range(4))
+    keys, values, slots = keys + head * capacity * size, values + head * capacity * size, slots + start
+    positions = (constant(LONG, range(LANES)) + first) // heads_a_key + earlier
+    last = positions.lane(count - 1)
+    at_once = 8 if jit.target_has("avx512f") else 4  # accumulators
+    zeros = constant(FLOAT, [0] * LANES)
+
+    def query_at(lane: Value) -> Value:
+        token, within = (first + lane) // heads_a_key, (first + lane) % heads_a_key
+        return ((token * key_heads + head) * heads_a_key + within) * size
+
+    def slot_at(key: Value) -> Value:
+        return slots.load(key.at_most(last)) * size
+
+    columns, mixed, scores = jit.scratch(size * LANES), jit.scratch(size * LANES), jit.scratch(CHUNK * LANES)
+    for lane in loop(0, LANES):
+        query = queries + query_at(lane.at_most(count - 1))
+        for channel in loop(0, size):
+            columns.store(channel * LANES + lane, query.load(channel) * (scaling * math.log2(math.e)))
+    for channel in loop(0, size):
+        mixed.store(channel * LANES, zeros)
+
+    peak, total = Variable(zeros + MASKED), Variable(zeros)
+    for chunk in loop(0, last + 1, CHUNK):
+        old_peak = peak.get()
+        for key in loop(0, CHUNK, at_once):
+            places = [chunk + key + n for n in range(at_once)]
+            rows = [keys + slot_at(place) for place in places]
+            sums = [Variable(zeros) for _ in places]
+            for line in loop(0, size, 16):
+                for place in places:
+                    keys.prefetch(slot_at(place + CHUNK) + line)
+                    values.prefetch(slot_at(place + CHUNK) + line)
+                for channel in loop(line, line + 16):
+                    column = columns.load(channel * LANES, LANES)
+                    for row, one in zip(rows, sums, strict=True):
+                        one.set(column.math("fma", row.load(channel), one.get()))
+            for n, (place, one) in enumerate(zip(places, sums, strict=True)):
+                score = (place.to(INT) < positions.to(INT) + 1).where(one.get(), MASKED)
+                scores.store((key + n) * LANES, score)
+                peak.set(peak.get().at_least(score))
+        fading = _exp2(old_peak - peak.get())
+        total.set(total.get() * fading)
+        for key in loop(0, CHUNK):
+            share = _exp2(scores.load(key * LANES, LANES) - peak.get())
+            scores.store(key * LANES, share)
+            total.set(total.get() + share)
+        for channel in loop(0, size, at_once):
+            sums = [Variable(mixed.load((channel + n) * LANES, LANES) * fading) for n in range(at_once)]
+            for key in loop(0, (last + 1 - chunk).at_most(CHUNK)):
+                share, row = (
+                    scores.load(key * LANES, LANES),
+                    values + slots.load(chunk + key) * size + channel,
+                )
+                for n, one in enumerate(sums):
+                    one.set(share.math("fma", row.load(n), one.get()))
+            for n, one in enumerate(sums):
+                mixed.store((channel + n) * LANES, one.get())
+
+    for lane in loop(0, count):
+        out, weight = result + query_at(lane), constant(FLOAT, 1) / total.get().lane(lane)
+        for channel in loop(0, size):
+            out.store(channel, mixed.load(channel * LANES + lane) * weight)
+
+
+def _exp2(x: Value) -> Value:
+    """2 to the power of x <= 0. Tiny results are zero, as numbers near float32's limit are slow."""
+    bounded = x.at_least(-64)
+    whole = bounded.math("rint")
+    power = constant(FLOAT, 0).spread(x.lanes)
+    for degree in reversed(range(7)):  # Taylor's series, for the rest
+        power = power.math(
+            "fma", bounded - whole, constant(FLOAT, math.log(2) ** degree / math.factorial(degree))
+        )
+    return (constant(FLOAT, -64) < x).where(power * ((whole.to(INT) + 127) << 23).view(FLOAT, x.lanes), 0)
