@@ -11,6 +11,7 @@ from transformers.utils import cached_file
 from yaml import YAMLError
 
 from gistkit.modeling.catalog import CHECKER
+from gistkit.modeling.placement import is_placed
 from gistkit.modeling.pretrained import Pretrained, fetch, load_writer
 
 from .head import Head
@@ -72,8 +73,8 @@ def _load(name: str, device: Any, load_chat: Callable[[str], Pretrained]) -> Jud
         return Classifier(fetch(AutoModelForSequenceClassification, name, dtype=dtype).to(device), tokenizer)
     if not (config.is_encoder_decoder or tokenizer.chat_template):
         raise ValueError("it is no entailment model, sequence-to-sequence model or chat model")
-    model = load_chat(name)[0].to(device)
-    return AskedModel(model.float() if model.device.type == "cpu" else model, tokenizer)
+    model = load_chat(name)[0]
+    return AskedModel(model if is_placed(model) else model.to(device), tokenizer)
 
 
 def _card_languages(name: str) -> Sequence[str] | None:
