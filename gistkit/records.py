@@ -1,25 +1,22 @@
 """What goes in: a record, its documents, and a selection of its sentences."""
 
 import datetime
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from gistkit.tokenization.blocks import Block, Message
 from gistkit.tokenization.dates import parse_date
 from gistkit.tokenization.languages import is_chinese, language_code
-from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, split_sentences
+from gistkit.tokenization.sentences import Sentence, blank_terminal_codes, clean_text, split_sentences
 from gistkit.tokenization.words import count_words, has_word
 
 MAX_RECORD_CHARACTERS = 5_000_000
-KINDS = ("news", "conversation", "thread", "reviews", "report")
+KINDS = ("news", "conversation", "thread", "reviews", "report", "document")
 LONGEST_LABEL = 5  # words
-
-_PAST = re.compile(r"(?i)\b(?:first|original|earlier|previous|initial|before|old|change|why)")
 
 
 @dataclass(frozen=True)
@@ -29,15 +26,6 @@ class Heading:
     start: int
     end: int
     text: str
-    level: int
-
-
-@dataclass(frozen=True)
-class ListItem:
-    """An item whose words begin at `start`, and whose marker, such as "2.", is not in the text."""
-
-    start: int
-    marker: str
     level: int
 
 
@@ -70,11 +58,9 @@ class Document:
     title: str | None = None
     name: str | None = None  # The file, as the user named it.
     kind: str | None = None  # "thread" for mail, and "conversation" for captions with speakers.
-    headings: tuple[Heading, ...] = ()
     pages: tuple[Page, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     extracted: bool = False  # The text is not the file's own characters, as in a PDF.
-    list_items: tuple[ListItem, ...] = ()
     blocks: tuple[Block, ...] = ()  # In order, and without overlap. With none, all of it is bare text.
     message: Message | None = None  # The mail whose body this is.
     unmarked: str | None = field(default=None, repr=False)  # see `view`
@@ -83,6 +69,21 @@ class Document:
     def view(self) -> str:
         """The text at the same offsets, with its markup and struck words made invisible."""
         return self.text if self.unmarked is None else self.unmarked
+
+    @property
+    def prose(self) -> str:
+        """The text without its markup and its code, unless it is all code."""
+        code = [(block.start, block.end) for block in self.blocks if block.kind == "code"]
+        cuts = [0, *(offset for span in code for offset in span), len(self.text)]
+        prose = "".join(self.view[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+        return (prose if has_word(prose) else self.view).replace("\u200b", "")
+
+    @cached_property
+    def headings(self) -> tuple[Heading, ...]:
+        spans = ((one.start, one.end, one.level) for one in self.blocks if one.kind == "heading")
+        return tuple(
+            Heading(start, end, clean_text(self.view[start:end]), level) for start, end, level in spans
+        )
 
     def page_at(self, offset: int) -> int | None:
         """The number of the page that holds this character, if the document has pages."""
@@ -97,6 +98,28 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Section:
+    """One section of a template.
+
+    Args:
+        say: What it should say. This is also the query that finds its sentences.
+        rule: What else a writer is told about it.
+        words: Its usual length. A length that is asked for is shared in the same proportions.
+    """
+
+    __pydantic_config__ = {"extra": "forbid", "str_strip_whitespace": True, "str_min_length": 1}
+
+    title: str
+    say: str
+    rule: str = ""
+    style: Literal["paragraph", "bullets"] = "bullets"
+    words: int = 50
+
+    def __post_init__(self) -> None:
+        check_counts(words=self.words)
+
+
+@dataclass(frozen=True)
 class Record:
     documents: tuple[Document, ...]
     id: str | int | None = None
@@ -107,12 +130,13 @@ class Record:
     summary: str | None = field(default=None, compare=False)  # as it was given, for the check method
     index: str | None = field(default=None, compare=False)  # A request's; a row can never name one.
     kind: str | None = None  # One of KINDS. None is yet to be detected.
-    kept: tuple[Sentence, ...] | None = field(default=None, repr=False)  # The sentences that are content.
+    kept: tuple[Sentence, ...] | None = field(default=None, repr=False)  # Its sentences, once it is prepared.
+    section: Section | None = None  # The one section of a template that is being written.
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """All the documents as one text. Offsets do not refer to it."""
-        return "\n".join(document.text for document in self.documents)
+        """All the documents' prose as one text. Offsets do not refer to it."""
+        return "\n".join(document.prose for document in self.documents)
 
     @property
     def is_chinese(self) -> bool:
@@ -130,14 +154,19 @@ class Record:
         ]
         return [one for one in found if not self.documents[one.document].is_label(one.start)] or found
 
-    def up_to_date(self) -> "Record":
-        """Without what a later message has replaced, unless the query asks about the past."""
-        current = [index for index, sentence in enumerate(self.sentences) if not sentence.outdated]
-        return (
-            self
-            if len(current) == len(self.sentences) or _PAST.search(self.query or "")
-            else self.only(current)
-        )
+    @property
+    def asked(self) -> str | None:
+        """What to search its sentences for: the section's subject and the query."""
+        return " ".join(filter(None, (self.section.say if self.section else None, self.query))) or None
+
+    @cached_property
+    def is_thread(self) -> bool:
+        """Whether it holds more than one message."""
+        return len({(one.document, one.message) for one in self.sentences if one.message}) > 1
+
+    def content(self) -> list[int]:
+        """The sentences that do not rank last. Any sentence may answer a query."""
+        return [index for index, one in enumerate(self.sentences) if self.query or not one.is_minor]
 
     def only(self, indices: Iterable[int]) -> "Record":
         """The record with only these of its sentences, in their order."""
@@ -161,7 +190,6 @@ class Selection:
     parts: dict[str, list[float]] = field(default_factory=dict)
     answered: bool | None = None
     ordered: bool = False  # `chosen` is in the order to show, which is otherwise that of the text.
-    lead_ins: dict[int, str] = field(default_factory=dict)  # What to put before a sentence.
 
 
 class Selector(Protocol):
@@ -268,7 +296,7 @@ def _check(record: Record) -> None:
     size = sum(map(len, texts)) + sum(len(doc.text) + len(doc.title or "") for doc in record.documents)
     if size > MAX_RECORD_CHARACTERS:
         raise ValueError(f"The record has {size:,} characters, over the limit of {MAX_RECORD_CHARACTERS:,}.")
-    if not any(has_word(blank_terminal_codes(document.text)) for document in record.documents):
+    if not any(has_word(blank_terminal_codes(document.view)) for document in record.documents):
         raise ValueError("There is no text to summarize: the input is empty or holds no word.")
     if record.query is not None and not has_word(record.query):
         raise ValueError("The query is blank: give it some words, or leave it out.")

@@ -44,6 +44,8 @@ class Request:
         words: The length to aim at.
         style: `paragraph` or `bullets`.
         instruction: What the summary is for. A writer that cannot follow one refuses it.
+        template: The name or file of the sections to write. "none" gives plain prose.
+        summary_language: The language to write in. By default the text's own.
         shorten: Shorten picked sentences with the headline model, so that `max_words` holds more.
         newest_first: The documents have no dates, but run from the newest to the oldest.
         scores: List every sentence's score, and its parts, under "scores".
@@ -70,21 +72,24 @@ class Request:
     style: str | None = None
     instruction: str | None = None
     kind: str | None = None
+    template: str | os.PathLike[str] | None = None
+    summary_language: str | None = None
     search: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_counts(max_words=self.max_words, sentences=self.sentences, words=self.words)
-        if not (
-            self.index is None or (isinstance(self.index, str | os.PathLike) and str(self.index).strip())
-        ):
-            raise ValueError(f"index must be the name of a folder, not {self.index!r}.")
+        for name, path in {"index": self.index, "template": self.template}.items():
+            if not (path is None or (isinstance(path, str | os.PathLike) and str(path).strip())):
+                raise ValueError(f"{name} must be the name of a file or folder, not {path!r}.")
         for name, choices in {"method": get_args(MethodName), "style": STYLES, "kind": KINDS}.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise ValueError(f"Unknown {name} {value!r}: choose one of {', '.join(choices)}.")
-        if not (
-            self.instruction is None or (isinstance(self.instruction, str) and has_word(self.instruction))
-        ):
-            raise ValueError("The instruction is blank: give it some words, or leave it out.")
+        for name, text in {
+            "instruction": self.instruction,
+            "summary's language": self.summary_language,
+        }.items():
+            if not (text is None or (isinstance(text, str) and has_word(text))):
+                raise ValueError(f"The {name} is blank: give it some words, or leave it out.")
         if self.guidance_strength is not None and not 0 <= self.guidance_strength < math.inf:
             raise ValueError(f"guidance_strength must be a number from 0 up, not {self.guidance_strength!r}.")
 
@@ -109,7 +114,7 @@ class Request:
         """The record of a text or a row, with this request's query, guidance, language, kind and index."""
         record = parse_record(value, query=self.query, guidance=self.guidance, language=self.language)
         if self.kind not in (None, record.kind):
-            record = replace(record, kind=self.kind, kept=None)
+            record = replace(record, kind=self.kind)
         return record if self.index is None else replace(record, index=os.fspath(self.index))
 
     def length(self, record: Record, usual: int | None = None, *, reach_usual: bool = False) -> Length:

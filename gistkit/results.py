@@ -7,7 +7,6 @@ from typing import Generic, Literal, NotRequired, TypeVar
 from typing_extensions import TypedDict  # pydantic cannot describe typing's on Python 3.11
 
 from gistkit.records import Record
-from gistkit.tokenization.sentences import Sentence
 
 Row = TypeVar("Row")
 Verdict = Literal["supported", "unsupported", "unchecked"]
@@ -23,6 +22,8 @@ class Source(TypedDict):
     score: float
     copied: NotRequired[bool]
     page: NotRequired[int]
+    speaker: NotRequired[str]
+    time: NotRequired[str]
 
 
 class SummarySentence(TypedDict):
@@ -33,6 +34,8 @@ class SummarySentence(TypedDict):
     unsupported: list[str]
     support: float | None
     verdict: Verdict
+    quoted: NotRequired[bool]
+    section: NotRequired[str]
     truncated: NotRequired[bool]
     repaired: NotRequired[bool]
     replaces: NotRequired[str]
@@ -60,6 +63,8 @@ class Result(TypedDict):
     model: str | None
     method: str
     answered: NotRequired[bool | None]
+    sections: NotRequired[list[str]]
+    dropped: NotRequired[list[SummarySentence]]
     scores: NotRequired[list[SentenceScore]]
     files: NotRequired[list[str | None]]
     texts: NotRequired[list[str | None]]
@@ -85,16 +90,10 @@ def with_support(sentence: SummarySentence, support: float) -> SummarySentence:
     return {**sentence, "support": support, "verdict": "supported" if support >= THRESHOLD else "unsupported"}
 
 
-def quoted(sentence: Sentence) -> SummarySentence:
-    """One of the input's own sentences, which is its own source."""
-    source = Source(document=sentence.document, start=sentence.start, end=sentence.end, score=1.0)
-    return with_support(unchecked(sentence.text, [source], []), 1.0)
-
-
 def all_supported(sentences: Iterable[SummarySentence]) -> bool | None:
-    """False if one is unsupported, None if one is unchecked, and otherwise True."""
+    """False if one is unsupported, True if there are some and all are supported, and otherwise None."""
     verdicts = {sentence["verdict"] for sentence in sentences}
-    return False if "unsupported" in verdicts else None if "unchecked" in verdicts else True
+    return False if "unsupported" in verdicts else True if verdicts == {"supported"} else None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The options that several verbs share."""
 
+import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -33,6 +34,7 @@ class KindName(StrEnum):
     thread = auto()
     reviews = auto()
     report = auto()
+    document = auto()
 
 
 class StyleName(StrEnum):
@@ -61,8 +63,13 @@ Endpoint = Annotated[
 ]
 Words = Annotated[int | None, Option(min=1, metavar="N", help="The length to aim at.")]
 Style = Annotated[StyleName | None, Option(help="A paragraph, as by default, or one line a point.")]
-Instruction = Annotated[
-    str | None, Option(metavar="TEXT", help="What the summary is for. It needs a chat model.")
+Instruction = Annotated[str | None, Option(metavar="TEXT", help="What the summary is for.")]
+Template = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The sections to write: minutes, status, brief, none, or a YAML file."),
+]
+SummaryLanguage = Annotated[
+    str | None, Option(metavar="CODE", help="The language to write in. Default: the text's.")
 ]
 Kind = Annotated[KindName | None, Option(help="What the text is. Default: detected.")]
 MaxWords = Annotated[int | None, Option(min=1, metavar="N", help="The most words in a summary.")]
@@ -107,6 +114,8 @@ class Summarizer:
     model: Model = None
     endpoint: Endpoint = None
     kind: Kind = None
+    template: Template = None
+    summary_language: SummaryLanguage = None
     instruction: Instruction = None
     style: Style = None
     words: Words = None
@@ -167,6 +176,8 @@ class Summarizer:
     def settings(self) -> dict[str, Any]:
         """All that decides a result, by its flag. A folder counts as changed when one of its files has."""
         values = asdict(self) | {n: _stamped(getattr(self, n)) for n in ("model", "extractor", "checker")}
+        if self.template and Path(self.template).is_file():
+            values["template"] = hashlib.sha256(Path(self.template).read_bytes()).hexdigest()
         del values["device"], values["batch_size"], values["index"]
         return {f"--{name.replace('_', '-')}": value for name, value in values.items()}
 

@@ -82,7 +82,7 @@ def test_budgets_hold_and_offsets_slice_the_given_text(model_type, texts, budget
                 assert cited == known[place]
                 assert has_word(cited)
             if result["method"] == "extractive":
-                assert cited.startswith(entry["text"])
+                assert cited.startswith(entry["text"].strip("…"))
     assert render_page([(result, record)]).encode()
 
 

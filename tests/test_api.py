@@ -7,7 +7,6 @@ from tiny.bases import RECORDS, base_folder
 import gistkit
 from gistkit.modeling import loading
 from gistkit.modeling.kernels.packed_products import is_supported
-from gistkit.pipelines.routes import CHINESE_NOTICE
 
 BRIDGE = RECORDS[0]["document"]
 CHINESE = "我们在这个地方，他们不在。这是一个大国，有人来了。他们要出国，我们不要。"
@@ -68,12 +67,12 @@ def test_a_second_model_loads_when_it_is_first_needed(loaded):
     assert loaded == ["guided-bart", "query-scorer"]
 
 
-def test_chinese_goes_to_the_extractive_method_unless_the_writer_is_named(loaded, caplog):
+def test_chinese_is_extracted_where_the_chat_model_cannot_be_had(loaded, caplog):
     assert [result["method"] for result in gistkit.pipeline()([CHINESE, BRIDGE])] == [
         "extractive",
         "abstractive",
     ]
-    assert CHINESE_NOTICE in caplog.text
+    assert "exact extracts" in caplog.text
     with pytest.raises(ValueError, match="cannot read this text, which is in Chinese"):
         gistkit.pipeline("abstractive")(CHINESE)
 

@@ -28,7 +28,9 @@ class Block:
 
 def blocks_of(document: Document, stretches: Sequence[Stretch]) -> list[Block]:
     """A line break inside a sentence only wraps it. One between two sentences starts a block."""
-    opening = {one.start: Block("item", one.level, one.marker) for one in document.list_items}
+    opening = {
+        one.start: Block("item", one.level, one.marker) for one in document.blocks if one.kind == "item"
+    }
     opening |= {one.start: Block("heading", one.level) for one in document.headings}
     opening |= {one.end: Block("paragraph") for one in document.headings if one.end not in opening}
     blocks, gap = [Block("paragraph")], ""

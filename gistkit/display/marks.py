@@ -53,7 +53,7 @@ def _mark_document(
 ) -> list[Stretch]:
     text = document.view
     spans = [(one.start, one.end) for one in sentences] + [(one.start, one.end) for one in document.headings]
-    starts = [page.start for page in document.pages] + [item.start for item in document.list_items]
+    starts = [page.start for page in document.pages] + [block.start for block in document.blocks]
     spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]
     cuts = sorted({0, len(text), *starts, *(offset for span in spans for offset in span)})
     position = {cut: index for index, cut in enumerate(cuts)}

@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-import regex
 
 from gistkit.records import Record
 from gistkit.tokenization.tfidf import keywords
@@ -21,8 +20,6 @@ COPY_HELD, COPY_LEFT = 0.7, 0.1
 BEFORE_FIRST, BEFORE, AFTER = 0.15, 0.1, 0.05
 # A further sentence is a source too if it is this near to the claim, and has this share of the first's score.
 AKIN, AKIN_SHARE = 0.3, 0.75
-
-_SPEAKER = regex.compile(r"[ \t]*(\p{Lu}[^:.!?\n]{0,30}:)\s")
 
 Encode = Callable[[Sequence[str]], np.ndarray | None]
 
@@ -127,19 +124,5 @@ class EvidenceFinder:
 
 
 def quote(record: Record, numbers: Iterable[int]) -> str:
-    """These sentences in reading order. One from the middle of a speaker's turn gets the speaker."""
-    texts, last = [], None
-    for number in sorted(numbers):
-        sentence = record.sentences[number]
-        document = record.documents[sentence.document].text
-        line = document.rfind("\n", 0, sentence.start) + 1
-        speaker = _SPEAKER.match(document, line, sentence.start)
-        before = record.sentences[number - 1]
-        goes_on = last == number - 1 and before.document == sentence.document and before.start >= line
-        texts.append(
-            f"{speaker[1]} {sentence.text}"
-            if speaker and not goes_on and not sentence.speaker
-            else sentence.text
-        )
-        last = number
-    return join_sentences(texts)
+    """These sentences in reading order."""
+    return join_sentences(record.sentences[number].text for number in sorted(numbers))

@@ -3,18 +3,16 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
+from gistkit.quotations import cut_short, quoted
 from gistkit.records import Record
-from gistkit.results import Source, SummarySentence, quoted
-from gistkit.tokenization.words import count_words, join_sentences, truncate_words
+from gistkit.results import Source, SummarySentence
+from gistkit.tokenization.words import count_words, join_sentences
 
 from .drafts import content_words, repeats
-from .evidence import quote
 
 logger = logging.getLogger("gistkit")
 
 RELATED = 0.2  # A source with a lower score is about something else, so the sentence was plain invention.
-# A copied turn or review makes a poor summary sentence, so a merely doubtful one stays, with its verdict.
-FIRST_PERSON, CLEARLY_WRONG = ("conversation", "thread", "reviews"), 0.1
 RUN_ON = 40  # A source of more words, and over twice as long as the sentence, cannot stand in for it.
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
@@ -40,17 +38,15 @@ def repair(
 
 
 def _needs_repair(record: Record, entry: SummarySentence) -> bool:
-    if entry["verdict"] != "unsupported" or _is_told(record, entry["text"]):
-        return False
-    return record.kind not in FIRST_PERSON or (entry["support"] or 0) < CLEARLY_WRONG
+    return entry["verdict"] == "unsupported" and not _is_told(record, entry["text"])
 
 
 def _quotations(record: Record, entry: SummarySentence) -> Iterator[SummarySentence]:
-    """Its related sources as entries, but for run-ons and those that a later message has replaced."""
+    """Its related sources as entries, but for run-ons."""
     most = max(RUN_ON, 2 * count_words(entry["text"]))
     for source in entry["sources"]:
         sentence = record.sentences[number := _number(record, source)]
-        if source["score"] >= RELATED and count_words(sentence.text) <= most and not sentence.outdated:
+        if source["score"] >= RELATED and count_words(sentence.text) <= most:
             yield _quotation(record, number)
 
 
@@ -64,14 +60,13 @@ def _number(record: Record, source: Source) -> int:
 
 
 def _quotation(record: Record, number: int) -> SummarySentence:
-    return quoted(record.sentences[number]) | {"text": quote(record, [number]), "repaired": True}
+    return quoted(record.sentences[number]) | {"repaired": True}
 
 
 def _cut(entry: SummarySentence, allows: Callable[[str], bool]) -> SummarySentence:
     """As much of the sentence as is allowed. A summary is never empty."""
-    starts = (truncate_words(entry["text"], words) for words in range(count_words(entry["text"]), 0, -1))
-    text = next(filter(allows, starts), truncate_words(entry["text"], 1))
-    return entry if text == entry["text"] else entry | {"text": text, "truncated": True}
+    starts = (cut_short(entry, words) for words in range(count_words(entry["text"]), 0, -1))
+    return next((start for start in starts if allows(start["text"])), cut_short(entry, 1))
 
 
 def _is_told(record: Record, text: str) -> bool:

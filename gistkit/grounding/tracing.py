@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from gistkit.modeling.remote_code import not_exported
+from gistkit.quotations import source_of
 from gistkit.results import Source, SummarySentence, unchecked
 from gistkit.tokenization.lexicon import FUNCTION_WORDS
 from gistkit.tokenization.sentences import Sentence, clean_text
@@ -146,7 +147,7 @@ class Tracer:
         sentence = self.sentences[number]
         covered = features & _features(sentence.text)
         score = round(max(nearness, len(covered) / len(features)), 4) if features else 1.0
-        return Source(document=sentence.document, start=sentence.start, end=sentence.end, score=score)
+        return source_of(sentence, score)
 
     def _statement(self, number: int) -> Statement:
         if number not in self._statements:

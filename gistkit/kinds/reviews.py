@@ -1,72 +1,56 @@
 """Reviews: one a document or, in a single text, one a paragraph."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import replace
-from statistics import mean
 
-import regex
+import numpy as np
 
-from gistkit.records import Document, Record
-from gistkit.tokenization.sentences import Sentence, split_sentences
-from gistkit.tokenization.words import count_words, has_word
+from gistkit.grounding.evidence import Encode
+from gistkit.records import Record, Selection
+from gistkit.selection.coverage import Coverage
+from gistkit.tokenization.languages import can_read
+from gistkit.tokenization.sentences import ends_sentence
 
-FEWEST, FEWEST_IN_ONE_TEXT = 3, 5
-LONGEST = 250  # words, on average
-# The shares of the reviews that pass a judgment, and that speak as "I". Paragraphs must be clearer about it.
-JUDGING, PERSONAL, JUDGING_IN_ONE_TEXT = 0.5, 0.25, 0.6
+from .kind import Kind
 
-_JUDGES = regex.compile(
-    r"(?i)\b(?:lov(?:e|ed|ely)|great|good|nice|perfect\w*|excellent|amazing|recommend\w*|happy|pleased"
-    r"|delicious|friendly"
-    r"|comfortable|easy|disappoint\w*|terrible|awful|poor\w*|bad|worst|rude|waste|broke|cheap|flimsy|returned"
-    r"|quality|price\w?|bought|purchase\w?|ordered|product|works|worth|stars?)\b|\d/5\b|★"
-)
-_PERSONAL = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
-_QUOTED = regex.compile(r"[\"“][^\"”]{0,600}[\"”]?|\bsa(?:id|ys)\b.{0,600}|.{0,600}?['’] \w+ (?:said|added)")
-_PARAGRAPH, _LINE = regex.compile(r"\n\s*\n"), regex.compile(r"\n")
-_RUN_TOGETHER = regex.compile(r"(?<=\p{Ll}{2}[.!?]{1,4})(?=\p{Lu}\p{Ll}|I )")
+USUAL_WORDS = 56
+FEWEST_WORDS = 4
+ALONE = 0.2  # How much a word counts that only one review has.
+MOST_SENTENCES = 3000  # Of more sentences, so many are compared by meaning, and only they are quoted.
+ECHO = 0.7  # The power of a sentence's nearness to the other reviews, in its appeal.
 
 
-def are_reviews(documents: Sequence[Document]) -> bool:
-    """Whether these are several short texts in which people judge something in their own voice."""
-    alone = len(documents) == 1
-    texts = [
-        one.text[a:b] for one in documents for a, b in _spans(one.text, alone) if has_word(one.text[a:b])
-    ]
-    if len(texts) < (FEWEST_IN_ONE_TEXT if alone else FEWEST) or mean(map(count_words, texts)) > LONGEST:
-        return False
-    own = [_QUOTED.sub(" ", text[:2000]) for text in texts[:200]]
-    judging = mean(bool(_JUDGES.search(text)) for text in own)
-    personal = mean(bool(_PERSONAL.search(text)) for text in own)
-    return judging >= (JUDGING_IN_ONE_TEXT if alone else JUDGING) and personal >= PERSONAL
+def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
+    """What several reviews say counts, and one customer's story does not."""
+    texts = [one.text for one in record.sentences]
+    reviews = np.array(
+        [
+            one.block.start if one.block and not record.documents[1:] else one.document
+            for one in record.sentences
+        ]
+    )
+    coverage = Coverage(texts, np.ones(len(texts)), max_words, sentences, USUAL_WORDS)
+    matrix = coverage.matrix
+    holders = np.unique(np.stack([matrix.columns, reviews[matrix.rows]]), axis=1)[0]
+    coverage.expected *= np.where(np.bincount(holders, minlength=matrix.width) > 1, 1, ALONE)
+    appeal = np.where([*map(ends_sentence, texts)], 1, 0.5) * (coverage.words >= FEWEST_WORDS)
+    if can_read(["en"], record.text, record.language):
+        appeal *= _echo(texts, reviews, encode)
+    scores = coverage.worth(appeal)
+    coverage.fill(appeal)
+    return replace(coverage.selection(scores), ordered=True)
 
 
-def review_sentences(record: Record) -> list[Sentence]:
-    """The sentences, with the number of each one's review as its `section`."""
-    alone = len(record.documents) == 1
-    starts = [start for start, _ in _spans(record.documents[0].text, alone)]
-    return [
-        replace(piece, section=bisect_right(starts, sentence.start) - 1 if alone else sentence.document)
-        for sentence in record.sentences
-        for piece in _apart(sentence, record)
-    ]
+def _echo(texts: list[str], reviews: np.ndarray, encode: Encode) -> np.ndarray:
+    """For each sentence, how nearly the other reviews say the same: the mean of each one's best cosine."""
+    read = np.arange(len(texts))[:: 1 + len(texts) // MOST_SENTENCES]
+    vectors, reviews = encode([texts[index] for index in read]), reviews[read]
+    if vectors is None or reviews[0] == reviews[-1]:
+        return np.ones(len(texts))
+    starts = np.flatnonzero(np.diff(reviews, prepend=-1))
+    near = np.maximum.reduceat(vectors @ vectors.T * (reviews[:, None] != reviews), starts, axis=1)
+    echo = np.zeros(len(texts))
+    echo[read] = near.mean(1).clip(1e-3) ** ECHO
+    return echo / echo.max()
 
 
-def _apart(sentence: Sentence, record: Record) -> list[Sentence]:
-    """Shops strip a review's line breaks, which leaves "a charge.Its going"."""
-    text = record.documents[sentence.document].text
-    cuts = [cut.start() for cut in _RUN_TOGETHER.finditer(text, sentence.start, sentence.end)]
-    if not cuts:
-        return [sentence]
-    return [
-        replace(one, start=start + one.start, end=start + one.end)
-        for start, end in zip([sentence.start, *cuts], [*cuts, sentence.end], strict=True)
-        for one in split_sentences(text[start:end], sentence.document, record.language)
-    ]
-
-
-def _spans(text: str, alone: bool) -> list[tuple[int, int]]:
-    between = _PARAGRAPH if _PARAGRAPH.search(text.strip()) else _LINE
-    starts = [0, *(gap.end() for gap in between.finditer(text) if alone)]
-    return [*zip(starts, [*starts[1:], len(text)], strict=True)]
+REVIEWS = Kind("reviews", "reviews", "Say what most reviewers think, and where they differ.", select=_select)

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from gistkit.records import Record, Selection, check_counts
+from gistkit.records import Record, Selection, Selector, check_counts
 from gistkit.tokenization.words import count_words, join_sentences, terms, truncate_words
 
 DEFAULT_SENTENCES = 3
@@ -146,6 +147,22 @@ def select_by_scores(
         fewest_words=fewest_words,
     )
     return Selection(chosen, [float(score) for score in scores], dict(parts or {}))
+
+
+def select_among(
+    select: Selector, record: Record, indices: Sequence[int], max_words: int | None, sentences: int | None
+) -> Selection:
+    """What the selector picks from these of the record's sentences. The others score the lowest."""
+    if len(indices) in (0, len(record.sentences)):
+        return select(record, max_words=max_words, sentences=sentences)
+    found = select(record.only(indices), max_words=max_words, sentences=sentences)
+
+    def spread(values: Sequence[float]) -> list[float]:
+        own, lowest = dict(zip(indices, values, strict=True)), min(0.0, *values)
+        return [own.get(index, lowest) for index in range(len(record.sentences))]
+
+    parts = {name: spread(part) for name, part in found.parts.items()}
+    return replace(found, chosen=[indices[n] for n in found.chosen], scores=spread(found.scores), parts=parts)
 
 
 def summary_text(record: Record, chosen: Iterable[int], max_words: int | None = None) -> str:

@@ -37,16 +37,6 @@ DEFAULT_MODELS = (
         "Apache-2.0",
         "writes all but news",
     ),
-    CONVERSATION_WRITER := DefaultModel(
-        "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 990, "Apache-2.0", "retells talk"
-    ),
-    SENTIMENT := DefaultModel(
-        "nlptown/bert-base-multilingual-uncased-sentiment",
-        "8f6f4e3a8f70be4b65d3a4a8762b6d781cda240d",
-        670,
-        "MIT",
-        "tells praise from complaint",
-    ),
     CHECKER := DefaultModel(
         "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
         "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",

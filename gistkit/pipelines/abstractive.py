@@ -11,11 +11,12 @@ from transformers import PreTrainedModel
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.drafts import restates
 from gistkit.grounding.tracing import Tracer
+from gistkit.kinds import kind_of
 from gistkit.modeling.progress import report
-from gistkit.records import Record, Selector
+from gistkit.quotations import cut_short, quoted
+from gistkit.records import Record, Selection, Selector
 from gistkit.request import Request
 from gistkit.results import Result, SummarySentence
-from gistkit.tokenization.words import count_words, truncate_words
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
@@ -26,10 +27,6 @@ from .parts import assignments
 from .planning import Plan
 
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
-REPORT_WORDS, MEETING_WORDS = 130, 90  # What a long text's summary aims at, if no length is asked for.
-ANSWER_WORDS = 60  # What is written for a query about a meeting, after the sentences that are quoted.
-MEETING_QUOTES, STATEMENT_WORDS = 2, 8  # One spoken sentence seldom holds a whole answer.
-LONG_CONVERSATION = 1200  # words. A shorter one that outgrows a window gets a summary of half the length.
 
 
 class OnePass(Method):
@@ -65,17 +62,22 @@ class OnePass(Method):
     def _is_own_summary(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit."""
         texts = {sentence.text for sentence in record.sentences}
-        return len(texts) == 1 and not request.instruction and self.writer.allows(texts.pop(), request)
+        is_asked = (
+            request.instruction
+            or request.summary_language
+            or record.section
+            or (record.query and self.writer.read_words)
+        )
+        return len(texts) == 1 and not is_asked and self.writer.allows(texts.pop(), request)
 
     def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
         record, request = plan.record, plan.request
         draft = self._joined(plan, drafts)
-        if not draft:
-            if drafts:
-                logger.warning("The model wrote nothing that the text supports: its first sentence is given.")
-            first = record.sentences[0].text
-            draft = [truncate_words(first, request.max_words) if request.max_words else first]
-        summary = Assembly(plan, self._grounded(plan, draft[: request.sentences]))
+        if not draft and drafts:
+            logger.warning("The model wrote nothing that the text supports: its first sentence is given.")
+        first = quoted(record.sentences[0])
+        first = cut_short(first, request.max_words) if request.max_words else first
+        summary = Assembly(plan, self._grounded(plan, draft[: request.sentences]) if draft else [first])
         summary.trim()
         self._add_what_was_asked(plan, summary)
         if drafts:
@@ -129,21 +131,44 @@ class Abstractive(OnePass):
 
     def _plan(self, record: Record, request: Request) -> Plan:
         checked = request.check is not False and self.checker.can_check(record)
-        if not self.writer.reads_history and not record.guidance and record.kind == "thread":
-            record = record.up_to_date()
-        fills = record.kind == "report" and not self.writer.reads_history
-        length = request.length(record, self._usual_words(record, request), reach_usual=fills)
-        return Plan(record, request, length, self.writer, self.select, checked, self.guided, not self.guided)
+        if not self.writer.read_words:  # Only a chat model can tell that a footer is beside the point.
+            record = record.only(record.content() or range(len(record.sentences)))
+        kind = kind_of(record)
+        usual = self.writer.usual_words(record)
+        if record.section:
+            usual = record.section.words
+        elif kind.words and not (record.query or request.sentences or request.search or request.truncates):
+            usual = request.max_words or kind.words
+        length = request.length(record, usual, reach_usual=bool(kind.words and not self.writer.read_words))
+        return Plan(
+            record,
+            request,
+            length,
+            self.writer,
+            self.select,
+            checked,
+            self.guided,
+            not self.guided,
+            kind.subject,
+            kind.task,
+        )
 
-    def _usual_words(self, record: Record, request: Request) -> int | None:
-        if not (request.sentences or request.search or request.truncates):
-            if record.kind == "report" and not record.query:
-                return request.max_words or REPORT_WORDS
-            if _is_meeting(record):
-                return request.max_words or (ANSWER_WORDS if record.query else MEETING_WORDS)
-            if record.kind == "conversation" and not self.writer.fits(record):
-                return MEETING_WORDS // 2
-        return self.writer.usual_words(record)
+    def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
+        """A section, or a chat model's answer to a query, is empty if the text has nothing for it."""
+        record = plan.record
+        if not (record.section or (record.query and self.writer.read_words)):
+            return super()._finish(plan, drafts)
+        draft = self._joined(plan, drafts)[: plan.request.sentences]
+        summary = Assembly(plan, self._grounded(plan, draft) if draft else [])
+        answered = any(one["verdict"] != "unsupported" for one in summary.sentences)
+        summary.trim()
+        self._add_what_was_asked(plan, summary)
+        if answered:
+            summary.lengthen()
+        guidance = [guide.text for guide in plan.guides]
+        return self.result(
+            record, plan.request, summary.sentences, Selection([], [], answered=answered), guidance
+        )
 
     def _parts(self, plan: Plan) -> list[Assignment]:
         return assignments(plan)
@@ -159,10 +184,7 @@ class Abstractive(OnePass):
         return drafts
 
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
-        record, draft = plan.record, super()._joined(plan, drafts)
-        outdated = [sentence.text for sentence in record.sentences if sentence.outdated]
-        if outdated and len(record.up_to_date().sentences) < len(record.sentences) and not record.guidance:
-            draft = [text for text in draft if not restates(text, outdated)]
+        draft = super()._joined(plan, drafts)
         if len(drafts) > 1:
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         return draft
@@ -175,23 +197,9 @@ class Abstractive(OnePass):
     def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
         record, picked = plan.record, plan.picked
         if record.query and picked:
-            for index in reversed(_answers(record, picked.chosen)):
-                summary.keep_answer(index)
+            summary.keep_answer(picked.chosen[0])
             if picked.answered and not record.guidance:
                 keep_to_the_point(summary, picked.chosen[0])
         if not self.writer.steers:
             guided = [guide.index for guide in plan.guides if guide.index is not None]
             keep_guides(summary, [index for index in guided if not picked or index not in picked.chosen])
-
-
-def _is_meeting(record: Record) -> bool:
-    return record.kind == "conversation" and count_words(record.text) > LONG_CONVERSATION
-
-
-def _answers(record: Record, chosen: Sequence[int]) -> Sequence[int]:
-    """The sentences that a query's summary must say, the best first. Speech must be a statement."""
-    if not _is_meeting(record):
-        return chosen[:1]
-    spoken = {index: record.sentences[index].spoken for index in chosen}
-    whole = (index for index, text in spoken.items() if not text.endswith(("?", "...")))
-    return [index for index in whole if count_words(spoken[index]) >= STATEMENT_WORDS][:MEETING_QUOTES]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gistkit.grounding.drafts import content_words, repeats, restates
-from gistkit.results import SummarySentence, quoted
+from gistkit.quotations import quoted
+from gistkit.results import SummarySentence
 from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import count_words, join_sentences
 
@@ -26,7 +27,7 @@ class Assembly:
         """Put the sentence that answers the query first, unless the summary already says all of it."""
         answer = self.plan.record.sentences[index]
         new = content_words(answer.text) - content_words(self.plan.record.query or "")
-        if self.share_held(new) < ANSWER_HELD and self.plan.writer.allows(answer.text, self.plan.request):
+        if self.share_held(new) < ANSWER_HELD and self.fits([quoted(answer)]):
             rest = [one for one in self.sentences if not restates(one["text"], [answer.text])]
             self.sentences = [quoted(answer), *rest]
             self.trim()
@@ -46,7 +47,7 @@ class Assembly:
             new, text = quoted(record.sentences[index]), record.sentences[index].text
             if count_words(text) < 5 or not ends_sentence(text) or not self.fits([*self.sentences, new]):
                 continue
-            if record.sentences[index].outdated or repeats(text, [one["text"] for one in self.sentences]):
+            if repeats(text, [one["text"] for one in self.sentences]):
                 continue
             cited = {(s["document"], s["start"]) for one in self.sentences for s in one["sources"]}
             if _place(new) not in cited or self.share_held(content_words(text)) < SAID:

@@ -2,22 +2,24 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
 from transformers import PreTrainedModel
 
+from gistkit.modeling.budgets import select_among
+from gistkit.quotations import cut_short
 from gistkit.records import Record, Selection, Selector
 from gistkit.request import OptionError, Request
-from gistkit.results import Result, SentenceScore, SummarySentence, quoted
-from gistkit.tokenization.words import count_words, truncate_words
+from gistkit.results import Result, SentenceScore, SummarySentence
+from gistkit.tokenization.words import count_words
 
 from .adapter import ExportedPipeline
+from .extracts import Picked, with_context
 from .method import Method, logger
 
-#: By their indices in the record, the best first.
-Picked = dict[int, SummarySentence]
 #: Picks sentences with the selector, and shortens them to fit a number of words.
 Shortener = Callable[[Record, Request, Selector, int | None], tuple[Selection, Picked]]
 
@@ -26,7 +28,7 @@ class Extractive(Method):
     """Picks sentences with `selector` or, without one, with a BertExt, MatchSum or HierGRU model."""
 
     name = "extractive"
-    options = Method.options | {"shorten", "newest_first", "scores", "words"}
+    options = Method.options | {"shorten", "newest_first", "scores", "words", "template"}
 
     def __init__(
         self,
@@ -50,7 +52,7 @@ class Extractive(Method):
             super().check(record)
 
     def run(self, records: Sequence[Record], request: Request) -> list[Result]:
-        return [self._summarize(record.up_to_date(), request) for record in records]
+        return [self._summarize(record, request) for record in records]
 
     def _summarize(self, record: Record, request: Request) -> Result:
         if record.guidance:
@@ -58,20 +60,26 @@ class Extractive(Method):
         select: Any = self.select
         select = partial(select, newest_first=True) if request.newest_first else select
         length = request.length(record)
+        if record.section:
+            return self._section(record, request, select, record.section.words)
         aim = length.aim if request.words else None
         if request.shorten and self.shortener:
             selection, picked = self.shortener(record, request, select, aim or length.most)
         else:
-            selection = select(record, max_words=length.most, sentences=request.sentences)
+            selection = select_among(select, record, record.content(), length.most, request.sentences)
             chosen = _nearest_to(aim, record, selection) if aim else selection.chosen
-            picked = {index: quoted(record.sentences[index]) for index in chosen}
-        for index in picked.keys() & selection.lead_ins.keys():
-            picked[index]["text"] = f"{selection.lead_ins[index]} {picked[index]['text']}"
+            picked = with_context(record, replace(selection, chosen=chosen), length.most, request.sentences)
         order = [*picked] if selection.ordered else sorted(picked)
         result = self.result(record, request, [_cut(picked[n], length.most) for n in order], selection)
         if request.scores:
             result["scores"] = _scores(record, selection)
         return result
+
+    def _section(self, record: Record, request: Request, select: Selector, words: int) -> Result:
+        """The sentences that fit the section as a query. It is empty if the text has none."""
+        selection = select_among(select, replace(record, query=record.asked), record.content(), words, None)
+        picked = {} if selection.answered is False else with_context(record, selection, words, None)
+        return self.result(record, request, [picked[index] for index in sorted(picked)], selection)
 
 
 class ExtractivePipeline(ExportedPipeline):
@@ -83,14 +91,14 @@ def _cut(sentence: SummarySentence, most: int | None) -> SummarySentence:
     if most is None or count_words(sentence["text"]) <= most:
         return sentence
     logger.warning(f"No whole sentence fits in max_words ({most}), so the best one is cut short.")
-    return {**sentence, "text": truncate_words(sentence["text"], most), "truncated": True}
+    return cut_short(sentence, most)
 
 
 def _nearest_to(words: int, record: Record, selection: Selection) -> list[int]:
-    """The best of the chosen sentences that come nearest to this length. With lead-ins, all stay."""
+    """The best of the chosen sentences that come nearest to this length."""
     totals = accumulate(count_words(record.sentences[index].text) for index in selection.chosen)
     _, count = min((abs(total - words), count) for count, total in enumerate(totals, 1))
-    return selection.chosen if selection.lead_ins else selection.chosen[:count]
+    return selection.chosen[:count]
 
 
 def _scores(record: Record, selection: Selection) -> list[SentenceScore]:

@@ -82,7 +82,7 @@ class Headline(Method):
         """For each record, an entry for each of its places."""
         if self.processor.in_order:
             jobs = [(record, [_after_dateline(record, place) for place in places]) for record, places in jobs]
-        texts = [record.documents[n].text[start:end] for record, places in jobs for n, start, end in places]
+        texts = [record.documents[n].view[start:end] for record, places in jobs for n, start, end in places]
         passages = [*map(self.processor.read_passage, texts)]
         written: list[Any] = []
         size = max(SHORTENED_AT_ONCE, len(jobs))
@@ -108,7 +108,7 @@ class Headline(Method):
         text, spans = line
         words = count_words(text)
         if not words or (limit and words > limit):
-            source = record.documents[document].text[start:end]
+            source = record.documents[document].view[start:end]
             first = truncate_words(source, limit or 8)
             text, spans = clean_text(first), [(0, len(first))]
         sources = [
@@ -135,5 +135,5 @@ def _place(sentence: Sentence) -> Place:
 def _after_dateline(record: Record, place: Place) -> Place:
     """The place, less a "Paris, France (AP) --" at its start."""
     document, start, end = place
-    found = _DATELINE.match(record.documents[document].text, start, end)
+    found = _DATELINE.match(record.documents[document].view, start, end)
     return document, found.end() if found else start, end

@@ -12,10 +12,12 @@ from gistkit.records import Record, Selection, Selector
 from gistkit.request import OptionError, Request
 from gistkit.results import Result, SummarySentence, all_supported
 from gistkit.selection.simple import select_by_tfidf
-from gistkit.tokenization.sentences import ends_sentence
-from gistkit.tokenization.words import join_sentences
+
+from .layout import summary_text
 
 logger = logging.getLogger("gistkit")
+
+CHAT_OPTIONS = ("instruction", "template", "summary_language")
 
 
 class Method(ABC):
@@ -45,9 +47,11 @@ class Method(ABC):
 
     def check_request(self, request: Request) -> None:
         for name, value in request.given().items():
-            if name == "instruction" and not self.takes(name):
-                raise OptionError("This model follows no instruction: name a chat model, or an endpoint.")
-            if not self.takes(name) and (name, value) != ("method", self.name):
+            if (name, value) in (("method", self.name), ("template", "none")):
+                continue
+            if name in CHAT_OPTIONS and not self.takes(name):
+                raise OptionError(f"This model follows no {name}: name a chat model, or an endpoint.")
+            if not self.takes(name):
                 raise OptionError(f"The {self.name} method has no option {name}.")
 
     def check(self, record: Record) -> None:
@@ -64,10 +68,13 @@ class Method(ABC):
         guidance: Sequence[str] = (),
     ) -> Result:
         """The result with these sentences. `selection` says whether the record's query is answered."""
-        texts = [sentence["text"] for sentence in sentences]
-        bullets = "\n".join(f"- {text}" for text in texts)
+        answered = selection.answered if record.query and selection else None
+        if answered is False and not record.section:
+            logger.warning("The documents do not seem to answer the query.")
+            # What comes nearest is given, but a figure in it would be taken for the answer.
+            sentences = [one for one in sentences if not any(map(str.isdigit, one["text"]))]
         result = Result(
-            summary_text=bullets if request.style == "bullets" else as_paragraph(texts),
+            summary_text=summary_text(record, sentences, request.style, request.max_words),
             sentences=[*sentences],
             supported=all_supported(sentences),
             guidance=[*guidance],
@@ -76,20 +83,8 @@ class Method(ABC):
             method=self.name,
         )
         if record.query and selection:
-            result["answered"] = selection.answered
-            if selection.answered is False:
-                logger.warning("The documents do not seem to answer the query. What comes nearest is given.")
+            result["answered"] = answered
         return result
-
-
-def as_paragraph(texts: Sequence[str]) -> str:
-    """The sentences as one text. One that ends on a bracket, and no stop, would fuse with the next."""
-    lines: list[list[str]] = [[]]
-    for text in texts:
-        lines[-1].append(text)
-        if text.endswith((")", "]")) and not ends_sentence(text):
-            lines.append([])
-    return "\n".join(join_sentences(line) for line in lines if line)
 
 
 def _select_without_model(

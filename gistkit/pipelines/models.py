@@ -11,12 +11,13 @@ from transformers import PreTrainedModel
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.judges import Judge
 from gistkit.grounding.meaning import Encoder
+from gistkit.kinds import kind_of
 from gistkit.modeling import loading, pretrained
+from gistkit.modeling.catalog import CHAT_WRITER
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.records import Record, Selection, Selector
-from gistkit.selection.by_kind import select_by_kind
 from gistkit.selection.extractors import load_extractor, model_selector
-from gistkit.selection.sentiment import Sentiment
+from gistkit.selection.long_texts import select_from_long_text
 from gistkit.writing.endpoint import Endpoint
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.local_chat import LocalChatWriter
@@ -28,8 +29,8 @@ from .abstractive import Abstractive
 from .check import Check
 from .extractive import Extractive
 from .headline import Headline
-from .method import Method, logger
-from .routes import DIGEST, USUAL, Route
+from .method import Method
+from .routes import CHAT, DIGEST, ENDPOINT_VARIABLE, MODEL_VARIABLE, USUAL, Route
 from .shortening import select_and_shorten
 
 Name = str | os.PathLike[str]
@@ -60,7 +61,7 @@ class Models:
             cache(self._load_own),
             cache(self._load_foreign),
         )
-        self.encoder, self.sentiment = Encoder(self.device), Sentiment(self.device)
+        self.encoder = Encoder(self.device)
         self.checker = Checker(
             self.judge, self.device, self.precision, self.brief, self.encoder, self.foreign
         )
@@ -73,15 +74,22 @@ class Models:
         def select(
             record: Record, *, max_words: int | None = None, sentences: int | None = None
         ) -> Selection:
-            if record.kind in (None, "news") or record.query:
-                return extractor(record, max_words=max_words, sentences=sentences)
-            return select_by_kind(self.encoder, None, record, max_words=max_words, sentences=sentences)
+            chosen = extractor if record.query or not kind_of(record).select else self._digest
+            return chosen(record, max_words=max_words, sentences=sentences)
 
         return select if self.extractor is None else extractor
 
+    def _digest(
+        self, record: Record, *, max_words: int | None = None, sentences: int | None = None
+    ) -> Selection:
+        """By the kind's own selector, which needs no model."""
+        if select := kind_of(record).select:
+            return select(record, self.encoder, max_words, sentences)
+        return select_from_long_text(record, max_words=max_words, sentences=sentences)
+
     def _build(self, route: Route) -> Method:
-        if route.notice:
-            logger.warning(route.notice)
+        if route.model == CHAT and not route.named:
+            return self._chat(os.environ.get(ENDPOINT_VARIABLE), os.environ.get(MODEL_VARIABLE) or None)
         method = self._method_without_model(route) or self._method_with_model(route)
         if route.method not in (None, method.name):
             raise ValueError(f"This model serves the {method.name} method, not the {route.method} one.")
@@ -93,14 +101,29 @@ class Models:
             method.model_name = route.model
         return method
 
+    def _chat(self, endpoint: str | None, model: str | None) -> Method:
+        """The default chat writer, or the user's own in its place."""
+        if endpoint:
+            return self._served(Endpoint(endpoint, model))
+        try:
+            return self.method(Route("abstractive", model or CHAT_WRITER.name))
+        except OSError as error:
+            if model:  # The user chose it, so nothing else takes its place.
+                raise ValueError(f"{MODEL_VARIABLE} is {model!r}. {error}") from error
+            raise
+
+    def _served(self, server: Endpoint) -> Method:
+        method = self._abstractive(None, None, ServedChatWriter(server))
+        method.model_name = server.shown
+        return method
+
     def _method_without_model(self, route: Route) -> Method | None:
         if route.named:
-            return self._abstractive(None, None, ServedChatWriter(self.server)) if self.server else None
+            return self._served(self.server) if self.server else None
         if route.method == "check":
             return Check(self.checker)
-        if route.model == DIGEST:  # Plain extraction adds no words of its own, such as "Most like it:".
-            praise = self.sentiment if route.stands_in else None
-            return Extractive(selector=partial(select_by_kind, self.encoder, praise))
+        if route.model == DIGEST:
+            return Extractive(selector=self._digest)
         if route.method == "extractive" and self.extractor is not None:
             return Extractive(selector=self.selector)
         return None
@@ -125,10 +148,7 @@ class Models:
         return Extractive(model, processor, model_selector(model, processor, self.own) if reranks else None)
 
     def _abstractive(self, model: PreTrainedModel | None, processor: Any, writer: Writer) -> Abstractive:
-        guided = self.extractor is not None
-        method = Abstractive(model, processor, self.selector, writer, self.checker, guided)
-        method.model_name = self.server.shown if self.server and model is None else method.model_name
-        return method
+        return Abstractive(model, processor, self.selector, writer, self.checker, self.extractor is not None)
 
     def _load(self, route: Route) -> tuple[PreTrainedModel, Any]:
         """The route's model with its processor or, if it is not gistkit's, its tokenizer."""

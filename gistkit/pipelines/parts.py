@@ -1,7 +1,7 @@
-"""A summary in parts, for a writer that cannot read the text, or write so much, in one go."""
+"""What a writer reads of a text that is too long for it, and the parts of a summary that is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,29 +14,62 @@ from gistkit.writing.writer import Assignment
 
 from .planning import Plan
 
-PASSAGE_WORDS = 200  # of a conversation, which is understood only in unbroken stretches
-FEWEST_SPOKEN = 5  # A shorter sentence in a meeting, with its speaker, is a "Yeah." or a "Right."
+FEWEST_READ = 200  # words
 POOL = 2  # The parts are written from selected sentences of this many times the summary's length.
 
 
 def assignments(plan: Plan) -> list[Assignment]:
     """One for each part of the summary, in order."""
     record, writer, words = plan.record, plan.writer, plan.length.aim or 0
-    count, is_small = math.ceil(words / writer.part_words), writer.part_words <= PASSAGE_WORDS
+    count = math.ceil(words / writer.part_words)
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    if count == 0 or (count == 1 and (plan.fits or plan.request.truncates or not is_small)):
-        if not (record.query and is_small and not writer.steers):
+    if (
+        count <= 1
+        and writer.read_words
+        and count_words(record.text) > writer.read_words
+        and not plan.request.truncates
+    ):
+        return [_part(plan, _worth_reading(plan, guided, writer.read_words), plan.length, first=True)]
+    if count == 0 or (count == 1 and (writer.read_words or plan.fits or plan.request.truncates)):
+        if not record.query or writer.steers or writer.read_words:
             return [plan.whole()]
         # A small model that cannot be steered is shown only the answer, and what stands around it.
-        around = {index + step for index in guided for step in (-1, 0, 1)}
-        return [_part(plan, sorted(around & {*range(len(record.sentences))}), plan.length, first=True)]
-    if record.kind == "conversation":
-        parts = best_passages(record, plan.select(record, max_words=words).scores, count, guided)
-    else:
-        pool = plan.select(record, max_words=max(POOL * words, PASSAGE_WORDS)).chosen
-        parts = in_parts(record, [*{*guided, *pool}], count)
+        return [
+            _part(plan, _in_context(record, guided, len(record.sentences) * 100), plan.length, first=True)
+        ]
+    pool = plan.select(record, max_words=max(POOL * words, FEWEST_READ)).chosen
+    parts = in_parts(record, [*{*guided, *pool}], count)
     length = plan.length.of_part(max(1, words // len(parts)))
     return [_part(plan, part, length, first=part is parts[0]) for part in parts]
+
+
+def _worth_reading(plan: Plan, guided: Sequence[int], words: int) -> list[int]:
+    """What is picked for the query or the section fills half the room, and its context the rest."""
+    record = plan.record
+    picked = plan.select(replace(record, query=record.asked), max_words=words // 2).chosen
+    return _in_context(record, [*guided, 0, *picked], words)
+
+
+def _in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
+    """These sentences, what they need and, as far as there is room, the sentences beside them."""
+    sentences, chosen = record.sentences, [*indices]
+    places = {(one.document, one.start): index for index, one in enumerate(sentences)}
+    needed = (
+        places.get((one.document, one.start))
+        for n in chosen
+        for one in (*sentences[n].needs, *sentences[n].under)
+    )
+    beside = (index + step for index in chosen for step in (-1, 1))
+    kept = set(chosen).union(index for index in needed if index is not None)
+    room -= sum(count_words(sentences[index].text) for index in kept)
+    for index in beside:
+        if (
+            0 <= index < len(sentences)
+            and index not in kept
+            and (room := room - count_words(sentences[index].text)) >= 0
+        ):
+            kept.add(index)
+    return sorted(kept)
 
 
 def _part(plan: Plan, indices: Sequence[int], length: Length, *, first: bool) -> Assignment:
@@ -55,28 +88,3 @@ def in_parts(record: Record, indices: Sequence[int], count: int) -> list[list[in
     words = np.array([count_words(record.sentences[index].text) for index in ordered])
     numbers = (count * (np.cumsum(words) - words / 2) // max(1, words.sum())).tolist()
     return [[i for i, n in zip(ordered, numbers, strict=True) if n == part] for part in sorted(set(numbers))]
-
-
-def best_passages(
-    record: Record, scores: Sequence[float], count: int, required: Sequence[int] = ()
-) -> list[list[int]]:
-    """A conversation's `count` stretches that score the most, in reading order. They do not overlap."""
-    lengths = np.array([count_words(sentence.text) for sentence in record.sentences])
-    spoken = np.flatnonzero((lengths >= FEWEST_SPOKEN) | np.isin(np.arange(len(lengths)), required))
-    if lengths.sum() <= count * PASSAGE_WORDS or not len(spoken):
-        return in_parts(record, range(len(lengths)), count)
-    places = np.argsort(np.argsort(np.asarray(scores)[spoken])) / len(spoken)
-    gains = places**8 + 10 * np.isin(spoken, required)  # By rank, since selectors have no common scale.
-    through = np.cumsum(lengths[spoken])
-    starts = np.arange(len(spoken))
-    ends = np.maximum(
-        starts + 1, np.searchsorted(through, through - lengths[spoken] + PASSAGE_WORDS, "right")
-    )
-    totals = np.concatenate([[0], np.cumsum(gains)])
-    worth = totals[ends] - totals[starts]
-    found: list[list[int]] = []
-    while len(found) < count and np.isfinite(worth).any():
-        start = int(worth.argmax())
-        found.append(spoken[start : ends[start]].tolist())
-        worth[(ends > start) & (starts < ends[start])] = -np.inf
-    return sorted(found)

@@ -32,6 +32,8 @@ class Plan:
     checked: bool = False
     guided: bool = False
     by_meaning: bool = False
+    subject: str = "article"
+    task: str = ""
 
     def whole(self) -> Assignment:
         """The assignment of a summary that is written in one go."""
@@ -46,7 +48,10 @@ class Plan:
 
     def assignment(self, record: Record, guides: list[Guide], length: Length) -> Assignment:
         by_words = not self.checked and not self.writer.paraphrases
-        return Assignment(record, guides, length, verify_claims=claim_filter(record, by_words=by_words))
+        verify_claims = claim_filter(record, by_words=by_words)
+        return Assignment(
+            record, guides, length, verify_claims=verify_claims, subject=self.subject, task=self.task
+        )
 
     @cached_property
     def fits(self) -> bool:
@@ -54,8 +59,8 @@ class Plan:
 
     @cached_property
     def picked(self) -> Selection | None:
-        """What the query or the extractor points to."""
-        if self.record.query or (self.guided and not self.record.guidance):
+        """What the query or the extractor points to. A chat model finds an answer by itself."""
+        if (self.record.query and not self.writer.read_words) or (self.guided and not self.record.guidance):
             return self.select(self.record, sentences=PICKED_SENTENCES)
         return None
 
@@ -84,6 +89,4 @@ class Plan:
         return [*dict.fromkeys([*selection.chosen, *rank(selection.scores)])]
 
     def _order(self) -> list[int]:
-        if self.picked or self.record.kind not in ("report", "conversation"):
-            return [0, *rank((self.picked or self.select(self.record)).scores)]
-        return self.best()
+        return [0, *rank((self.picked or self.select(self.record)).scores)]

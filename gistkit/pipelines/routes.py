@@ -1,23 +1,24 @@
 """The one table of which method and model a record goes to, when the user names no model."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gistkit.modeling.catalog import CONVERSATION_WRITER
+from gistkit.kinds import kind_of
 from gistkit.modeling.loading import DEFAULT_MODEL
 from gistkit.records import Record
 from gistkit.request import Request
 from gistkit.selection.extractors import KEY_SENTENCES, QUERY_SCORER, needs_query_scorer
+from gistkit.templates import NO_TEMPLATE
 from gistkit.tokenization.languages import can_read
 from gistkit.writing.search import is_search_option
 
 DIGEST = "digest"  # Selection by kind of text, which needs no model.
-
-CHINESE_NOTICE = "The text is Chinese, which the default writer cannot read: using the extractive method."
-FOREIGN_NOTICE = (
-    "The text is not in English, and the default writers read no other: using the extractive method."
-)
+CHAT = "chat"  # The default chat writer, or the user's own in its place.
+CHAT_LANGUAGES = ("en", "fr", "es", "de", "it", "pt", "zh")  # of the default one
+ENDPOINT_VARIABLE, MODEL_VARIABLE = "GISTKIT_ENDPOINT", "GISTKIT_MODEL"
+FOREIGN_NOTICE = "No default writer can read this language, so the summary is made of exact extracts."
 
 Condition = Callable[[Record, Request], bool]
 
@@ -34,7 +35,6 @@ class Route:
     method: str | None
     model: Any
     when: Condition | None = None
-    notice: str | None = None
     stands_in: bool = False
     named: bool = False
 
@@ -43,41 +43,46 @@ class Route:
         if not self.stands_in:
             return request
         search = {name: value for name, value in request.search.items() if not is_search_option(name)}
-        return replace(request, search=search, guidance_strength=None, truncation=None)
+        return replace(
+            request,
+            search=search,
+            guidance_strength=None,
+            truncation=None,
+            instruction=None,
+            summary_language=None,
+        )
 
 
-def _foreign(record: Record, request: Request) -> bool:
-    return not can_read(["en"], record.text, record.language)
+def _has_sections(request: Request) -> bool:
+    return request.template not in (None, NO_TEMPLATE)
 
 
-def _digested(record: Record, request: Request) -> bool:
-    return record.kind in ("report", "reviews", "thread") and not record.query and not request.newest_first
+def _is_for_guided(record: Record, request: Request) -> bool:
+    """English news, or any English text with an option that only the guided model has."""
+    if request.instruction or request.summary_language or _has_sections(request):
+        return False
+    searched = request.search or request.truncation or request.guidance_strength is not None
+    return bool(kind_of(record).is_guided or searched) and can_read(["en"], record.text, record.language)
 
 
-def _plain(kind: str, *, query: bool = False) -> Condition:
-    """Text of this kind, of which nothing is asked that only the guided model can give."""
-
-    def when(record: Record, request: Request) -> bool:
-        steered = record.guidance or request.guidance_strength is not None or (record.query and not query)
-        return record.kind == kind and not (steered or request.search or request.truncation)
-
-    return when
+def _chat_can_read(record: Record, request: Request) -> bool:
+    is_own = os.environ.get(ENDPOINT_VARIABLE) or os.environ.get(MODEL_VARIABLE)
+    return bool(is_own) or can_read(CHAT_LANGUAGES, record.text, record.language)
 
 
-def _digest(kind: str, notice: str) -> Route:
-    return Route(
-        "extractive", DIGEST, _plain(kind), f"{notice} --method abstractive writes instead.", stands_in=True
+def _is_for_chat(record: Record, request: Request) -> bool:
+    return not _is_for_guided(record, request) and _chat_can_read(record, request)
+
+
+def _has_own_selector(record: Record, request: Request) -> bool:
+    return bool(kind_of(record).select) and not (
+        record.query or request.newest_first or _has_sections(request)
     )
 
 
-_CONVERSATION = Route(
-    "abstractive",
-    CONVERSATION_WRITER.name,
-    lambda record, request: (
-        _plain("conversation", query=True)(record, request) and not _foreign(record, request)
-    ),
-    f"This is a conversation, so {CONVERSATION_WRITER.name} writes its summary.",
-)
+def _needs_query_scorer(record: Record, request: Request) -> bool:
+    return needs_query_scorer(record) or _has_sections(request)
+
 
 #: For the method that is asked, where an English news article goes.
 USUAL: dict[str | None, Route] = {
@@ -88,30 +93,23 @@ USUAL: dict[str | None, Route] = {
     "check": Route("check", None),
 }
 
+_CHAT = Route("abstractive", CHAT, _is_for_chat)
+_EXTRACTS = [
+    Route("extractive", DIGEST, _has_own_selector),
+    Route("extractive", QUERY_SCORER, _needs_query_scorer),
+    replace(USUAL["extractive"], when=lambda record, request: not _needs_query_scorer(record, request)),
+]
+# The last is reached only if a model cannot be fetched.
+_IN_PLACE_OF_A_WRITER = [
+    replace(route, stands_in=True)
+    for route in (*_EXTRACTS, Route("extractive", DIGEST, lambda r, q: not (r.query or _has_sections(q))))
+]
+
 #: For the method that is asked: a record takes the first route that it meets, and whose model can be had.
 ROUTES: dict[str | None, list[Route]] = {
-    None: [
-        Route("extractive", DIGEST, lambda r, q: _digested(r, q) and _foreign(r, q), FOREIGN_NOTICE, True),
-        Route("extractive", QUERY_SCORER, lambda record, request: record.is_chinese, CHINESE_NOTICE, True),
-        Route("extractive", QUERY_SCORER, _foreign, FOREIGN_NOTICE, True),
-        _digest("report", "This is a long document, so its key sentences are picked from all of it."),
-        _digest("thread", "This is mail, so the sentences are picked that say how things stand now."),
-        _digest(
-            "reviews", "These are reviews, so the sentences are picked that most agree with, and some differ."
-        ),
-        _CONVERSATION,
-        USUAL[None],
-        # These are reached only if that model cannot be fetched.
-        Route("extractive", KEY_SENTENCES, lambda r, q: not r.query, stands_in=True),
-        Route("extractive", QUERY_SCORER, lambda r, q: bool(r.query), stands_in=True),
-        Route("extractive", DIGEST, lambda r, q: not r.query, stands_in=True),
-    ],
-    "abstractive": [_CONVERSATION, USUAL["abstractive"]],
-    "extractive": [
-        Route("extractive", DIGEST, _digested),
-        Route("extractive", QUERY_SCORER, lambda record, request: needs_query_scorer(record)),
-        USUAL["extractive"],
-    ],
+    None: [replace(USUAL[None], when=_is_for_guided), _CHAT, *_IN_PLACE_OF_A_WRITER],
+    "abstractive": [_CHAT, USUAL["abstractive"]],
+    "extractive": _EXTRACTS,
     "headline": [USUAL["headline"]],
     "check": [USUAL["check"]],
 }
@@ -121,5 +119,11 @@ def routes_for(method: str | None, extractor: Any = None) -> list[Route]:
     """An extractor that is named picks for every record, or guides the guided model where that can read."""
     if extractor is None:
         return ROUTES[method]
-    foreign = [route for route in ROUTES[method] if route.model == QUERY_SCORER and route.notice]
-    return [*foreign, USUAL[method]]
+    if method is not None:
+        return [USUAL[method]]
+    return [
+        Route(
+            "extractive", QUERY_SCORER, lambda r, _: not can_read(["en"], r.text, r.language), stands_in=True
+        ),
+        USUAL[None],
+    ]

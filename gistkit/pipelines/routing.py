@@ -11,12 +11,13 @@ from transformers import PreTrainedModel
 
 from gistkit.grounding.judges import Judge, ServedModel
 from gistkit.grounding.loading import ENDPOINT
-from gistkit.kinds.preparing import prepare, with_kind
+from gistkit.kinds import kind_of, prepare
 from gistkit.modeling import loading
 from gistkit.reading import with_files_read, with_origin
 from gistkit.records import Record, check_counts
 from gistkit.request import MethodName, Request
 from gistkit.results import Outcome, Result, Row, all_supported
+from gistkit.templates import Template, load_template
 from gistkit.writing.endpoint import Endpoint
 
 from .abstractive import Abstractive
@@ -25,9 +26,11 @@ from .extractive import Extractive
 from .headline import Headline
 from .method import Method, logger
 from .models import Models, Name
-from .routes import USUAL, Route, routes_for
+from .routes import FOREIGN_NOTICE, USUAL, Route, routes_for
+from .sections import run_in_sections
 
 METHODS = {method.name: method for method in (Abstractive, Extractive, Headline, Check)}
+TEMPLATE_WORDS = 80  # A shorter summary has no sections unless they are asked for.
 WINDOW_CHARACTERS = 5_000_000  # A window of rows ends here, which bounds the memory.
 
 
@@ -76,6 +79,7 @@ class Router:
         is_named = method != "check" and (model is not None or endpoint is not None)
         self._named = Route(method, self.model, named=True) if is_named else None
         self._missing: set[Route] = set()
+        self._announced: set[Route] = set()
 
     def run(
         self,
@@ -92,11 +96,13 @@ class Router:
         and the others are batched by route and length. A failure that no row caused is raised.
         """
         check_counts(batch_size=batch_size)
+        if request.template:
+            load_template(request.template)  # A bad one is refused before any row is read.
         waiting: list[_Job[Row]] = []
         taken = characters = 0
         for number, row in enumerate(rows):
             try:
-                waiting.append(_Job(number, row, with_kind(request.read(with_files_read(read(row))))))
+                waiting.append(_Job(number, row, prepare(request.read(with_files_read(read(row))))))
                 characters += len(waiting[-1].record.text)
             except (ValueError, OSError) as error:
                 yield Outcome(number, row, None, error)
@@ -164,9 +170,16 @@ class Router:
 
     @torch.no_grad()
     def _summarize(self, method: Method, records: list[Record], request: Request) -> list[Result]:
-        if isinstance(method, Abstractive | Extractive):
-            records = [prepare(record, self.models.encoder) for record in records]
-        results = method.run(records, request)
+        found: dict[int, Result] = {}
+        templates = [_template(method, record, request) for record in records]
+        for template in dict.fromkeys(templates):
+            numbers = [number for number, own in enumerate(templates) if own == template]
+            alike = [records[number] for number in numbers]
+            written = (
+                run_in_sections(method, alike, request, template) if template else method.run(alike, request)
+            )
+            found.update(zip(numbers, written, strict=True))
+        results = [found[number] for number in range(len(records))]
         asked = self._checks_all if request.check is None else request.check
         if asked and isinstance(method, Extractive | Headline):
             for record, result in zip(records, results, strict=True):
@@ -180,6 +193,9 @@ class Router:
         if self._named and method != "check" and method in (None, self.models.method(self._named).name):
             return self._named
         met = [one for one in routes_for(method, self.extractor) if not one.when or one.when(record, request)]
+        if met[0].stands_in and met[0] not in self._announced:
+            self._announced.add(met[0])
+            logger.warning(FOREIGN_NOTICE)
         *preferred, last = met[:1] if method == "extractive" else met  # No other extractor would do.
         for route in (one for one in preferred if one not in self._missing):
             try:
@@ -187,6 +203,19 @@ class Router:
                 return route
             except OSError as error:
                 self._missing.add(route)
-                logger.warning(f"{error} The next best way to summarize is taken.")
+                instead = (
+                    "the summary is made of exact extracts" if last.stands_in else "the guided model writes"
+                )
+                logger.warning(f"{error} Without it, {instead}.")
         self.models.method(last)
         return last
+
+
+def _template(method: Method, record: Record, request: Request) -> Template:
+    """The one that is asked for. Where a writer is asked for nothing else, the kind of text may have one."""
+    name = request.template
+    is_free = not (record.query or request.instruction or request.sentences or request.style)
+    is_roomy = (request.max_words or request.words or TEMPLATE_WORDS) >= TEMPLATE_WORDS
+    if name is None and is_free and is_roomy and method.takes("instruction") and method.takes("template"):
+        name = kind_of(record).template(record)
+    return load_template(name) if name else ()

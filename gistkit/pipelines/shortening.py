@@ -5,10 +5,12 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from gistkit.kinds import kind_of
 from gistkit.modeling.guided_moe.ranking import WordUse, news_ranking, stems
+from gistkit.quotations import quoted
 from gistkit.records import Record, Selection, Selector
 from gistkit.request import Request
-from gistkit.results import SummarySentence, quoted
+from gistkit.results import SummarySentence
 from gistkit.tokenization.words import count_words
 
 from .extractive import Picked
@@ -33,17 +35,17 @@ def select_and_shorten(
 
     `headline` loads the headline method, which is not always needed.
     """
-    # A query, a count of sentences or any text but news keeps to the extractor's order.
-    by_words = record.kind in (None, "news") and not (
-        record.query or request.sentences or request.newest_first
-    )
+    # The words are weighed as in news. Anything else keeps to the extractor's order.
+    by_words = kind_of(record).is_guided and not (record.query or request.sentences or request.newest_first)
     pool = max_words and max_words * (MIX_POOL if by_words else SHORTEN_POOL)
     selection = select(record, max_words=pool, sentences=request.sentences)
     whole = {index: quoted(record.sentences[index]) for index in selection.chosen}
     if sum(map(_words, whole.values())) <= max_words if max_words else len(record.sentences) == 1:
         return selection, whole
-    lines = zip(whole.items(), headline().shorten(record, list(whole)), strict=True)
-    short = {index: line if 0 < _words(line) < _words(entry) else entry for (index, entry), line in lines}
+    # A shortened sentence would lose its speaker, or the context that it needs.
+    alone = [n for n in whole if whole[n]["text"] == record.sentences[n].spoken]
+    lines = zip(alone, headline().shorten(record, alone), strict=True)
+    short = whole | {index: line for index, line in lines if 0 < _words(line) < _words(whole[index])}
     kept = _best_mix(record, whole, short, max_words) if by_words and max_words else None
     return selection, kept or _in_order(whole, short, max_words) or dict([next(iter(short.items()))])
 

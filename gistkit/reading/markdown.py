@@ -10,7 +10,6 @@ from gistkit.tokenization.blocks import Block, BlockKind
 
 from .formats.draft import STRUCK, counted
 from .markdown_view import INVISIBLE, Span, Tag, View, markdown_parser
-from .pieces import with_outline
 
 _LINE = regex.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _FRONT_MATTER = regex.compile(r"(---|\+\+\+)[ \t]*\r?\n[\w-]+ ?[:=](?:.*+\n){1,200}?\1[ \t]*(?=\r?\n)")
@@ -27,7 +26,7 @@ def read_markdown(text: str, name: str = "") -> Document:
     for block, following in pairwise(reader.blocks):
         view.part(block.end, following.start)
     skipped = (Skipped(name, counted(view.struck, "passage"), STRUCK),) if view.struck else ()
-    return with_outline(Document(text, blocks=tuple(reader.blocks), unmarked=view.text(), skipped=skipped))
+    return Document(text, blocks=tuple(reader.blocks), unmarked=view.text(), skipped=skipped)
 
 
 class _Reader:

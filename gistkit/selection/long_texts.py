@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from gistkit.kinds.reports import CLOSING, OPENING
 from gistkit.records import Record, Selection
 from gistkit.tokenization.sentences import Sentence, ends_sentence
 from gistkit.tokenization.words import count_words
@@ -33,6 +32,11 @@ SIGNS = {
     "broken": (-1.0, -1.5),
 }
 
+NUMBER = r"(?:(?:\d{1,2}(?:\.\d{1,2}){0,3}|[IVX]{1,4}\.|[A-Z]\.)\.?[ \t]+)?"
+OPENING = regex.compile(
+    rf"(?i){NUMBER}(?:abstract|(?:executive )?summary|overview|highlights|key (?:findings|points)|摘要)\b"
+)
+CLOSING = regex.compile(r"(?i)\b(?:conclu|recommendations|final remarks|summary|fazit)|结论")
 _RESULT = regex.compile(
     r"(?i)\b(?:this (?:paper|work|report|study|article|review)|we (?:\w+ ){0,2}(?:propose|present"
     r"|introduce|describe"
@@ -59,11 +63,11 @@ _LEANING = regex.compile(
 
 
 def select_from_long_text(
-    record: Record, *, max_words: int | None = None, sentences: int | None = None
+    record: Record, *, max_words: int | None = None, sentences: int | None = None, spoken: bool = False
 ) -> Selection:
     """About 130 words, unless a budget says otherwise. It needs no model, and takes linear time."""
     texts = [sentence.text for sentence in record.sentences]
-    signs = _signs(record)
+    signs = _signs(record, spoken)
     weights, appeal = (np.exp(sum(SIGNS[name][n] * sign for name, sign in signs.items())) for n in (0, 1))
     # However long the body is, it counts no more than the opening and the close together.
     body = ~np.any([signs.get(name, 0 * weights) for name in ("abstract", "opening", "closing")], axis=0)
@@ -73,15 +77,14 @@ def select_from_long_text(
     coverage = Coverage(texts, weights, max_words, sentences, USUAL_WORDS)
     appeal = appeal * (coverage.words >= FEWEST_WORDS)
     scores = coverage.worth(appeal)
-    if record.kind == "report":  # A reader first needs to know what it is about.
+    if not spoken:  # A reader first needs to know what it is about.
         early = np.maximum(signs["opening"], signs["abstract"]) * (1 - signs["broken"])
         coverage.fill(appeal * early * (1 + signs["states a result"] / 2), most=1)
     coverage.fill(appeal)
     return coverage.selection(scores)
 
 
-def _signs(record: Record) -> dict[str, np.ndarray]:
-    spoken = record.kind == "conversation"
+def _signs(record: Record, spoken: bool) -> dict[str, np.ndarray]:
     texts = [one.spoken for one in record.sentences]
     found = {
         "states a result": [bool((_DECISION if spoken else _RESULT).search(text)) for text in texts],

@@ -36,6 +36,9 @@ class Search(_Closed):
 
 
 class _Parameters(Search):
+    template: Literal["minutes", "status", "brief", "none"] | None = Field(
+        None, description="The sections to write."
+    )
     generate_parameters: Search | None = None
     clean_up_tokenization_spaces: bool | None = Field(None, description="No effect: spacing is always clean.")
 

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import regex
 
+from .blocks import Block, Message
 from .languages import language_code
 from .lexicon import (
     AMBIGUOUS_ABBREVIATIONS,
@@ -79,27 +80,52 @@ _CUTS = [  # Where to cut a run-on, the best first.
 class Sentence:
     """A sentence, at `start:end` of the document numbered `document`. `text` is cleaned.
 
-    The further fields are filled once the kind of the text is known.
-
     Args:
-        section: The number of its section, message, turn or review.
-        heading: What its section or message is called.
-        outdated: In a thread, whether a later message replaces it.
+        resumes, breaks_off: It is a piece of a sentence that was too long, cut at its start or at its end.
+        number: Its place in the text, so that a quotation can show where something is left out.
+        section: The number of its section or, in mail, how many messages are newer than its own.
+        heading: What its section is called.
+        under: The heading and lead-in of an item or a row.
+        needs: The sentences without which it would mislead, such as the question that it answers.
     """
 
     text: str
     document: int
     start: int
     end: int
+    resumes: bool = False
+    breaks_off: bool = False
+    block: Block | None = field(default=None, repr=False)
+    number: int = 0
     section: int = 0
-    speaker: str | None = None
     heading: str | None = None
-    outdated: bool = False
+    under: tuple["Sentence", ...] = field(default=(), repr=False, compare=False)
+    needs: tuple["Sentence", ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def message(self) -> Message | None:
+        return self.block.message if self.block else None
+
+    @property
+    def speaker(self) -> str | None:
+        """Who said or wrote it."""
+        return self.message.sender if self.message else self.block.speaker if self.block else None
+
+    @property
+    def time(self) -> str | None:
+        if self.message and self.message.sent:
+            return f"{self.message.sent:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        return self.block.time if self.block else None
 
     @property
     def spoken(self) -> str:
         """The text without the speaker's name that opens it in a transcript."""
-        return self.text.removeprefix(f"{self.speaker}: ")
+        return self.text.removeprefix(f"{self.block.speaker}: ") if self.block else self.text
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether it ranks last in a summary. It can still answer a query."""
+        return self.block is not None and self.block.kind in ("signature", "code")
 
 
 def blank_terminal_codes(text: str) -> str:
@@ -118,17 +144,23 @@ def split_sentences(text: str, document: int = 0, language: str | None = None) -
 
     `language` chooses the abbreviations; the default rules suit English, Chinese and most other text.
     """
-    code = language_code(language) if language else "en"
     text = blank_terminal_codes(text)
-    view = _RULER.sub(lambda ruler: "\n" * len(ruler[0]), text)
-    sentences = []
-    for offset, block_end in through(view, find_blocks(view), lambda block: block[1]):
-        block = view[offset:block_end]
-        for left, right in pairwise([0, *_find_ends(block, code), len(block)]):
-            for start, end in _bounded(text, offset + left, offset + right):
-                if has_word(piece := text[start:end]):
-                    sentences.append(Sentence(clean_text(piece), document, start, end))
-    return sentences
+    spans = through(text, find_passages(text), lambda span: span[1])
+    return [one for start, end in spans for one in split_passage(text, start, end, document, language)]
+
+
+def find_passages(text: str) -> Iterator[tuple[int, int]]:
+    """The spans that no sentence crosses."""
+    return find_blocks(_RULER.sub(lambda ruler: "\n" * len(ruler[0]), text))
+
+
+def split_passage(text: str, start: int, end: int, document: int, language: str | None) -> Iterator[Sentence]:
+    """The sentences at `start:end`, where line breaks only wrap the text."""
+    ends = _find_ends(text[start:end], language_code(language) if language else "en")
+    for left, right in pairwise([0, *ends, end - start]):
+        pieces = [(a, b) for a, b in _bounded(text, start + left, start + right) if has_word(text[a:b])]
+        for place, (a, b) in enumerate(pieces, 1):
+            yield Sentence(clean_text(text[a:b]), document, a, b, place > 1, place < len(pieces))
 
 
 def ends_sentence(text: str) -> bool:

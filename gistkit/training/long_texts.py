@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from datasets import Dataset
 
-from gistkit.kinds.preparing import prepare
+from gistkit.kinds import prepare
 from gistkit.modeling.budgets import rank
 from gistkit.modeling.guidance import match_guidance
 from gistkit.modeling.guided_moe.processing import GuidedMoEProcessor
@@ -68,7 +68,7 @@ def _too_long(processor: Any, row: Row) -> Row:
 
 
 def _best_sentences(row: Row, processor: GuidedMoEProcessor, models: Models) -> Row:
-    record = prepare(parse_record({**row, "references": None}), models.encoder)
+    record = prepare(parse_record({**row, "references": None}))
     order = None if processor.fits(record) else [0, *rank(models.selector(record).scores)]
     return processor.encode_source(record, match_guidance(record), order)
 

@@ -60,7 +60,7 @@ class LocalChatWriter(ChatWriter):
         return len(record.sentences) < self.window and self._size(as_shown(record)) <= self.window
 
     def takes(self, option: str) -> bool:
-        return option == "instruction" or (option != "guidance_strength" and is_search_option(option))
+        return super().takes(option) or (option != "guidance_strength" and is_search_option(option))
 
     def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
         search = {"do_sample": False, "max_new_tokens": max_tokens}

@@ -21,15 +21,9 @@ PROMPT_ROOM = 24
 TOKENS_A_WORD = 1.4
 LEAST_TOKENS = 18  # A model that is tuned on instructions stops after one short sentence, if it may.
 USUAL_TOKENS = 128
-RUN_ON = 32  # words
 MOST_UNKNOWN = 0.2  # A text with a greater share of unknown tokens is in a script that the model lacks.
 
 _INSTRUCTED = regex.compile(r"(?i)flan|instruct|(?<![a-z])m?t0|lamini")
-_ASKED = {
-    "conversation": "Summarize this dialogue",
-    "thread": "Summarize these emails",
-    "reviews": "Summarize what these reviews say",
-}
 
 
 class Seq2SeqWriter(Writer):
@@ -89,9 +83,6 @@ class Seq2SeqWriter(Writer):
             )  # Pegasus's newline
             text = regex.sub(r" (?=[.,;!?](?: |$))", "", text)
             draft = as_draft(text, ends.isdisjoint(ids[1:]), request.max_words, assignment.length.most)
-            # A question, or a run-on, is speech that the model copied instead of summarizing it.
-            if assignment.record.kind == "conversation":
-                draft = [one for one in draft if one[-1] != "?" and count_words(one) <= RUN_ON] or draft
             drafts.append(assignment.verify_claims([one[0].upper() + one[1:] for one in draft]))
         return drafts
 
@@ -115,13 +106,11 @@ class Seq2SeqWriter(Writer):
     def _prompt(self, assignment: Assignment, request: Request) -> str:
         """The guides come first, which is what such a model attends to most."""
         record = assignment.record
-        guides = (
-            "" if record.query or record.kind == "conversation" else join_sentences(self.guidance(assignment))
-        )
+        guides = "" if record.query else join_sentences(self.guidance(assignment))
         asked = self.prefix
         if self.instructed:
             purpose = f", with only {request.instruction}" if request.instruction else ""
-            asked = f"{_ASKED.get(record.kind or '', 'Summarize this article')}{purpose}:\n\n"
+            asked = f"Summarize this {assignment.subject}{purpose}:\n\n"
         if not self.fits(record):
             room = self.window - PROMPT_ROOM - self._size(guides)
             record = best_within(assignment, assignment.order, room, self._size)

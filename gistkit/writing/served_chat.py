@@ -13,6 +13,8 @@ from .endpoint import Conversation, Endpoint, Reply
 class ServedChatWriter(ChatWriter):
     """The model of an OpenAI-compatible server."""
 
+    read_words = SERVED_WINDOW
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
 
@@ -20,7 +22,13 @@ class ServedChatWriter(ChatWriter):
         return count_words(record.text) <= SERVED_WINDOW
 
     def takes(self, option: str) -> bool:
-        return option in ("instruction", "temperature", "top_p", "max_length", "max_new_tokens", "truncation")
+        return super().takes(option) or option in (
+            "temperature",
+            "top_p",
+            "max_length",
+            "max_new_tokens",
+            "truncation",
+        )
 
     def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
         sampling = dict(request.search)

@@ -21,6 +21,7 @@ class Assignment:
         guides: What it should cover.
         order: If the record does not fit the writer, the indices of its sentences, the best first.
         verify_claims: Keeps those sentences of a draft that the record bears out.
+        subject, task: What the text is, and what to say of it, for a writer that can be told.
         ranking: Gives `order` to a writer that learns only as it writes that the record does not fit.
     """
 
@@ -30,6 +31,8 @@ class Assignment:
     order: Sequence[int] | None = None
     verify_claims: Callable[[Draft], Draft] = list
     ranking: Callable[[], Sequence[int] | None] = lambda: None
+    subject: str = "article"
+    task: str = ""
 
 
 class Writer(ABC):
@@ -38,7 +41,7 @@ class Writer(ABC):
     part_words = 80  # The most that it writes well in one go. A longer summary is written in parts.
     steers = False  # Whether it covers its guides by itself. If not, one that it passes over is quoted.
     paraphrases = False  # Whether it uses its own words, so that a new word is no sign of invention.
-    reads_history = False  # Whether it can tell a thread's old state from the new, and so is shown both.
+    read_words = 0  # Of a chat model: the most that it is given. Of a longer text it gets what is selected.
 
     @abstractmethod
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:

@@ -5,9 +5,7 @@ from tiny.bases import RECORDS
 from tiny.judges import Doubting
 
 from gistkit.grounding.checker import Checker
-from gistkit.kinds.preparing import prepare
 from gistkit.records import parse_record
-from gistkit.request import Request
 from gistkit.tokenization.words import count_words
 
 BRIDGE = RECORDS[0]["document"]
@@ -69,17 +67,6 @@ def test_without_its_checker_a_summary_comes_unchecked_with_a_notice(monkeypatch
     assert "The summary is unchecked" in caplog.text
     assert "no network" in caplog.text
     assert len(tries) == 1
-
-
-@pytest.mark.parametrize(
-    ("chance", "text"), [(0.3, "Ann will paint the gate."), (0.01, "Ann: I will oil the gate.")]
-)
-def test_a_chat_is_quoted_only_in_place_of_a_sentence_that_is_clearly_wrong(chance, text):
-    judge = Doubting()
-    judge.read = lambda pairs: [chance] * len(pairs)
-    record = prepare(Request(kind="conversation").read("Bo: It squeaks.\nAnn: I will oil the gate."))
-    [entry] = Checker(judge).repaired(record, ["Ann will paint the gate."], lambda text: True)
-    assert (entry["text"], entry["verdict"]) == (text, "unsupported" if chance > 0.1 else "supported")
 
 
 def test_a_run_on_does_not_stand_in_for_a_short_sentence():

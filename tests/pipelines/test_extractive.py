@@ -8,7 +8,7 @@ from tiny.bases import RECORDS
 from tiny.routers import picking
 
 from gistkit.pipelines.extractive import ExtractivePipeline
-from gistkit.results import quoted
+from gistkit.quotations import quoted
 from gistkit.selection.simple import select_lead
 from gistkit.tokenization.sentences import clean_text
 from gistkit.tokenization.words import count_words, has_word, truncate_words
@@ -54,7 +54,7 @@ def test_scores_cover_every_sentence_and_explain_the_choice():
 
 def test_when_no_sentence_fits_the_best_is_cut_with_a_notice(caplog):
     [result] = picking(select_lead)(DOCUMENTS[0], max_words=3)
-    assert result["summary_text"] == "The council closed"
+    assert result["summary_text"] == "The council closed…"
     assert result["sentences"][0]["truncated"]
     assert "No whole sentence fits" in caplog.text
 
@@ -69,7 +69,10 @@ def test_when_no_sentence_fits_the_best_is_cut_with_a_notice(caplog):
 )
 def test_shortening_fits_more_sentences(max_words, summary):
     summarize = picking(select_lead, first_four_words, sentences=6)
-    assert summarize(DOCUMENTS[0], max_words=max_words, shorten=True)[0]["summary_text"] == summary
+    assert (
+        summarize(DOCUMENTS[0], max_words=max_words, shorten=True)[0]["summary_text"].split()
+        == summary.split()
+    )
 
 
 STORY = (
@@ -121,4 +124,4 @@ def test_any_text_gives_a_summary_within_budget(model_type, text, limit):
     assert 0 < count_words(result["summary_text"]) <= limit
     for entry in result["sentences"]:
         [source] = entry["sources"]
-        assert clean_text(text[source["start"] : source["end"]]).startswith(entry["text"])
+        assert clean_text(text[source["start"] : source["end"]]).startswith(entry["text"].strip("…"))

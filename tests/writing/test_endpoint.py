@@ -56,7 +56,7 @@ def test_the_prompt_carries_the_request():
     for asked in (
         "about 9 words",
         "The reader wants: only the money",
-        "one short point a line",
+        "one short, whole sentence a line",
         "must cover",
     ):
         assert asked in seen[0]["prompt"]

@@ -8,11 +8,9 @@ from transformers import AutoModelForSeq2SeqLM
 
 import gistkit
 from gistkit.grounding.tracing import Tracer
-from gistkit.kinds.preparing import prepare
 from gistkit.modeling.decoding import Decoder
-from gistkit.pipelines.abstractive import _answers
 from gistkit.pipelines.assembling import Assembly, keep_to_the_point
-from gistkit.pipelines.parts import best_passages, in_parts
+from gistkit.pipelines.parts import in_parts
 from gistkit.pipelines.planning import Plan
 from gistkit.records import parse_record
 from gistkit.request import Length, Request
@@ -75,8 +73,8 @@ def test_a_reply_is_traced_and_guidance_that_it_passes_over_is_quoted(folder):
     assert writer(TEXTS[0], guidance=COST, max_words=8)[0]["summary_text"] == COST
 
 
-def test_an_answer_that_the_writer_drops_is_kept(folder):
-    writer = gistkit.pipeline(model=folder, extractor="query_sim")
+def test_an_answer_that_the_writer_drops_is_kept(tmp_path):
+    writer = gistkit.pipeline(model=save_tiny_t5(tmp_path), extractor="query_sim")
     spied(writer, "Repairs will cost pounds. A ferry will carry walkers.")
     result = writer(TEXTS[0], query="What will the repairs cost?")[0]
     assert result["summary_text"] == f"{COST} A ferry will carry walkers."
@@ -149,9 +147,6 @@ def test_parts_keep_reading_order_and_never_overlap(lengths, count):
     everything = [*range(len(lengths))]
     parts = in_parts(record, everything, count)
     assert [index for part in parts for index in part] == everything and len(parts) <= count
-    passages = best_passages(record, lengths, count, required=[0])
-    flat = [index for part in passages for index in part]
-    assert flat == sorted(set(flat)) and flat[0] == 0 and len(passages) <= count
 
 
 def test_an_answer_does_not_wander_into_other_documents():
@@ -167,14 +162,3 @@ def test_an_answer_does_not_wander_into_other_documents():
 def test_a_first_sentence_passes_an_aim_but_no_ceiling():
     assert as_draft("It rose by a lot. It fell.", False, None, aimed=3) == ["It rose by a lot."]
     assert as_draft("It rose by a lot. It fell.", False, 4, aimed=3) == ["It rose by a"]
-
-
-def test_a_meetings_answer_quotes_statements_and_no_scraps():
-    said = [
-        "Yes, I mean.",
-        "Is the pump in the east shed fixed by now?",
-        *(f"Pump {n} was fixed by the crew last week." for n in (1, 2)),
-    ]
-    text = "\n".join(f"{'AB'[n % 2]}: {line}" for n, line in enumerate(said * 40))
-    record = prepare(parse_record(text, query="Is the pump fixed?"))
-    assert _answers(record, [0, 1, 3, 2]) == [3, 2]

@@ -11,7 +11,7 @@ from gistkit.records import MAX_RECORD_CHARACTERS, Document, Page, Skipped
 from gistkit.tokenization.blocks import Block, BlockKind
 
 from ..isolation import UnreadableError
-from ..pieces import Piece, piece, with_outline
+from ..pieces import Piece, piece
 
 STRUCK = "struck through"
 NO_OCR = "gistkit has no OCR"
@@ -87,9 +87,7 @@ class Draft:
     def document(self, **fields: Any) -> Document:
         struck = [Skipped("", counted(self.struck, "passage"), STRUCK)] if self.struck else []
         text, skipped = "".join(self._parts), (*self._skipped, *struck)
-        return with_outline(
-            Document(text, blocks=tuple(self.blocks), pages=tuple(self._pages), skipped=skipped, **fields)
-        )
+        return Document(text, blocks=tuple(self.blocks), pages=tuple(self._pages), skipped=skipped, **fields)
 
 
 def check_length(characters: int) -> None:

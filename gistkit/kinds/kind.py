@@ -1,0 +1,32 @@
+"""What gistkit needs to know of a kind of text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gistkit.grounding.evidence import Encode
+from gistkit.records import Record, Selection
+
+#: Picks from a record, with an encoder of sentences, within a number of words and of sentences.
+KindSelector = Callable[[Record, Encode, int | None, int | None], Selection]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """
+    Args:
+        subject, task: What a writer is told that it reads, and what it is to say of it.
+        is_shown: Whether a record's format or layout shows it to be of this kind.
+        select: Picks sentences when there is no query. None leaves that to the extractor models.
+        template: The name of a record's default template, if it has one.
+        words: The length to aim at if none is asked for. None leaves it to the writer.
+        is_guided: The guided model writes it, since it was trained on such text.
+    """
+
+    name: str
+    subject: str
+    task: str
+    is_shown: Callable[[Record], bool] = lambda record: False
+    select: KindSelector | None = None
+    template: Callable[[Record], str | None] = lambda record: None
+    words: int | None = None
+    is_guided: bool = False

@@ -1,0 +1,5 @@
+"""News articles."""
+
+from .kind import Kind
+
+NEWS = Kind("news", "article", "Begin with the main news.", is_guided=True)

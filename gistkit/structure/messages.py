@@ -1,0 +1,133 @@
+"""Finds the messages of a thread by the headers and quotation marks that mail programs write."""
+
+import datetime
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from email.utils import parseaddr
+
+import regex
+
+from gistkit.tokenization.blocks import Message
+from gistkit.tokenization.dates import parse_date
+
+from .lines import Line
+
+_FIELD = regex.compile(
+    r"(?i)[*\ufeff]*(?:(?<sender>from|von|de|发件人)|(?<date>sent|date|gesendet|datum|envoyé|enviado|发送时间|日期)"
+    r"|(?<subject>subject|betreff|objet|asunto|主题)|to|b?cc|an|à|para|收件人|抄送|reply-to|importance|attachments)"
+    r"\** ?[:：]\**\s*(?<value>.*)"
+)
+_WROTE = regex.compile(
+    r"(?:On|Am|Le|El|在) .{0,80}\d.{0,160}(?:wrote|schrieb.{0,120}|a écrit|escribió|写道) ?[:：]"
+)
+_WHEN = regex.compile(r"\S+ (?<date>.{0,60}(?:\d:\d\d(?::\d\d)?(?:\s?[AaPp][Mm])?|\d{4})),? (?<sender>.*)")
+_VERB = regex.compile(r"\b(?:wrote|schrieb|a écrit|escribió)\b|写道|[:：]$")
+_TIME = regex.compile(r"(\d\d?):(\d\d)(?::\d\d)?\s?([AaPp](?=[Mm]))?")
+_RULE = regex.compile(
+    r"(?i)-{2,} ?(?:original|forwarded|ursprüngliche) \w+ ?-{2,}|begin forwarded message:|_{20,}"
+)
+_REPLY = regex.compile(r"(?i)\b(?:re|aw|fwd?):")
+
+
+def label_messages(lines: Sequence[Line], envelope: Message | None) -> None:
+    """If the lines are mail, give each its message, and label the headers. `envelope` is the file's own."""
+    texts = [line.text for line in lines]
+    messages = [replace(envelope, sender=_name(envelope.sender or "")) if envelope else Message()]
+    is_mail = envelope is not None
+    at_depth = {0: 0}  # An answer between two quotations belongs to the last message at its depth.
+    owners: list[int] = []
+    while (number := len(owners)) < len(lines):
+        message, length = _header(texts, number) or _attribution(texts, number) or (None, 1)
+        depth = lines[number].depth
+        if message:
+            body = (
+                lines[n]
+                for n in range(number + length, len(lines))
+                if texts[n] or lines[n].kind != "paragraph"
+            )
+            deeper = max(depth, next(body, lines[number]).depth)
+            # Prose says "On 3 March, the engineer wrote:" too, but without an address or quotation marks.
+            if not (is_mail or deeper > depth or _FIELD.match(texts[number]) or "@" in texts[number]):
+                message, length = None, 1
+            else:
+                depth, is_mail = deeper, True
+        if message or depth not in at_depth:
+            at_depth[depth] = len(messages)
+            messages.append(replace(message or Message(), quoted=depth > 0 or envelope is not None))
+        if message or _RULE.fullmatch(texts[number]):
+            for line in lines[number : number + length]:
+                line.kind = "header"
+        owners += [at_depth[depth]] * length
+    if is_mail:
+        used = sorted(
+            {
+                owner
+                for owner, line in zip(owners, lines, strict=True)
+                if line.text or line.kind != "paragraph"
+            }
+        )
+        numbered = {used[n]: number for number, n in enumerate(_oldest_first([messages[n] for n in used]))}
+        messages = [replace(message, number=numbered.get(n, 0)) for n, message in enumerate(messages)]
+        for line, owner in zip(lines, owners, strict=True):
+            line.message = messages[owner]
+
+
+def _oldest_first(messages: Sequence[Message]) -> list[int]:
+    """Mail programs put the newest first, and archives put it last."""
+    own = [one for one in messages if not one.quoted and one.sender]
+    dates = [one.sent for one in own if one.sent]
+    if len(set(dates)) > 1:
+        rising = dates[0] < dates[-1]
+    else:
+        rising = len(own) > 1 and len(_REPLY.findall(own[0].subject)) < len(_REPLY.findall(own[-1].subject))
+    order = [*range(len(messages))][:: 1 if rising else -1]
+    # Within one day, the senders' time zones may put an answer before its question.
+    if len(dates) == len(messages) > 1 and max(dates) - min(dates) >= datetime.timedelta(days=1):
+        order.sort(key=dates.__getitem__)
+    return order
+
+
+def _header(texts: list[str], first: int) -> tuple[Message, int] | None:
+    """A run of two or more fields, of which one names the sender, and the number of its lines."""
+    values: dict[str, str] = {}
+    number = first
+    while number < min(len(texts), first + 20):
+        found = _FIELD.fullmatch(texts[number])
+        if found and not (found["sender"] and "sender" in values):
+            values |= {name: found["value"] for name in ("sender", "date", "subject") if found[name]}
+        elif not (number > first and "@" in texts[number] and texts[number - 1].endswith((",", ";"))):
+            break
+        number += 1
+    if "sender" not in values or number - first < 2:
+        return None
+    if not values.keys() & {"date", "subject"} and "@" not in values["sender"]:  # "From: Leeds", "To: York"
+        return None
+    sent = _moment(values.get("date", ""))
+    return Message(_name(values["sender"]), sent, values.get("subject", "")), number - first
+
+
+def _attribution(texts: list[str], first: int) -> tuple[Message, int] | None:
+    """ "On Monday, 4 May 2026, Ann wrote:", which may be wrapped."""
+    for length in (1, 2):
+        if _WROTE.fullmatch(line := " ".join(texts[first : first + length])) and texts[first]:
+            found = _WHEN.fullmatch(line)
+            sender = _name(_VERB.sub("", found["sender"])) if found else None
+            return Message(sender, _moment(found["date"]) if found else None), length
+        if texts[first].endswith((".", "!", "?")):
+            break
+    return None
+
+
+def _name(sender: str) -> str | None:
+    shown = regex.split(r"[<\[]", sender)[0].strip(' "\t')
+    return shown or parseaddr(sender)[1] or None
+
+
+def _moment(text: str) -> datetime.datetime | None:
+    with suppress(ValueError):
+        day = parse_date(_TIME.split(text)[0].strip().removesuffix(" at").rstrip(","))
+        hour, minute, half = time.groups() if (time := _TIME.search(text)) else (0, 0, None)
+        hour = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
+        return datetime.datetime.combine(day, datetime.time(hour, int(minute)))
+    return None

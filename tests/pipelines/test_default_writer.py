@@ -1,0 +1,189 @@
+"""Which writer a text goes to when no model is named, and what a chat writer makes of it."""
+
+import pytest
+from tiny import tiny_model
+from tiny.bases import RECORDS
+from tiny.writers import chat_server, completion, save_tiny_chat
+
+from gistkit import pipeline
+from gistkit.modeling import loading, pretrained
+from gistkit.modeling.catalog import CHAT_WRITER
+from gistkit.tokenization.words import count_words
+
+NEWS = RECORDS[0]["document"]
+CHAT = "Chair: Is the pump fixed? I need it today.\nOps: Yes, the pump is fixed.\n"
+CHAT += "Chair: Then I will order the seals."
+MEETING = "".join(
+    f"{who}: We looked at pier {n} on the east side today.\n"
+    for n, who in enumerate(["Chair", "Ops", "Sales"] * 12)
+)
+GERMAN = (
+    "Der Stadtrat hat die alte Brücke am Montag geschlossen. Die Ingenieure fanden Risse in zwei Pfeilern."
+)
+NEPALI = "पुल सोमबार बन्द गरियो। इन्जिनियरहरूले दुई वटा खम्बामा चिरा भेटे। बसहरू मे महिनासम्म अर्को बाटो जान्छन्।"
+
+
+@pytest.fixture
+def loaded(monkeypatch, tmp_path):
+    """Tiny models stand for the defaults. A name that is taken out of the set cannot be fetched."""
+    types = {"guided-bart": "guided_moe", "key-sentences": "bert_ext", "query-scorer": "hier_gru"}
+    there = {*types, CHAT_WRITER.name}
+    writer = pretrained.load_writer(save_tiny_chat(tmp_path))
+
+    def load(name, *arguments, **options):
+        if name not in there:
+            raise OSError(f"{name} could not be downloaded.")
+        model, processor = tiny_model(types[name]) if name in types else writer
+        if name == "query-scorer":
+            processor.languages = None
+        return model, processor
+
+    monkeypatch.setattr(loading, "load", load)
+    monkeypatch.setattr(pretrained, "load_writer", load)
+    monkeypatch.setattr(pretrained, "is_foreign", lambda name: name == CHAT_WRITER.name)
+    return there
+
+
+@pytest.mark.parametrize(
+    ("value", "options", "model"),
+    [
+        (NEWS, {"kind": "news"}, "guided-bart"),
+        (NEWS, {"kind": "news", "query": "Who pays?"}, "guided-bart"),
+        (NEWS, {"kind": "document"}, CHAT_WRITER.name),
+        (NEWS, {"kind": "news", "instruction": "the cost"}, CHAT_WRITER.name),
+        (NEWS, {"kind": "news", "summary_language": "de"}, CHAT_WRITER.name),
+        (NEWS, {"kind": "news", "template": "brief"}, CHAT_WRITER.name),
+        (CHAT, {}, CHAT_WRITER.name),
+        (CHAT, {"guidance": "Is the pump fixed?"}, CHAT_WRITER.name),
+        (CHAT, {"max_length": 12}, "guided-bart"),
+        (CHAT, {"method": "extractive"}, "digest"),
+        (GERMAN, {}, CHAT_WRITER.name),
+        (NEPALI, {}, "query-scorer"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_news_goes_to_the_guided_model_and_the_rest_to_the_chat_model(loaded, value, options, model):
+    assert pipeline(precision="float32")(value, **options)[0]["model"] == model
+
+
+def test_without_the_chat_model_the_summary_is_exact_extracts(loaded, caplog):
+    loaded.remove(CHAT_WRITER.name)
+    [result] = pipeline()(CHAT, instruction="the pump")
+    assert result["method"] == "extractive" and all(one["quoted"] for one in result["sentences"])
+    assert "could not be downloaded. Without it, the summary is made of exact extracts." in caplog.text
+    assert pipeline("abstractive")(CHAT)[0]["model"] == "guided-bart"
+
+
+def test_without_the_guided_model_news_is_extracted(loaded):
+    for missing, used in [("guided-bart", "key-sentences"), ("key-sentences", "digest")]:
+        loaded.remove(missing)
+        assert pipeline()(NEWS, kind="news")[0]["model"] == used
+
+
+@pytest.fixture
+def serving(monkeypatch):
+    """The user's own server takes the default writer's place. Its replies are found by their keys."""
+    replies = {}
+
+    def answer(prompt):
+        asked = prompt.rpartition("</document")[2]
+        return completion(next((reply for key, reply in replies.items() if key in asked), "NONE"))
+
+    with chat_server(answer) as (url, seen):
+        monkeypatch.setenv("GISTKIT_ENDPOINT", url)
+        monkeypatch.setenv("GISTKIT_MODEL", "ours")
+        yield replies, seen
+
+
+def test_the_users_own_writer_takes_the_place_of_the_default(serving):
+    replies, seen = serving
+    replies["Summarize"] = "The pump is fixed."
+    assert pipeline()(CHAT, summary_language="fr")[0]["summary_text"] == "The pump is fixed."
+    assert seen[0]["model"] == "ours" and "Write in French" in seen[0]["prompt"]
+    pipeline()(GERMAN)
+    assert "Write in German" in seen[1]["prompt"]
+
+
+def test_a_model_in_the_environment_that_cannot_be_had_is_an_error(monkeypatch, tmp_path):
+    monkeypatch.setenv("GISTKIT_MODEL", save_tiny_chat(tmp_path))
+    assert pipeline()(CHAT)[0]["model"] == str(tmp_path)
+    monkeypatch.setenv("GISTKIT_MODEL", str(tmp_path / "missing"))
+    with pytest.raises(ValueError, match="missing"):
+        pipeline()(CHAT)
+
+
+def test_a_meeting_gets_minutes_and_a_section_with_nothing_to_say_stays_empty(serving):
+    replies, _ = serving
+    replies |= {
+        "what the meeting was about": "They looked at the piers.",
+        "decisions": "- Pier 3 is shut.\n- Pier 5 stays open.",
+    }
+    replies["tasks"] = "- Pier 3 is shut."
+    [result] = pipeline()(MEETING)
+    assert result["summary_text"] == (
+        "Summary\nThey looked at the piers.\n\nDecisions\n- Pier 3 is shut.\n- Pier 5 stays open.\n\n"
+        "Actions\n\nOpen questions"
+    )
+    assert [one["section"] for one in result["sentences"]] == ["Summary", "Decisions", "Decisions"]
+    assert all(one["sources"][0]["speaker"] for one in result["sentences"][1:])
+    replies["Summarize"] = "They looked at the piers."
+    assert pipeline()(MEETING, template="none")[0]["summary_text"] == "They looked at the piers."
+
+
+@pytest.mark.parametrize("most", [5, 6, 9, 14, 40])
+def test_sections_keep_the_budget_with_their_titles(serving, most):
+    serving[0].update(
+        {
+            "asked for": "Chair asked about the pump.",
+            "stand": "Ops fixed it. It runs well.",
+            "still": "Chair will order seals.",
+        }
+    )
+    [result] = pipeline()(CHAT, template="status", max_words=most)
+    assert result["sections"] == ["Request", "Outcome", "Next step"]
+    assert result["sentences"] and count_words(result["summary_text"]) <= most
+
+
+def test_a_users_own_template(serving, tmp_path):
+    serving[0]["the faults"] = "The pump was broken."
+    (tmp_path / "own.yaml").write_text(
+        "- title: No\n  say: the faults\n- title: 2026\n  say: the dates\n", "utf-8-sig"
+    )
+    assert (
+        pipeline()(CHAT, template=tmp_path / "own.yaml")[0]["summary_text"]
+        == "No\n- The pump was broken.\n\n2026"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title: A\nsay: b", "must list sections"),
+        ("- title: A", "section 1, say: Field required"),
+        ("- title: A\n  say: b\n  sya: c", "sya"),
+        ("- title: A\n  say: b\n- title: A\n  say: c", "different titles"),
+        ("- title: [", "is not YAML"),
+        ("", "must list sections"),
+    ],
+)
+def test_a_bad_template_is_refused_with_its_cause(tmp_path, text, message):
+    (tmp_path / "bad.yaml").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        pipeline()(CHAT, template=tmp_path / "bad.yaml")
+    with pytest.raises(ValueError, match="Unknown template 'minuets'"):
+        pipeline()(CHAT, template="minuets")
+
+
+def test_a_template_also_takes_extracts_and_none_stands_twice():
+    [result] = pipeline("extractive", extractor="query_sim")(CHAT, template="status")
+    texts = [one["text"] for one in result["sentences"]]
+    assert result["summary_text"].startswith("Request\n- ") and len(set(texts)) == len(texts)
+    assert all(one["quoted"] and one["section"] in result["sections"] for one in result["sentences"])
+
+
+def test_a_question_is_answered_only_if_the_summary_holds_the_answer(serving):
+    serving[0]["pump fixed?"] = "Yes, the pump is fixed."
+    [answered] = pipeline()(CHAT, query="Is the pump fixed?")
+    assert (answered["answered"], answered["summary_text"]) == (True, "Yes, the pump is fixed.")
+    [unanswered] = pipeline()(CHAT, query="What did it cost?")
+    assert (unanswered["answered"], unanswered["summary_text"], unanswered["supported"]) == (False, "", None)

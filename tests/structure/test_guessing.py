@@ -1,0 +1,140 @@
+import datetime
+from pathlib import Path
+
+import pytest
+
+from gistkit.records import parse_record
+from gistkit.structure.sentences import structured
+
+THREADS = Path(__file__).parents[1] / "inputs" / "threads"
+
+
+def read(name):
+    return (THREADS / f"{name}.txt").read_text()
+
+
+def sentences(value):
+    return structured(parse_record(value)).sentences
+
+
+def said(value):
+    return [(one.section, one.text) for one in sentences(value) if not one.is_minor]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_quoted_history_becomes_messages_with_their_senders(ending):
+    text = read("quoted").replace("\n", ending)
+    assert [(one.speaker, one.time, one.text) for one in sentences(text) if not one.is_minor] == [
+        (None, None, "Hi both,"),
+        (None, None, "Sorry, one more change: the demo will be on Thursday at 3pm, in the board room."),
+        (None, None, "I will send the slides the evening before."),
+        ("Sales", "2026-03-03 10:14", "Wednesday does not work for the client."),
+        ("Sales", "2026-03-03 10:14", "Can we move it?"),
+        ("Sales", "2026-03-03 10:14", "They also want to see the new export feature."),
+        ("Sales", "2026-03-03 10:14", "Sent from my iPhone"),
+        ("Product", "2026-03-02 16:02", "Hello,"),
+        ("Product", "2026-03-02 16:02", "The demo is on Wednesday at 10am."),
+        ("Product", "2026-03-02 16:02", "We need a projector and lunch for six people."),
+    ]
+    for one in sentences(text):
+        assert text[one.start : one.end].replace(">", "").split() == one.text.split()
+
+
+def test_the_order_of_the_file_does_not_matter():
+    messages = [f"From: {part}".strip() for part in read("outlook").split("From: ")[1:]]
+    newest_first = said(read("outlook"))
+    assert said("\n\n".join(reversed(messages))) == newest_first
+    assert said({"documents": [messages[1], messages[2], messages[0]]}) == newest_first
+    assert newest_first[0][1].startswith("The move is now set for Friday 22 May")
+
+
+def test_a_quoted_copy_of_another_file_is_read_once():
+    first = {
+        "text": "From: a@example.org\nSubject: Keys\n\nThe keys are at the desk.",
+        "date": datetime.date(2026, 1, 5),
+    }
+    reply = "From: b@example.org\nSubject: Re: Keys\n\n> The keys are at the desk.\n\nI took them home."
+    assert said({"documents": [{"text": reply, "date": "2026-01-06"}, first]}) == [
+        (0, "I took them home."),
+        (1, "The keys are at the desk."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "signature"),
+    [
+        ("It is done.\nThanks,\nOps\nOps Team | Example", ["Thanks, Ops", "Ops Team | Example"]),
+        ("Es ist fertig.\n\nViele Grüße,\nBetrieb", ["Viele Grüße, Betrieb"]),
+        ("It is done.\n\nOps\n\nThis is confidential.", ["Ops", "This is confidential."]),
+        ("It is done.\n-- \nThe pump crew", ["The pump crew"]),
+        ("It is done.\nThanks,\nbut the pump still leaks at the seal.", []),
+        ("It is done.\n\n--\n\nThe bill is due.", []),
+        ("Approved", []),
+        ("It is done.\n\nBest,\nOps\n\nPS: The bill is due.", ["Best, Ops"]),
+        ("Our registered office moves. To unsubscribe is free.", []),
+    ],
+)
+def test_a_signature_is_labelled_and_nothing_is_removed(body, signature):
+    found = sentences(f"From: Ops\nSubject: Pump\n\n{body}")
+    assert [one.text for one in found if one.is_minor] == signature
+    assert " ".join(one.text for one in found).split() == body.replace("--", "").split()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{name}: {words}\n",
+        "**{name}:** {words}\n\n",
+        "[10:0{n}] {name}: {words}\n",
+        "[12/03/2026, 10:1{n}:05] {name}: {words}\n",
+        "12.03.26, 10:1{n} - {name}: {words}\r\n",
+        "{name}   0:0{n}\n{words}\n\n",
+        "{name} (00:0{n}): {words}\n",
+        "{name}：{words}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "name", ["van der Post", "sales desk | north", "+44 7700 900123", "Ops 🌻", "主持人", "iPhone"]
+)
+def test_a_speaker_is_any_label_in_the_recurring_position(form, name):
+    turns = [("Chair", "Is it fixed?"), (name, "I broke it."), ("Chair", "Then mend it."), ("Ops", "I will.")]
+    text = "".join(form.format(name=who, words=words, n=n) for n, (who, words) in enumerate(turns))
+    assert [(one.speaker, one.spoken) for one in sentences(text)] == turns
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name: Kettle\nColour: red\nSize: large",
+        "From: Leeds\nTo: York\n\nThe train takes half an hour.",
+        "Note: updated.\nThe bridge is shut. It opens in May.\nBuses go round.\nSource: the council.",
+        'The mayor left.\n\nOn 3 March 2025, the chief engineer wrote:\n\n"The bridge is safe."',
+    ],
+)
+def test_labels_in_prose_are_no_speakers_or_senders(text):
+    assert {(one.speaker, one.message) for one in sentences(text)} == {(None, None)}
+
+
+def test_speech_loses_only_spaces_and_bracketed_noises():
+    chat = "Chair: Um , is the {vocalsound} pump fixed ? I need it .\nOps: {vocalsound}"
+    chat += "\nOps: It 's it 's fixed\nChair: Good ."
+    assert [(one.text, chat[one.start : one.end]) for one in sentences(chat)] == [
+        ("Chair: Um, is the pump fixed?", "Um , is the {vocalsound} pump fixed ?"),
+        ("Chair: I need it.", "I need it ."),
+        ("Ops: It's it's fixed", "It 's it 's fixed"),
+        ("Chair: Good.", "Good ."),
+    ]
+
+
+def test_plain_text_has_headings_and_items():
+    text = (
+        "1. Scope\n\nThe pool is open.\n\nWhat to bring\n\nBring these:\n- A towel\n- A lock\n\nThat is all."
+    )
+    assert [(one.block.kind, one.heading, one.text) for one in sentences(text)][1:] == [
+        ("paragraph", "1. Scope", "The pool is open."),
+        ("heading", "What to bring", "What to bring"),
+        ("paragraph", "What to bring", "Bring these:"),
+        ("item", "What to bring", "A towel"),
+        ("item", "What to bring", "A lock"),
+        ("paragraph", "What to bring", "That is all."),
+    ]
