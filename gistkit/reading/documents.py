@@ -13,8 +13,9 @@ from typing import IO, Any
 from gistkit.records import MAX_RECORD_CHARACTERS, Document, Record, Skipped, parse_record
 from gistkit.tokenization.words import has_word
 
-from .folders import MARKDOWN, list_folder
+from .folders import FOLDER_SUFFIXES, MARKDOWN, list_folder
 from .formats import FORMATS, extract
+from .formats.mail import SEPARATOR
 from .markdown import read_markdown
 from .parsing import read_whole
 from .streams import TOO_LONG, decode_text, format_suffix, open_bytes
@@ -32,10 +33,9 @@ _ADVICE = {
         "holds rows: use `gistkit predict` for it",
     ),
     **dict.fromkeys(
-        (".doc", ".rtf", ".odt", ".pages", ".ppt", ".odp", ".epub"),
+        (".doc", ".pages", ".ppt", ".odp"),
         "is in a format that gistkit does not read: save it as .docx, .pptx, PDF or text",
     ),
-    ".msg": "is in Outlook's own format, which gistkit does not read: save it as .eml",
 }
 
 
@@ -140,8 +140,8 @@ def _read_file(name: str) -> list[Document]:
 
 
 def _checked_suffix(suffix: str, name: str) -> str:
-    if (mimetypes.types_map.get(suffix) or "").startswith("image/"):
-        raise ValueError(f"{name} is a picture, not text: run it through OCR first.")
+    if suffix not in FORMATS and (mimetypes.types_map.get(suffix) or "").startswith("image/"):
+        raise ValueError(f"{name} is a kind of picture that gistkit does not read: save it as PNG or JPEG.")
     if suffix in _ADVICE:
         raise ValueError(f"{name} {_ADVICE[suffix]}.")
     return suffix
@@ -152,6 +152,10 @@ def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[D
     data = stream.read(_MAX_TEXT_BYTES + 1)
     if data.startswith(b"%PDF-"):  # a PDF can be all ASCII, and would pass for text
         suffix = ".pdf"
+    elif data.startswith(b"{\\rtf"):
+        suffix = ".rtf"
+    elif suffix not in FOLDER_SUFFIXES and SEPARATOR.match(data):  # Mail programs give a mailbox no suffix.
+        suffix = ".mbox"
     if suffix in FORMATS and data:
         data = read_whole(stream, name, data)
         found = extract(data, suffix, name, size or len(data))

@@ -1,11 +1,15 @@
 """The documents under a folder."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from gistkit.records import Skipped
 
 from .formats import FORMATS
+from .formats.mail import SEPARATOR
+from .formats.ocr import has_ocr
+from .formats.pictures import PICTURES
 from .streams import format_suffix
 
 MARKDOWN = (".md", ".markdown")
@@ -25,13 +29,22 @@ def list_folder(name: str) -> tuple[list[str], list[Skipped]]:
             )
         elif not path.is_file():
             skipped.append(Skipped(name, part, "a broken link, a pipe or a device"))
-        elif format_suffix(path) in FOLDER_SUFFIXES:
+        elif format_suffix(path) in PICTURES and not has_ocr():
+            skipped.append(Skipped(name, part, "a picture, which needs OCR: pip install 'gistkit[ocr]'"))
+        elif format_suffix(path) in FOLDER_SUFFIXES or _is_mailbox(path):
             files.append(str(path))
         else:
             skipped.append(Skipped(name, part, "not a kind of document that gistkit reads"))
     if not files:
         raise ValueError(f"The folder {name} holds no documents ({', '.join(FOLDER_SUFFIXES)}).")
     return files, skipped
+
+
+def _is_mailbox(path: Path) -> bool:
+    """Apple Mail and Thunderbird give a mailbox no suffix."""
+    with suppress(OSError), path.open("rb") as stream:
+        return SEPARATOR.match(stream.read(1000)) is not None
+    return False
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -8,9 +8,12 @@ import regex
 
 from .pieces import Piece, piece
 
+BULLET = "[•◦▪■●○‣⁃·\uf0a7\uf0b7]"  # The last two are Word's, in its symbol fonts.
+_MARKER = regex.compile(rf"({BULLET}|[–*-])|[☐☑☒]|\(\w{{1,3}}\)|(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)]")
+_LONGEST_CELL = 300  # characters, for a cell of several paragraphs
 _LONGEST_HEADER = 100  # characters
 _AMOUNT = regex.compile(r"[(+−–-]?\p{Sc}? ?\(?[−–-]?\d[\d,. ]*\)? ?[%\p{Sc}]?\)?|[—–-]")
-_YEAR = regex.compile(r"(?:19|20)\d\d")
+_YEAR = regex.compile(r"(?:\d\d?\.){0,2}(?:19|20)\d\d")
 _OPENING, _CLOSING = regex.compile(r"\(?[A-Z]{0,2}\p{Sc}\(?|\("), regex.compile(r"[)%]{1,2}")
 
 
@@ -26,6 +29,14 @@ class Cell:
     frames: bool = False
 
 
+def cell_of(content: Sequence[Piece], width: int, height: int, *, is_header: bool, depth: int = 0) -> Cell:
+    """The cell with these blocks, in a table that lies in `depth` quotations."""
+    text = "\n".join(one.text for one in content)
+    nests = any(one.block.kind in ("row", "heading") or one.block.depth > depth for one in content)
+    frames = (nests and not is_header) or (len(content) > 1 and len(text) > _LONGEST_CELL)
+    return Cell(text, width, height, is_header, content, frames)
+
+
 def table_rows(rows: Sequence[Sequence[Cell]]) -> Iterator[Piece]:
     """A table's rows. As in HTML, a place that a merged cell covers has no cell of its own in `rows`."""
     grid = [_with_signs_joined(row) for row in _spread(rows)]
@@ -39,6 +50,14 @@ def table_rows(rows: Sequence[Sequence[Cell]]) -> Iterator[Piece]:
             for cell in cells:
                 if cell.text and cell not in shown:
                     yield from cell.content or [piece(cell.text)]
+        elif len(row) == 2 and not count and (marker := _MARKER.fullmatch(row[0].text)):  # a list
+            is_box = marker[0] in "☐☑☒"
+            yield piece(
+                f"{marker[0]} " * is_box + row[1].text,
+                "item",
+                level=1,
+                marker="•" if marker[1] or is_box else marker[0],
+            )
         else:
             is_header = index < count or (len(headers) > 0 and _is_marked(row))
             if is_header:  # A later row of headers starts a new part of the table.
@@ -112,16 +131,16 @@ def _header_count(grid: list[list[Cell]]) -> int:
         count = len(list(run)) if marked else 0
         if count < len(rows):
             return start + count if count else 0
-    if _is_data(rows[0]) or (any(cell.frames for cell in rows[1]) and not rows[2:]):
+    if _is_data(rows[0], rows[1]):
         return 0
     count = 1
-    for above, row in pairwise(rows[:-1]):
+    for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
         divides = any(
             a is b and c is not d
             for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
             if a.text
         )
-        if _is_data(row) or _is_title(row) or not (divides or not (row[0].text or above[0].text)):
+        if _is_data(row, below) or _is_title(row) or not (divides or not (row[0].text or above[0].text)):
             break
         count += 1
     return start + count
@@ -135,11 +154,20 @@ def _is_marked(row: list[Cell]) -> bool:
     return not _is_title(row) and all(cell.is_header for cell in row if cell.text)
 
 
-def _is_data(row: list[Cell]) -> bool:
-    """Whether it plainly holds no headers: it has an amount, a label with its value, or running text."""
-    return row[0].text.endswith((":", "：")) or any(
-        cell.frames
-        or len(cell.text) > _LONGEST_HEADER
-        or (_AMOUNT.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text))
-        for cell in row
+def _is_data(row: list[Cell], below: list[Cell]) -> bool:
+    """Whether it plainly holds no headers: it has a label and its value, running text or figures."""
+    if len(row) == 2 and (row[0].text.endswith((":", "：")) or _MARKER.fullmatch(row[0].text)):
+        return True
+    return any(
+        cell.frames or len(cell.text) > _LONGEST_HEADER or _is_figure(cell.text, under.text)
+        for cell, under in zip(row, below, strict=True)
+        if cell is not under
+    )
+
+
+def _is_figure(text: str, below: str) -> bool:
+    """An amount, or digits in the form of those below, such as "4 - 20 years". A year may be a header."""
+    shape = regex.sub(r"\d+", "0", text)
+    return not _YEAR.fullmatch(text) and (
+        bool(_AMOUNT.fullmatch(text)) or ("0" in shape and shape == regex.sub(r"\d+", "0", below))
     )

@@ -74,17 +74,20 @@ class _Worker:
         replies = []
 
         def exchange() -> None:
+            nonlocal seconds
             with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):  # the process has ended
                 pickle.dump((function, arguments, seconds), self.process.stdin)
                 self.process.stdin.flush()
-                replies.append(self._receive())
+                while isinstance(reply := self._receive(), float):  # from `allow_more_time`
+                    seconds += reply
+                replies.append(reply)
 
-        deadline = self._seconds() + seconds
+        start = self._seconds()
         thread = threading.Thread(target=exchange, daemon=True)
         thread.start()
         with suppress(psutil.NoSuchProcess):
             while thread.is_alive():
-                if self._seconds() > deadline:
+                if self._seconds() > start + seconds:
                     raise UnreadableError(f"takes over the limit of {seconds:.0f} seconds to read: split it")
                 if self.watched.memory_info().rss > MAX_MEMORY:
                     raise UnreadableError(
@@ -111,6 +114,7 @@ class _Worker:
 
 
 _workers: dict[int, _Worker] = {}
+_replies: list[Any] = []  # In the second process, its pipe to the first.
 _locks: dict[int, threading.Lock] = {}
 
 
@@ -120,9 +124,18 @@ def _stop() -> None:
         worker.stop()
 
 
+def allow_more_time(seconds: float) -> None:
+    """Called by a parser, before work that the file's size does not foretell, such as OCR of a page."""
+    for pipe in _replies:
+        pickle.dump(float(seconds), pipe)
+        pipe.flush()
+        faulthandler.dump_traceback_later(20 * (BASE_SECONDS + seconds), exit=True)
+
+
 def serve() -> None:
     """The second process: answers each call with its value and its error, until the pipe closes."""
     replies = os.fdopen(os.dup(1), "wb")
+    _replies.append(replies)
     os.dup2(2, 1)  # What a parser prints must not get among the replies.
     reply: Any = os.getpid()
     while True:

@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar
 from .isolation import UnreadableError, isolated
 
 MAX_FILE_BYTES = 500 << 20
-#: Of the XML in a Word or PowerPoint file, each of which becomes a Python object.
+#: Of the XML in an archive such as a Word file, each of which becomes a Python object.
 MAX_TAGS = 4_000_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Office's older container, in which it also wraps an encrypted file.
 
@@ -29,7 +29,8 @@ def parse(
 ) -> T:
     """`parser(*arguments)`, which imports the packages `needs`, for a file of `size` bytes on disk."""
     if not all(map(find_spec, needs)):
-        raise ValueError(f"To read {name}, install {kind} support: pip install 'gistkit[documents]'")
+        extra = "ocr" if "rapidocr" in needs else "documents"
+        raise ValueError(f"To read {name}, install {kind} support: pip install 'gistkit[{extra}]'")
     try:
         return isolated(_with_plain_errors, parser, arguments, kind, size=size)
     except UnreadableError as error:
@@ -50,13 +51,17 @@ def _with_plain_errors(parser: Callable[..., T], arguments: tuple[Any, ...], kin
 
 
 def open_archive(data: bytes, *, count_tags: bool = True) -> zipfile.ZipFile:
-    """An Office file's archive, unless it plainly unpacks to too much."""
+    """A document's archive, unless it plainly unpacks to too much."""
     if data.startswith(_COMPOUND_FILE):
         raise UnreadableError("is locked with a password, or is in an older format: save an unlocked copy")
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
         raise UnreadableError(f"unpacks to over the limit of {MAX_FILE_BYTES >> 20} MB")
-    parts = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))] if count_tags else []
+    parts = (
+        [name for name in archive.namelist() if name.endswith((".xml", ".rels", "html", ".htm"))]
+        if count_tags
+        else []
+    )
     if sum(archive.read(name).count(b"<") for name in parts) > MAX_TAGS:
         raise UnreadableError(f"unpacks to over the limit of {MAX_TAGS:,} XML tags: split it")
     return archive

@@ -1,5 +1,5 @@
 import pytest
-from reading.samples import document_of, skipped_in, written
+from reading.samples import blocks_of, document_of, skipped_in, written
 
 
 def cues(suffix, *texts):
@@ -41,3 +41,40 @@ def test_a_broken_cue_is_named(tmp_path):
     assert skipped_in(written(tmp_path / "a.vtt", cues("vtt", "One.", "Two.").replace("00:02.000", "?"))) == [
         "1 cue"
     ]
+
+
+@pytest.mark.parametrize("suffix", ["srt", "vtt"])
+@pytest.mark.parametrize(
+    ("texts", "turns"),
+    [
+        (["It shut", "in May.", "It opens."], [("It shut in May.", None, 1), ("It opens.", None, 3)]),
+        (
+            ["ann: No.", "bo: No.", "bo: No.", "Why?"],
+            [("No.", "ann", 1), ("No.", "bo", 2), ("No.", "bo", 3), ("Why?", None, 4)],
+        ),
+        (["four", "four", "seven"], [("four four seven", None, 1)]),
+        (
+            ["ANN:\nI say", "just this: no.", "Never.", "Not once.", "Jan de Vries: Yes."],
+            [
+                ("I say just this: no.", "ANN", 1),
+                ("Never.", "ANN", 3),
+                ("Not once.", "ANN", 4),
+                ("Yes.", "Jan de Vries", 5),
+            ],
+        ),
+    ],
+    ids=["sentences", "a cue without a name", "repeated words", "names at each change"],
+)
+def test_turns(tmp_path, suffix, texts, turns):
+    document = document_of(written(tmp_path / f"a.{suffix}", cues(suffix, *texts)))
+    assert blocks_of(document, "speaker", "time") == [
+        ("turn", text, who, f"0:00:0{n}") for text, who, n in turns
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["srt", "vtt"])
+def test_blank_lines_within_a_cue_lose_nothing(tmp_path, suffix):
+    document = document_of(
+        written(tmp_path / f"a.{suffix}", cues(suffix, "\nOne.", "Two\n\nthree.", "", "Four."))
+    )
+    assert (document.text, document.skipped) == ("One. Two three. Four.", ())

@@ -50,14 +50,14 @@ def test_standard_input(monkeypatch):
 
 def test_a_folder_is_read_in_natural_order(tmp_path, caplog):
     (tmp_path / "sub").mkdir()
-    for name in ("part-10.txt", "part-2.md", "sub/z.txt", ".hidden.txt", "~$open.docx", "logo.png"):
+    for name in ("part-10.txt", "part-2.md", "sub/z.txt", ".hidden.txt", "~$open.docx", "logo.gif"):
         (tmp_path / name).write_text(name)
     assert [read_text(name) for name in list_documents([tmp_path])] == [
         "part-2.md",
         "part-10.txt",
         "sub/z.txt",
     ]
-    assert "logo.png" in caplog.text
+    assert "logo.gif" in caplog.text
 
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
@@ -72,7 +72,8 @@ def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     [
         ("a.txt", b"", "is empty"),
         ("a.txt", b" \r\n", "is empty"),
-        ("a.png", b"\x89PNG", "is a picture"),
+        ("a.png", b"\x89PNG", "is not a readable picture"),
+        ("a.gif", b"GIF89a", "save it as PNG"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)) * 4, "is not a text file"),
         ("a.docx", b"not a zip", "is not a readable Word file"),
         ("a.csv", b"text\nA.", "gistkit predict"),
@@ -94,7 +95,7 @@ def test_missing_files_and_empty_folders(tmp_path):
 
 
 def test_what_a_folder_loses_is_named_and_the_rest_is_read(tmp_path, caplog):
-    for name, content in {"a.txt": "It shut.", "b.docx": "no zip", "c.txt": " ", "logo.png": "x"}.items():
+    for name, content in {"a.txt": "It shut.", "b.docx": "no zip", "c.txt": " ", "logo.gif": "x"}.items():
         written(tmp_path / name, content)
     (tmp_path / "gone.txt").symlink_to("nowhere")
     (document,) = read_files(tmp_path).documents
@@ -103,7 +104,7 @@ def test_what_a_folder_loses_is_named_and_the_rest_is_read(tmp_path, caplog):
         "b.docx": "it is not a readable Word file (File is not a zip file)",
         "c.txt": "it is empty: it holds no text",
         "gone.txt": "a broken link, a pipe or a device",
-        "logo.png": "not a kind of document that gistkit reads",
+        "logo.gif": "not a kind of document that gistkit reads",
     }
     assert sorted(caplog.messages) == sorted(map(str, document.skipped))
 

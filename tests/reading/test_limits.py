@@ -20,7 +20,7 @@ from reading.samples import (
 from gistkit.reading import isolation, read_files, read_records
 
 
-@pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.xlsx", "a.odt", "a.epub"])
 def test_an_archive_that_declares_a_gigabyte_is_refused_unread(tmp_path, name):
     data = bytearray(zipped({"a.xml": "x"}))
     size = data.index(b"PK\x01\x02") + 24
@@ -64,6 +64,14 @@ def test_a_workbook_with_a_cell_in_its_far_corner(tmp_path, monkeypatch):
         sheet.write("XFD1048576", "x")
     with pytest.raises(ValueError, match=r"a\.xlsx .*limit"):
         read_records(tmp_path / "a.xlsx")
+
+
+def test_a_parser_may_ask_for_more_time(monkeypatch):
+    monkeypatch.setattr(isolation, "BASE_SECONDS", 0.1)
+    work = "from gistkit.reading.isolation import allow_more_time\nimport time\n{}\nend = time.process_time() + 0.4\nwhile time.process_time() < end: pass"
+    assert isolation.isolated(exec, work.format("allow_more_time(9)"), {}, size=0) is None
+    with pytest.raises(isolation.UnreadableError, match="seconds"):
+        isolation.isolated(exec, work.format(""), {}, size=0)
 
 
 def test_a_crash_of_the_parser_is_a_refusal():

@@ -1,3 +1,4 @@
+import base64
 import datetime
 from email.message import EmailMessage
 
@@ -142,3 +143,52 @@ def test_a_mailbox_gives_a_document_a_message(tmp_path, newline):
         (5, "Re: Ramp", "It opens."),
     ]
     assert skipped_in(path) == ["the attachment ramp.png of message 2"]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("大桥周二封闭，".encode() + b"\xff" + "请绕行。".encode(), "大桥周二封闭，ÿ请绕行。"),
+        ("The café costs €5".encode() + b" \x96 or so.", "The café costs €5 – or so."),
+        (BODY.encode("cp1252"), BODY),
+    ],
+)
+def test_a_stray_byte_garbles_nothing_else(save, body, text):
+    assert document_of(save(b"Content-Type: text/plain; charset=UTF-8\n\n" + body)).text == text
+
+
+def test_flowed_quotations_are_joined_and_a_stuffed_sign_is_no_quotation(save):
+    body = b" >50% of \nstaff.\n> It \n> shut.\n>> Or \n> not.\n From May."
+    text = document_of(save(b"Content-Type: text/plain; format=flowed\n\n" + body)).text
+    assert text == " >50% of staff.\n> It shut.\n>> Or \n> not.\nFrom May."
+
+
+def test_the_form_that_strikes_text_out_is_the_one_read(save):
+    mail = message("It costs $97,500.")
+    mail.add_alternative("<p>It costs $<s>9</s>7,500.</p>", subtype="html")
+    assert sentences_of(save(mail)) == ["It costs $7,500."]
+
+
+@pytest.mark.parametrize("kind", ["message/rfc822", "application/octet-stream; name=a.eml"])
+def test_a_forwarded_message_in_base64(save, kind):
+    inner = base64.encodebytes(bytes(message(subject="First"))).decode()
+    head = "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nSee below.\n--b\n"
+    mail = f"{head}Content-Type: {kind}\nContent-Transfer-Encoding: base64\n\n{inner}--b--\n"
+    documents = read_files(save(mail.encode())).documents
+    assert [(one.title, one.text) for one in documents] == [(None, "See below."), ("First", BODY)]
+
+
+@pytest.mark.parametrize("name", ["Inbox.mbox/mbox", "Inbox", "Local.sbd/2024.Board"])
+@pytest.mark.parametrize(
+    "start", ["From - Sat Feb 03 10:00:00 2024", "From ", "From 17@xxx Sat Feb 03 10:00:00 +0000 2024"]
+)
+def test_a_mailbox_as_mail_programs_keep_it(tmp_path, name, start):
+    body = "Plan.\n\nFrom Monday we shut at six\nNote: not on Fridays."
+    mails = [("0001", body), ("0009", "Deleted."), ("0000", "Fine.")]
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    written(
+        tmp_path / name, "".join(f"{start}\nX-Mozilla-Status: {flags}\n\n{text}\n\n" for flags, text in mails)
+    )
+    for path in (tmp_path / name, tmp_path):
+        assert [one.text for one in read_files(path).documents] == [body, "Fine."]
+        assert skipped_in(path) == ["message 2"]

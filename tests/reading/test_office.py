@@ -1,9 +1,20 @@
 import io
 
+import docx
 import pptx
 import pytest
 from PIL import Image
-from reading.samples import document_of, headings_of, paragraph, run, skipped_in, word, written
+from reading.samples import (
+    blocks_of,
+    document_of,
+    headings_of,
+    paragraph,
+    rows_of,
+    run,
+    skipped_in,
+    word,
+    written,
+)
 
 from gistkit.reading import read_files
 from gistkit.records import Page
@@ -76,7 +87,7 @@ def test_what_word_holds_beside_its_text_is_named(tmp_path):
     assert document.text == "It is open."
     assert [(skipped.part, skipped.reason) for skipped in document.skipped] == [
         ("2 comments", "not part of the text"),
-        ("2 pictures", "gistkit has no OCR"),
+        ("2 pictures", "not text"),
         ("2 equations", "not read"),
         ("1 passage", "hidden"),
         ("1 passage", "struck through"),
@@ -87,6 +98,76 @@ def test_what_word_holds_beside_its_text_is_named(tmp_path):
 def test_an_encrypted_office_file_is_refused_as_such(tmp_path, name):
     with pytest.raises(ValueError, match=f"{name} is locked with a password"):
         read_files(written(tmp_path / name, b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)))
+
+
+def test_word_tables_know_their_headers(tmp_path):
+    def rows(*given, marked=False):
+        xml = table(*given).replace("<w:tr>", "<w:tr><w:trPr><w:tblHeader/></w:trPr>", marked)
+        return rows_of(document_of(written(tmp_path / "a.docx", word(xml))))
+
+    assert rows(("Fee", "10"), ("Ann", "7"), marked=True) == [{"Fee": "Ann", "10": "7"}]
+    assert rows(("Bo", "10"), ("Ann", "7")) == [{0: "Bo", 1: "10"}, {0: "Ann", 1: "7"}]
+    assert rows(("Name:", "Bo"), ("Place:", "York")) == [{0: "Name:", 1: "Bo"}, {0: "Place:", 1: "York"}]
+    assert rows(("Item", "2023", "2024"), ("Tiles", "", "9")) == [{"Item": "Tiles", "2023": "", "2024": "9"}]
+
+
+def test_word_s_numbering_goes_on_after_a_paragraph_and_a_style_may_strike(tmp_path):
+    def item(text, level=0):
+        return paragraph(
+            f'<w:pPr><w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="1"/></w:numPr></w:pPr>', text
+        )
+
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for n, (form, text) in enumerate([("decimal", "%1."), ("lowerLetter", "(%2)")])
+    )
+    struck = run("not ", '<w:rStyle w:val="Gone"/>') + run("never ", "<w:dstrike/>")
+    content = word(
+        item("Rent")
+        + paragraph("It is ", struck, run("due", "<w:b/>"), " on day ", run("1", "<w:b/>"))
+        + item("Pets")
+        + item("Dogs", 1),
+        numbering=f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
+        styles='<w:style w:type="character" w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style>',
+    )
+    assert blocks_of(document_of(written(tmp_path / "a.docx", content)), "marker", "level") == [
+        ("item", "Rent", "1.", 1),
+        ("paragraph", "It is due on day 1", "", 0),
+        ("item", "Pets", "2.", 1),
+        ("item", "Dogs", "(a)", 2),
+    ]
+
+
+def test_a_file_from_word_s_own_template(tmp_path):
+    file = docx.Document()
+    for text, style in [
+        ("Plan", "Title"),
+        ("Costs", "Heading 2"),
+        ("Steel", "List Bullet"),
+        ("So it is.", "Quote"),
+    ]:
+        file.add_paragraph(text, style)
+    file.save(path := tmp_path / "a.docx")
+    assert blocks_of(document_of(path), "level", "depth") == [
+        ("heading", "Plan", 1, 0),
+        ("heading", "Costs", 2, 0),
+        ("item", "Steel", 1, 0),
+        ("paragraph", "So it is.", 0, 1),
+    ]
+
+
+def test_a_slide_s_table_and_struck_text(tmp_path):
+    deck = pptx.Presentation()
+    grid = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_table(3, 2, 0, 0, 9, 9).table
+    grid.cell(1, 0).merge(grid.cell(2, 0))
+    for place, text in {(0, 0): "Site", (0, 1): "Fee", (1, 0): "North", (1, 1): "40", (2, 1): "15"}.items():
+        grid.cell(*place).text = text
+    struck = grid.cell(2, 1).text_frame.paragraphs[0].add_run()
+    struck.text = "0"
+    struck.font._element.set("strike", "sngStrike")
+    deck.save(path := tmp_path / "a.pptx")
+    assert rows_of(document_of(path)) == [{"Site": "North", "Fee": "40"}, {"Site": "North", "Fee": "15"}]
+    assert skipped_in(path) == ["1 passage"]
 
 
 def test_slides(tmp_path):
@@ -120,5 +201,12 @@ def test_slides(tmp_path):
         "Cost\t13",
     ]
     assert document.pages == (Page(0, 1), Page(document.text.index("Grouped"), 3))
-    assert headings_of(path) == [(1, "Ramp")]
+    assert [block.kind for block in document.blocks] == [
+        "heading",
+        "item",
+        "item",
+        "paragraph",
+        "paragraph",
+        "row",
+    ]
     assert skipped_in(path) == ["slide 2", "the pictures on slide 3"]

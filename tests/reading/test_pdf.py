@@ -1,3 +1,4 @@
+import sys
 import textwrap
 
 import pytest
@@ -7,11 +8,13 @@ from reading.samples import (
     FILES,
     PICTURE,
     RAMP,
+    blocks_of,
     document_of,
     headings_of,
     line,
     lines,
     pdf,
+    rows_of,
     sentences_of,
     skipped_in,
     written,
@@ -19,7 +22,9 @@ from reading.samples import (
 
 from gistkit.reading import read_files
 from gistkit.reading.formats.hyphens import Hyphens
+from gistkit.reading.formats.pdf import read_pdf
 from gistkit.reading.formats.pdf_lines import plain_letters
+from gistkit.reading.isolation import UnreadableError
 
 NARROW = textwrap.wrap(" ".join(RAMP), 44)
 
@@ -140,10 +145,67 @@ def test_a_form_s_values_follow_their_labels_and_comments_are_named(save):
     assert skipped_in(path) == ["the comments on page 1"]
 
 
-def test_scans_are_named_even_with_a_stamp_and_blank_pages_are_not(save, caplog):
-    path = save(lines(RAMP), PICTURE, "", PICTURE + line("4", 30), PICTURE, PICTURE + line("Exhibit A", 400))
-    assert skipped_in(path) == ["pages 2, 4-5", "the pictures that fill page 6"]
-    assert f"Skipped pages 2, 4-5 in {path}: only pictures" in caplog.text
+def test_without_ocr_scans_are_named_even_with_a_stamp_and_blank_pages_are_not(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    pages = lines(RAMP), PICTURE, "", PICTURE + line("4", 30), PICTURE, PICTURE + line("Exhibit A", 400)
+    (document,) = read_pdf(pdf(*pages))
+    assert [one.part for one in document.skipped] == ["pages 2, 4-5", "the pictures that fill page 6"]
+    with pytest.raises(UnreadableError, match=r"has no text.*gistkit\[ocr\]"):
+        read_pdf(pdf(PICTURE))
+
+
+def test_a_table_s_cells_keep_their_columns(save):
+    rows = [
+        {305: "2023", 405: "2024"},
+        {50: "Tiles", 370: "$", 410: "900"},
+        {50: "Other parts:"},
+        {50: "Pumps for the", 310: "400"},
+        {50: "north pool"},
+    ]
+    table = "".join(line(text, 670 - 12 * n, x) for n, row in enumerate(rows) for x, text in row.items())
+    document = document_of(save(line(RAMP[0], 700) + table + line(RAMP[1], 610)))
+    assert rows_of(document) == [
+        {"": "Tiles", "2023": "", "2024": "$900"},
+        {"": "Other parts:", "2023": "", "2024": ""},
+        {"": "Pumps for the north pool", "2023": "400", "2024": ""},
+    ]
+    assert [blocks_of(document)[index] for index in (0, -1)] == [("paragraph", text) for text in RAMP[:2]]
+
+
+def test_list_items(save):
+    document = document_of(
+        save(lines(["It needs:", "• steel for", "the legs", "• paint.", "2. Shut it for", "3. days"]))
+    )
+    assert blocks_of(document, "marker") == [
+        ("paragraph", "It needs:", ""),
+        ("item", "steel for\nthe legs", "•"),
+        ("item", "paint.", "•"),
+        ("item", "Shut it for\n3. days", "2."),
+    ]
+
+
+def test_a_dash_at_a_line_s_end_takes_no_space(save):
+    path = save(lines(["The 737–", "9 and COVID-", "19 and one –", "two."]))
+    assert sentences_of(path) == ["The 737–9 and COVID-19 and one – two."]
+
+
+STRIKE_OUT = "<</Type/Annot/Subtype/StrikeOut/Rect[82 698 97 708]/QuadPoints[82 708 97 708 82 698 97 698]>>"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "page", "text", "skipped"),
+    [
+        ("82 703 m 97 703 l 9 9 m 99 9 l S", "", "It may keep a dog.", ["the words on page 1"]),
+        ("2 0 0 2 0 0 cm 41 351.3 7.5 0.3 re f", "", "It may keep a dog.", ["the words on page 1"]),
+        ("", "/Annots[3 0 R]", "It may keep a dog.", ["the words on page 1"]),
+        ("82 698.5 m 97 698.5 l S", "", "It may not keep a dog.", []),
+        ("9 703 m 600 703 l S", "", "It may not keep a dog.", ["the lines drawn through text on page 1"]),
+    ],
+    ids=["a line", "a box", "an annotation", "underlined", "a rule"],
+)
+def test_struck_words(save, drawn, page, text, skipped):
+    path = save(line("It may not keep a dog.", 700, 52) + drawn, page=page, objects=[STRIKE_OUT])
+    assert (document_of(path).text, skipped_in(path)) == (text, skipped)
 
 
 def test_an_attachment_is_named(save):
@@ -151,8 +213,6 @@ def test_an_attachment_is_named(save):
     assert skipped_in(save(lines(RAMP), catalog=names)) == ["the attachment costs.csv"]
 
 
-def test_scanned_and_locked_files_are_refused_by_name(save):
-    with pytest.raises(ValueError, match=r"a\.pdf has no text.*OCR"):
-        read_files(save(PICTURE))
+def test_a_locked_file_is_refused_by_name():
     with pytest.raises(ValueError, match=r"aes-locked\.pdf is locked with a password"):
         read_files(FILES / "aes-locked.pdf")

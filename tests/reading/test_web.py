@@ -1,5 +1,14 @@
 import pytest
-from reading.samples import RAMP, document_of, headings_of, sentences_of, skipped_in, written
+from reading.samples import (
+    RAMP,
+    blocks_of,
+    document_of,
+    headings_of,
+    rows_of,
+    sentences_of,
+    skipped_in,
+    written,
+)
 
 from gistkit.reading import read_files
 
@@ -75,3 +84,100 @@ def test_raised_and_lowered_text_changes_no_number(save, marked, text):
 
 def test_a_fragment_is_read(tmp_path):
     assert sentences_of(written(tmp_path / "a.html", "<p>It shut.</p>")) == ["It shut."]
+
+
+@pytest.fixture
+def read(save):
+    return lambda html: document_of(save(f"<article>{FIRST}{html}{SECOND}</article>"))
+
+
+@pytest.mark.parametrize(
+    ("marked", "text"),
+    [
+        (
+            "<style>a:hover, p .old {color: red; text-decoration: underline line-through}</style><b class='old'>9</b>7 <a>up</a>",
+            "7 up",
+        ),
+        ("<s>8<b>9</b></s>7", "7"),
+        ("4<small>99</small> € or $4<span style='vertical-align:super'>50</span>", "4⁹⁹ € or $4⁵⁰"),
+        ("3<span class='fraction'>1/2</span>", "3 1/2"),
+        ("<span>$20</span><span>24</span> in <b>20</b><i>24</i>", "$2024 in 2024"),
+    ],
+)
+def test_styles_state_no_false_number(read, marked, text):
+    assert (
+        f"\nThe price of it all is now {text} here.\n"
+        in read(f"<p>The price of it all is now {marked} here.</p>").text
+    )
+
+
+def test_lists_code_and_quotations(read):
+    tasks = "<ul><li><input type='checkbox'> Test the alarm</li><li><input type='checkbox' checked> Paint</li></ul>"
+    html = f"<ol start='4' type='i'><li>Shut it{tasks}</li></ol><pre>a  = 1\n  b</pre><blockquote><p>No.</p></blockquote>"
+    assert blocks_of(read(html), "level", "marker", "done", "depth")[4:-4] == [
+        ("item", "Shut it", 1, "iv.", None, 0),
+        ("item", "Test the alarm", 2, "•", False, 0),
+        ("item", "Paint", 2, "•", True, 0),
+        ("code", "a  = 1\n  b", 0, "", None, 0),
+        ("paragraph", "No.", 0, "", None, 1),
+    ]
+
+
+def table(*rows):
+    """A row is its cells between bars. A cell may start with its attributes, as in "colspan=2>"."""
+    cells = (
+        "".join(f"<td {cell if '>' in cell else '>' + cell}</td>" for cell in row.split("|")) for row in rows
+    )
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+
+
+@pytest.mark.parametrize(
+    ("html", "rows"),
+    [
+        (
+            table(
+                "||colspan=6>Year",
+                "In dollars:||colspan=2>2021||colspan=2>2020|",
+                "Income||$|2,111||$|(2,208|)",
+                "Tax|||5|%|||",
+            ),
+            [
+                {"In dollars:": "Income", "Year 2021": "$2,111", "Year 2020": "$(2,208)"},
+                {"In dollars:": "Tax", "Year 2021": "5%", "Year 2020": ""},
+            ],
+        ),
+        (
+            table("Site|Adult|Child", "rowspan=2>North|colspan=2>9", "|4"),
+            [{"Site": "North", "Adult": "9", "Child": "9"}, {"Site": "North", "Adult": "", "Child": "4"}],
+        ),
+        (
+            table("Patents|4 - 20 years", "Marks|9 - 12 years"),
+            [{0: "Patents", 1: "4 - 20 years"}, {0: "Marks", 1: "9 - 12 years"}],
+        ),
+        (
+            "<table><tr><th>Chair<td>Ann<tr><th>Clerk<td>Bo</table>",
+            [{0: "Chair", 1: "Ann"}, {0: "Clerk", 1: "Bo"}],
+        ),
+        ("<table><thead><tr><td>Size<td>10<tbody><tr><td>Fee<td>7</table>", [{"Size": "Fee", "10": "7"}]),
+    ],
+    ids=["financial", "merged", "no header", "headers of rows", "thead"],
+)
+def test_a_cell_keeps_its_headers(read, html, rows):
+    assert rows_of(read(html)) == rows
+
+
+def test_a_table_that_only_lays_out_a_page_gives_no_rows(save, read):
+    assert sentences_of(save(table(f"><h1>Ramp</h1>{FIRST}|>{SECOND}"))) == RAMP
+    assert blocks_of(read(table("•|Steel for the legs of the ramp") + table("It shut.", "It opens.")))[
+        4:-4
+    ] == [("item", "Steel for the legs of the ramp"), ("paragraph", "It shut."), ("paragraph", "It opens.")]
+
+
+def test_a_printed_report_s_page_numbers_and_bold_headings(read):
+    html = "<p>4</p><hr style='page-break-after:always'><p style='font-weight:bold'>ITEM 2. PROPERTIES</p>"
+    assert blocks_of(read(html))[4:-4] == [("heading", "ITEM 2. PROPERTIES")]
+
+
+def test_a_stray_byte_garbles_nothing_else(tmp_path):
+    page = f"<meta charset='utf-8'>{FIRST}<p>It’s €5 @ or so.</p>".encode().replace(b"@", b"\x96")
+    assert sentences_of(written(tmp_path / "a.html", page)) == [*RAMP[:4], "It’s €5 – or so."]

@@ -14,7 +14,7 @@ from ..isolation import UnreadableError
 from ..pieces import Piece, piece
 
 STRUCK = "struck through"
-NO_OCR = "gistkit has no OCR"
+NOT_TEXT = "not text"
 _RAISED = dict(zip("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ", strict=True))
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NOTE_MARK = regex.compile(r"\[?\d[\d,–-]*\]?")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import regex
 
 _BROKEN_WORD = regex.compile(r"\b(\p{L}*\p{Ll})[-\u2010]\n(\p{Ll}+)")
+_OPEN_DASH = regex.compile(r"\w\p{Pd}$")  # as in "737–9" or "COVID-19"
 _RARE = 1 / 40  # of the lines. A program that breaks words does so more often.
 _SURE = 3  # So many broken words that also stand whole show that it does.
 
@@ -21,7 +22,7 @@ class Hyphens:
         """The line, without a hyphen that only breaks a word, and what joins it to the following one."""
         broken = _BROKEN_WORD.search(f"{line[-50:]}\n{following[:50]}") if line[-1] in "-\u2010" else None
         if not broken:
-            return line, "\n"
+            return line, "" if _OPEN_DASH.search(line[-2:]) and following[:1].isalnum() else "\n"
         return line if self._is_compound(broken[1].lower(), broken[2]) else line[:-1], ""
 
     def _is_compound(self, first: str, second: str) -> bool:

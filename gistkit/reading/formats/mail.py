@@ -12,12 +12,12 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from gistkit.records import Document
+from gistkit.records import Document, Skipped
 from gistkit.tokenization.blocks import Message
 
 from ..isolation import UnreadableError
 from ..streams import decode_declared
-from .draft import NO_OCR, Draft, check_length
+from .draft import Draft, check_length
 from .markup import add_html
 
 # Not every program escapes a body's line that starts with "From ", so all of the line's form is needed.
@@ -27,8 +27,10 @@ SEPARATOR = re.compile(
     re.MULTILINE,
 )
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_DELETED = re.compile("[0-9a-f]{3}[89a-f]")  # Thunderbird keeps such a message until it compacts the file.
 _PADDING = re.compile(rb"(?<==)[ \t]+(?=\r?\n)")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+SAVE_IT = "save it, and give it as a file"
 _STUB = 1 / 3  # A plain form this much shorter than the HTML one only says where to read the message.
 
 
@@ -42,7 +44,11 @@ def read_mailbox(data: bytes) -> list[Document]:
         raise UnreadableError('is not a mailbox: it does not start with a "From " line')
     documents, length = [], 0
     for number, message in enumerate(messages, 1):
-        for document in _documents(_parse(_ESCAPED_FROM.sub(rb"\1", message)), f"message {number}"):
+        parsed = _parse(_ESCAPED_FROM.sub(rb"\1", message))
+        if _DELETED.fullmatch(_header(parsed, "X-Mozilla-Status")):
+            documents.append(Document("", skipped=(Skipped("", f"message {number}", "deleted"),)))
+            continue
+        for document in _documents(parsed, f"message {number}"):
             documents.append(document)
             check_length(length := length + len(document.text))
     return documents
@@ -79,11 +85,17 @@ def _documents(message: Any, place: str) -> Iterator[Document]:
         elif (name or "").lower().endswith(".eml"):
             forwarded.append(_parse(part.get_payload(decode=True) or b""))
         elif kind not in _SIGNATURES and not _is_body(part):
-            reason = NO_OCR if kind.startswith("image/") else "save it, and give it as a file"
-            draft.skip(f"the attachment {name or kind}" + f" of {place}" * (place != "the message"), reason)
+            draft.skip(f"the attachment {name or kind}" + f" of {place}" * (place != "the message"), SAVE_IT)
     yield mail_document(draft, _header(message, "From"), _date(message), _header(message, "Subject"))
     for inner in forwarded:
         yield from _documents(inner, place)
+
+
+def header_values(headers: dict[str, str]) -> tuple[str, datetime.datetime | None]:
+    """The sender and the date, from headers as they were sent."""
+    lines = (f"{name}: {' '.join(value.split())}\n" for name, value in reversed(headers.items()))
+    message = _parse("".join(lines).encode(errors="replace"))
+    return _header(message, "From"), _date(message)
 
 
 def mail_document(draft: Draft, sender: str, sent: datetime.datetime | None, subject: str) -> Document:
@@ -117,12 +129,15 @@ def _shown_parts(part: Any) -> list[Any]:
     groups = [_shown_parts(child) for child in part.iter_parts()]
     if part.get_content_subtype() != "alternative" or not groups:
         return [leaf for group in groups for leaf in group]
-    drafts = list(map(_written, groups))
-    lengths = [draft.blocks[-1].end if draft.blocks else 0 for draft in drafts]
-    # The plain form states what the HTML form strikes out, and runs its tables together.
-    richer = [i for i, one in enumerate(drafts) if one.struck or any(block.columns for block in one.blocks)]
-    chosen = groups[[*richer, *(i for i, length in enumerate(lengths) if length >= _STUB * max(lengths))][0]]
+    chosen = groups[best_form(list(map(_written, groups)))]
     return chosen + [leaf for group in groups if group is not chosen for leaf in group if not _is_body(leaf)]
+
+
+def best_form(forms: list[Draft]) -> int:
+    """Which of a body's forms to read. The plain one states what another strikes out, and has no tables."""
+    lengths = [form.blocks[-1].end if form.blocks else 0 for form in forms]
+    richer = [n for n, form in enumerate(forms) if form.struck or any(block.columns for block in form.blocks)]
+    return [*richer, *(n for n, length in enumerate(lengths) if length >= _STUB * max(lengths))][0]
 
 
 def _is_body(part: Any) -> bool:

@@ -1,4 +1,4 @@
-"""From HTML to blocks. Web pages, mail, e-books and Word files all pass through it."""
+"""From HTML to blocks. Web pages, mail and e-books all pass through it."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from ..grid import Cell, table_rows
+from ..grid import Cell, cell_of, table_rows
 from ..isolation import UnreadableError
 from ..pieces import Piece, piece
 from .draft import Draft, list_marker, lowered, raised
@@ -30,7 +30,6 @@ _SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
 _AROUND_BREAK = re.compile(r" ?\n ?")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WHOLE_PRICE = regex.compile(r"\p{Sc} ?\d+(?:[,.]\d{3})*$")
-_LONGEST_CELL = 300  # characters, for a cell of several paragraphs
 
 
 def parse_html(html: str, draft: Draft) -> Any:
@@ -123,7 +122,6 @@ def pieces(root: Any, outer: Piece | None = None) -> Iterator[Piece]:
         elif tag == "li" and opens:
             numbers[-1], parent = _number(element, "value", numbers[-1] + 1), element.getparent()
             marker = list_marker(numbers[-1], parent.get("type", "1")) + "." if parent.tag == "ol" else "•"
-            marker = element.get("data-marker", marker)
         elif tag == "li":
             marker = ""
         elif opens and tag == "br":
@@ -181,23 +179,15 @@ def _rows(table: Any) -> list[Any]:
 
 
 def _table(table: Any, rows: list[Any], outer: Piece) -> Iterator[Piece]:
-    def cell_of(element: Any) -> Cell:
-        content = list(pieces(element, outer))
-        text = "\n".join(one.text for one in content)
-        is_header = element.tag == "th" or element.getparent().getparent().tag == "thead"
-        frames = any(
-            one.block.kind in ("row", "heading") or one.block.depth > outer.block.depth for one in content
-        )
-        frames = (frames and not is_header) or (len(content) > 1 and len(text) > _LONGEST_CELL)
-        width, height = min(_number(element, "colspan", 1), 1000) or 1, _number(element, "rowspan", 1)
-        return Cell(text, width, height or len(rows), is_header, content, frames)
+    def read(cell: Any) -> Cell:
+        is_header = cell.tag == "th" or cell.getparent().getparent().tag == "thead"
+        width, height = min(_number(cell, "colspan", 1), 1000) or 1, _number(cell, "rowspan", 1) or len(rows)
+        return cell_of(list(pieces(cell, outer)), width, height, is_header=is_header, depth=outer.block.depth)
 
     for caption in table.iterchildren("caption"):
         yield from pieces(caption, outer)
-    for one in table_rows([[cell_of(cell) for cell in row.iterchildren("td", "th")] for row in rows]):
-        if one.block.kind != "row":
-            yield one
-        elif outer.block.kind == "signature":
+    for one in table_rows([[read(cell) for cell in row.iterchildren("td", "th")] for row in rows]):
+        if outer.block.kind == "signature":
             yield Piece(one.text, outer.block)
         else:
             yield Piece(one.text, replace(one.block, depth=max(one.block.depth, outer.block.depth)))

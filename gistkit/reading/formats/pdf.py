@@ -2,44 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import regex
 
 from gistkit.records import Document
-from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import has_word
 
 from ..isolation import UnreadableError
-from .draft import NO_OCR, Draft, check_length, numbered
-from .hyphens import Hyphens
+from .draft import STRUCK, check_length, numbered
+from .ocr import LONGEST_SIDE, MAX_PAGES, NO_OCR, has_ocr, recognize
 from .pdf_forms import add_typed_text
-from .pdf_layout import LARGER, Sheet, drop_running_lines, in_reading_order, split_asides, usual_size
-from .pdf_lines import Line, PageText, plain_letters
+from .pdf_layout import Sheet, drop_running_lines, usual_size
+from .pdf_lines import PageText, plain_letters
+from .pdf_text import folded, written
 
-_LONGEST_HEADING = 150
 _CAPTION = 100  # A page that a picture fills, with fewer characters than this, is a scan with a stamp.
 _NO_LETTER = regex.compile(r"[\x00-\x08\x0e-\x1f\p{Co}\ufffd]")
-_NO_HEADING = regex.compile(r"[.。]$|(?:\. ?){4}")  # a sentence, or a line of a table of contents
+
+_SCAN, _STAMPED = ("", f"only pictures, as in a scan, and {NO_OCR}"), ("the pictures that fill ", NO_OCR)
+_GLYPHS = ("", f"the font does not say which letters it draws, and {NO_OCR}")
 
 Unread = dict[tuple[str, str], list[int]]  # For what was skipped and why, the pages.
-
-
-@dataclass
-class _Paragraph:
-    """Its lines, each with its page."""
-
-    lines: list[tuple[int, Line]]
-
-    @property
-    def text(self) -> str:
-        return " ".join(line.text for _, line in self.lines)
-
-    @property
-    def size(self) -> float:
-        return self.lines[0][1].size
 
 
 def read_pdf(data: bytes) -> list[Document]:
@@ -58,11 +42,17 @@ def read_pdf(data: bytes) -> list[Document]:
         size = usual_size(line for sheet in sheets for line in sheet.lines)
         drop_running_lines(sheets, size)
         _find_scans(pdf, sheets, unread)
+        if has_ocr() and (scans := _recognized(pdf, unread)):
+            drop_running_lines(scans, usual_size(line for sheet in scans for line in sheet.lines))
+            by_number = {sheet.number: sheet for sheet in (*sheets, *scans)}
+            sheets = [by_number[number] for number in sorted(by_number)]
+            size = _at_one_size(sheets, scans)
         if not any(sheet.lines for sheet in sheets):
-            raise UnreadableError(
-                "has no text that can be read, so it may be scanned: run it through OCR first"
-            )
-        draft = _written(list(_paragraphs(sheets, size)), size, _bookmarks(pdf))
+            causes = [
+                f"{part}{numbered('page', pages)}: {reason}" for (part, reason), pages in unread.items()
+            ]
+            raise UnreadableError("; ".join(["has no text that can be read", *causes]))
+        draft = written(sheets, size, _bookmarks(pdf))
         for (part, reason), pages in unread.items():
             draft.skip(part + numbered("page", pages), reason)
         for index in range(pdf.count_attachments()):
@@ -90,10 +80,14 @@ def _sheets(pdf: Any, unread: Unread) -> Iterator[Sheet]:
         lines = list(text.lines())
         letters = "".join(line.text for line in lines)
         if len(_NO_LETTER.findall(letters)) > len(letters) / 3:
-            unread["", f"the font does not say which letters it draws, and {NO_OCR}"].append(number)
+            unread[_GLYPHS].append(number)
         else:
             if add_typed_text(lines, pdf, page, text, usual_size(lines)):
                 unread["the comments on ", "not part of the text"].append(number)
+            if text.has_struck_text:
+                unread["the words on ", STRUCK].append(number)
+            if text.has_crossed_text:
+                unread["the lines drawn through text on ", "they may strike it out"].append(number)
             left, bottom, right, top = page.get_bbox()
             yield Sheet(number, lines, *sorted((text.turned(left, bottom)[1], text.turned(right, top)[1])))
             check_length((length := length + len(letters)) // 2)  # The running lines are still to go.
@@ -113,10 +107,41 @@ def _find_scans(pdf: Any, sheets: list[Sheet], unread: Unread) -> None:
         boxes = [_outermost(one).get_bounds() for one in drawn if one.type == api.FPDF_PAGEOBJ_IMAGE]
         covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
         if not has_word(text) and (boxes or len(drawn) > 10):  # Letters may be drawn as outlines.
-            unread["", f"only pictures, as in a scan, and {NO_OCR}"].append(sheet.number)
+            unread[_SCAN].append(sheet.number)
         elif covered > page.get_width() * page.get_height() / 2:
-            unread["the pictures that fill ", NO_OCR].append(sheet.number)
+            unread[_STAMPED].append(sheet.number)
         page.close()
+
+
+def _recognized(pdf: Any, unread: Unread) -> list[Sheet]:
+    """The scanned pages, as OCR reads them."""
+    numbers = sorted(number for cause in (_SCAN, _STAMPED, _GLYPHS) for number in unread.pop(cause, ()))
+    if len(numbers) > MAX_PAGES:
+        unread["", f"scanned, and over the limit of {MAX_PAGES} such pages: split the file"] = numbers
+        return []
+    sheets = []
+    for number in numbers:
+        page = pdf[number - 1]
+        sheet, has_unclear = recognize(page.render(LONGEST_SIDE / max(page.get_size())).to_pil(), number)
+        page.close()
+        if sheet.lines:
+            sheets.append(sheet)
+        if has_unclear or not sheet.lines:
+            unread[
+                ("some lines on ", "not legible") if sheet.lines else ("the pictures on ", "no legible text")
+            ].append(number)
+    return sheets
+
+
+def _at_one_size(sheets: list[Sheet], scans: list[Sheet]) -> float:
+    """The size of the body's type. OCR only estimates sizes, so each scan's body is given this one."""
+    size = usual_size(line for sheet in sheets for line in sheet.lines)
+    for sheet in scans:
+        scale = size / usual_size(sheet.lines)
+        for line in sheet.lines:
+            line.size, line.y = line.size * scale, line.y * scale
+            line.left, line.right = line.left * scale, line.right * scale
+    return size
 
 
 def _outermost(drawn: Any) -> Any:
@@ -126,63 +151,4 @@ def _outermost(drawn: Any) -> Any:
 
 def _bookmarks(pdf: Any) -> dict[str, int]:
     """The level of each title in the file's own table of contents."""
-    return {_folded(plain_letters(mark.get_title())): mark.level + 1 for mark in pdf.get_toc()}
-
-
-def _folded(title: str) -> str:
-    return regex.sub(r"\P{L}+", "", title).casefold()
-
-
-def _paragraphs(sheets: list[Sheet], size: float) -> Iterator[_Paragraph]:
-    """A paragraph may go on over a page's end. The footnotes and boxes of that page then follow it."""
-    current: list[tuple[int, Line]] = []
-    waiting: list[_Paragraph] = []
-    for sheet in sheets:
-        body, asides = split_asides(in_reading_order(sheet.lines), size)
-        drops = [a.y - b.y for a, b in pairwise(body) if a.y - b.y > size / 2]
-        leading = sorted(drops)[len(drops) // 4] if len(drops) > 2 else 1.4 * size
-        for line in body:
-            if current and (sheet.number - current[-1][0] > 1 or _parts(current[-1][1], line, leading, size)):
-                yield from (_Paragraph(current), *waiting)
-                current, waiting = [], []
-            current.append((sheet.number, line))
-        waiting += [_Paragraph([(sheet.number, line) for line in aside]) for aside in asides]
-    if current:
-        yield from (_Paragraph(current), *waiting)
-
-
-def _parts(line: Line, following: Line, leading: float, size: float) -> bool:
-    """Whether a new paragraph starts between two lines."""
-    if "\t" in line.text and "\t" in following.text:  # the rows of a table
-        return True
-    small, large = sorted((line.size, following.size))
-    finished = ends_sentence(line.text[-40:])
-    if following.text[0].islower() and not finished and large < LARGER * max(small, size):
-        return False
-    drop = line.y - following.y
-    return large > 1.08 * small or drop > 1.3 * leading * max(1, large / size) or (drop < 0 and finished)
-
-
-def _written(paragraphs: list[_Paragraph], size: float, bookmarks: dict[str, int]) -> Draft:
-    def may_head(paragraph: _Paragraph) -> bool:
-        text = paragraph.text
-        return len(text) <= _LONGEST_HEADING and len(_folded(text)) > 1 and not _NO_HEADING.search(text)
-
-    sizes = sorted(
-        {round(p.size) for p in paragraphs if p.size >= LARGER * size and may_head(p)}, reverse=True
-    )
-    hyphens = Hyphens([line.text for paragraph in paragraphs for _, line in paragraph.lines])
-    draft = Draft()
-    for paragraph in paragraphs:
-        if may_head(paragraph):
-            large = paragraph.size >= LARGER * size
-            by_size = min(sizes.index(round(paragraph.size)) + 1, 6) if large else 0
-            if level := by_size or bookmarks.get(_folded(paragraph.text), 0):
-                draft.add(paragraph.text, "heading", level=level, page=paragraph.lines[0][0])
-                continue
-        joint, texts = "\n\n", [line.text for _, line in paragraph.lines]
-        for (page, _), text, following in zip(paragraph.lines, texts, [*texts[1:], ""], strict=True):
-            text, ending = hyphens.ending(text, following)
-            (draft.add if joint == "\n\n" else draft.extend)(text, page=page, joint=joint)
-            joint = ending
-    return draft
+    return {folded(plain_letters(mark.get_title())): mark.level + 1 for mark in pdf.get_toc()}

@@ -129,7 +129,12 @@ def _joined(line: Line, more: Line) -> Line:
     else:
         added = ("\t" if gap > 2 else " " if gap > 0.5 or more.text[0].isalnum() else "") + more.text
     main = max(line, more, key=lambda part: len(part.text))
-    return Line(line.text + added, line.left, more.right, main.y, main.size)
+    cells = line.cells
+    if added.startswith("\t"):
+        cells = (*(cells or [line]), more)
+    elif cells:
+        cells = (*cells[:-1], replace(cells[-1], text=cells[-1].text + added, right=more.right))
+    return Line(line.text + added, line.left, more.right, main.y, main.size, cells)
 
 
 def _are_columns(run: list[Line], left: list[Line], right: list[Line]) -> bool:
@@ -152,7 +157,7 @@ def split_asides(lines: list[Line], size: float) -> tuple[list[Line], list[list[
     asides: list[list[Line]] = []
     for line in lines:
         small = line.size * 1.08 < size
-        lowest = next((other for other in full if _overlap(line, other)), line) if small else line
+        lowest = next((other for other in full if overlap(line, other)), line) if small else line
         if line.y >= lowest.y:
             body.append(line)
         elif (mark := _NOTE_NUMBER.match(line.text)) or not asides:
@@ -161,10 +166,10 @@ def split_asides(lines: list[Line], size: float) -> tuple[list[Line], list[list[
             asides[-1].append(line)
     for index in range(len(body) - 1, len(body) // 2, -1):
         last, line = body[index - 1], body[index]
-        if line.y > last.y + 3 * size and _overlap(line, last) and not ends_sentence(last.text):
+        if line.y > last.y + 3 * size and overlap(line, last) and not ends_sentence(last.text):
             return body[:index], [body[index:], *asides]
     return body, asides
 
 
-def _overlap(one: Line, other: Line) -> bool:
+def overlap(one: Line, other: Line) -> bool:
     return one.left < other.right and other.left < one.right

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,7 @@ from typing import Any
 import regex
 
 from .draft import raised
+from .pdf_strokes import strokes
 
 # A PDF names glyphs, so Chinese characters come back as the radicals that look like them, and "fi" as one.
 _GLYPHS = str.maketrans(
@@ -22,6 +24,8 @@ _DECOMPOSABLE = regex.compile("[\u2f00-\u2fd5\ufb00-\ufb06]")
 _LINE = regex.compile(r"[^\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\s\x02\ufffe])?[\x02\ufffe]?")
 _GAP = regex.compile(r"(?<=\S)\s+(?=\S)")
 _NUMBER = regex.compile(r"[-−–]?\d+")
+_STRUCK = "\uffff"  # stands for a struck character, so that the others keep their numbers
+_SHORTEST_STROKE = 3  # points
 _GUTTER = 1.8  # In ems, from the start of a word's last letter to the next word. Spaces are narrower.
 
 
@@ -34,6 +38,7 @@ class Line:
     right: float
     y: float
     size: float
+    cells: tuple["Line", ...] = ()  # its parts, if wide gaps divide it
 
 
 def plain_letters(text: str) -> str:
@@ -56,6 +61,36 @@ class PageText:
         longest = sorted(self._spans, key=lambda span: span[0] - span[1])[:5]
         angles = sorted(self._angle(start) for start, _ in longest) or [0.0]
         self._cos, self._sin = math.cos(angles[len(angles) // 2]), math.sin(angles[len(angles) // 2])
+        self.has_struck_text = self.has_crossed_text = False
+        self._mark_struck(page)
+
+    def _mark_struck(self, page: Any) -> None:
+        """A stroke through some letters strikes them out. One that runs on may belong to a drawing."""
+        boxes = list(strokes(page)) if self._spans else []
+        rows = (
+            sorted((self._place((start + end) // 2)[1], start, end) for start, end in self._spans)
+            if boxes
+            else []
+        )
+        letters = list(self._text)
+        for box in boxes:
+            xs, ys = zip(self.turned(*box[:2]), self.turned(*box[2:]), strict=True)
+            y, left, right = sum(ys) / 2, min(xs), max(xs)
+            if right - left <= _SHORTEST_STROKE:
+                continue
+            crossed = []
+            for base, start, end in rows[bisect_left(rows, (y - 20,)) : bisect_right(rows, (y,))]:
+                size = self._size((start + end) // 2)
+                if 0.15 * size < y - base < 0.55 * size:
+                    places = ((index, self._place(index)[0] + size / 5) for index in range(start, end))
+                    crossed += [(x, size, index) for index, x in places if left <= x <= right]
+            if crossed and right - left < max(crossed)[0] - min(crossed)[0] + 3 * crossed[0][1]:
+                self.has_struck_text = True
+                for *_, index in crossed:
+                    letters[index] = letters[index] if letters[index].isspace() else _STRUCK
+            elif crossed:
+                self.has_crossed_text = True
+        self._text = "".join(letters)
 
     def turned(self, x: float, y: float) -> tuple[float, float]:
         return x * self._cos + y * self._sin, y * self._cos - x * self._sin
@@ -73,7 +108,10 @@ class PageText:
                 text = self._with_powers(first, last, size) if drawn_apart else self._text[first:last]
                 text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                 (left, y), (right, other) = self._place(first), self._place(last - 1)
-                yield Line(plain_letters(text), left, right + size / 2, min(y, other), size)
+                if _STRUCK in text:
+                    text = " ".join(text.replace(_STRUCK, "").split())
+                if text:
+                    yield Line(plain_letters(text), left, right + size / 2, min(y, other), size)
 
     def _with_powers(self, start: int, end: int, size: float) -> str:
         """The text, with the digits that stand above the letter before them as superscripts."""

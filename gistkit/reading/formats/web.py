@@ -15,6 +15,8 @@ from .draft import Draft, counted
 from .markup import drop_hidden, parse_html, pieces
 
 _SHORTEST_PROSE = 25  # letters
+_LONGEST_HEADING = 100  # characters
+_BOLD = "self::b or self::strong or contains(translate(@style, ' ', ''), 'font-weight:bold')"
 _NOT_LETTERS = regex.compile(r"\P{L}+")
 _UTF8 = regex.compile(rb"""(?i)<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?utf-?8""")
 _OUTSIDE_FURNITURE = (
@@ -26,6 +28,7 @@ _OUTSIDE_FURNITURE = (
 def read_page(data: bytes) -> list[Document]:
     draft = Draft()
     tree = parse_html(decode_declared(data, "utf-8" if _UTF8.search(data, 0, 10_000) else None), draft)
+    _read_print_layout(tree)
     prose = [p for p in tree.xpath(_OUTSIDE_FURNITURE) if _is_prose(p)]
     article = _article(tree)
     kept, missed = _divide(prose, _letters(article))
@@ -47,6 +50,19 @@ def read_page(data: bytes) -> list[Document]:
         start = " ".join(missed[0].text_content().split())[:40].strip()
         draft.skip(f'{counted(len(missed), "paragraph")} (from "{start}...")', "not taken for the article")
     return [draft.document()]
+
+
+def _read_print_layout(tree: Any) -> None:
+    """A page that was made from a printed document has page numbers, and bold lines for its headings."""
+    for paragraph in tree.xpath("//hr[contains(@style, 'page-break')]/preceding::p[normalize-space()][1]"):
+        if paragraph.text_content().strip().isdecimal():
+            paragraph.drop_tree()
+    if next(tree.iter("h2", "h3", "h4"), None) is None:
+        for paragraph in tree.xpath("//p[not(ancestor::table)]"):
+            text = paragraph.text_content().strip()
+            if 0 < len(text) <= _LONGEST_HEADING and not ends_sentence(text):
+                plain = paragraph.xpath(f".//text()[not(ancestor::*[{_BOLD}])]")
+                paragraph.tag = "p" if _key("".join(plain)) or not _key(text) else "h2"
 
 
 def _article(tree: Any) -> Any:
