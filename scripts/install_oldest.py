@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from environments import link_packages
 
 ROOT = Path(__file__).parents[1]
-EXTRAS = ("documents", "serve")
+EXTRAS = ("documents", "ocr", "serve")
 
 
 def floors() -> dict[str, str]:

@@ -17,7 +17,7 @@ from .folders import FOLDER_SUFFIXES, MARKDOWN, list_folder
 from .formats import FORMATS, extract
 from .formats.mail import SEPARATOR
 from .markdown import read_markdown
-from .parsing import read_whole
+from .parsing import parse, read_whole
 from .streams import TOO_LONG, decode_text, format_suffix, open_bytes
 from .workbooks import WORKBOOKS
 
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 PathName = str | os.PathLike[str]
 
 _MAX_TEXT_BYTES = 4 * (MAX_RECORD_CHARACTERS + 1)
+_SHORT_MARKDOWN = 100_000  # characters. A longer text is parsed within the limits of time and memory.
 _MOST_NAMED = 5  # in one notice; the result names them all
 _ADVICE = {
     **dict.fromkeys(
@@ -161,6 +162,11 @@ def _from_stream(stream: IO[bytes], name: str, suffix: str, size: int) -> list[D
         found = extract(data, suffix, name, size or len(data))
     elif len(data) > _MAX_TEXT_BYTES or len(text := decode_text(data, name)) > MAX_RECORD_CHARACTERS:
         raise ValueError(f"{name}: {TOO_LONG}")
+    elif suffix in MARKDOWN and len(text) > _SHORT_MARKDOWN:
+        document = parse(
+            read_markdown, text, name, name=name, kind="Markdown", needs=(), size=size or len(data)
+        )
+        found = [replace(document, name=name)]
     else:
         found = [replace(read_markdown(text, name) if suffix in MARKDOWN else Document(text), name=name)]
     documents = [document for document in found if has_word(document.text)]

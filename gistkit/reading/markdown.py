@@ -13,7 +13,7 @@ from .markdown_view import INVISIBLE, Span, Tag, View, markdown_parser
 
 _LINE = regex.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _FRONT_MATTER = regex.compile(r"(---|\+\+\+)[ \t]*\r?\n[\w-]+ ?[:=](?:.*+\n){1,200}?\1[ \t]*(?=\r?\n)")
-_SIGN = regex.compile(r">(?==|[\d\p{Sc}])")  # ">50%" is no quotation.
+_SIGN = regex.compile(r"(?<=(?:^|[\r\n])[\s>*+\d.)-]{0,40})(?<!-)>(?=[=\d\p{Sc}])")  # ">50%" is no quotation.
 _TASK = regex.compile(r"\[([ xX])\]\s+")
 _VISIBLE = regex.compile(rf"(?s)[^\s{INVISIBLE}](?:.*[^\s{INVISIBLE}])?")
 
@@ -21,7 +21,10 @@ _VISIBLE = regex.compile(rf"(?s)[^\s{INVISIBLE}](?:.*[^\s{INVISIBLE}])?")
 def read_markdown(text: str, name: str = "") -> Document:
     """In `unmarked`, front matter, comments, link targets, struck words and marks are invisible."""
     reader = _Reader(text)
-    reader.read()
+    try:
+        reader.read()
+    except RecursionError:
+        raise ValueError(f"{name or 'The Markdown'} is nested too deeply.") from None
     view = reader.view
     for block, following in pairwise(reader.blocks):
         view.part(block.end, following.start)
@@ -43,6 +46,8 @@ class _Reader:
 
     def read(self) -> None:
         tokens = markdown_parser().parse(self._source, self._links)
+        if any(token.level >= markdown_parser().options.maxNesting - 1 for token in tokens):
+            raise RecursionError  # The parser has passed over the rest.
         cells: list[str] = []
         for index, token in enumerate(tokens):
             before = tokens[index - 1]

@@ -67,9 +67,11 @@ def test_a_workbook_with_a_cell_in_its_far_corner(tmp_path, monkeypatch):
 
 
 def test_a_parser_may_ask_for_more_time(monkeypatch):
+    isolation.isolated(os.getpid, size=0)
     monkeypatch.setattr(isolation, "BASE_SECONDS", 0.1)
-    work = "from gistkit.reading.isolation import allow_more_time\nimport time\n{}\nend = time.process_time() + 0.4\nwhile time.process_time() < end: pass"
-    assert isolation.isolated(exec, work.format("allow_more_time(9)"), {}, size=0) is None
+    work = "import time, gistkit.reading.isolation as isolation\n{}\nend = time.process_time() + 0.4\n"
+    work += "while time.process_time() < end: pass"
+    assert isolation.isolated(exec, work.format("isolation.allow_more_time(9)"), {}, size=0) is None
     with pytest.raises(isolation.UnreadableError, match="seconds"):
         isolation.isolated(exec, work.format(""), {}, size=0)
 
@@ -95,3 +97,10 @@ def test_threads_get_their_own_files():
 def test_a_json_file_that_unpacks_beyond_reason(tmp_path):
     with pytest.raises(ValueError, match=r"a\.json\.gz unpacks to over the limit"):
         read_records(written(tmp_path / "a.json.gz", gzip.compress(b"[" + b"{}," * 8_000_000 + b"{}]")))
+
+
+def test_markdown_that_is_slow_to_parse_is_stopped(tmp_path, monkeypatch):
+    assert sentences_of(written(tmp_path / "a.md", "**It** shut." + " " * 200_000)) == ["It shut."]
+    monkeypatch.setattr(isolation, "BASE_SECONDS", 0.3)
+    with pytest.raises(ValueError, match=r"a\.md\.gz takes over the limit"):
+        read_files(written(tmp_path / "a.md.gz", gzip.compress(b"a" + b"[" * 4_000_000)))

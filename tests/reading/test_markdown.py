@@ -143,9 +143,12 @@ def test_lists_and_quotations():
 
 def test_html_within_markdown_gives_blocks_too():
     table = "<table><tr><th>Item</th><th>Fee</th></tr>\n<tr><td><p>Tiles</p></td><td>9</td></tr></table>"
-    document = read_markdown(
-        f"<h1 align='center'>大桥</h1><p>It shut.</p>\n\n<del>\n\nGone.\n\n</del>\n\n{table}"
-    )
-    assert blocks_of(document)[:2] == [("heading", "大桥"), ("paragraph", "It shut.")]
+    document = read_markdown(f"<h1>2号桥</h1><p>It shut.</p>\n\n<del>\n\nGone.\n\n</del>\n\n{table}")
+    assert blocks_of(document)[:2] == [("heading", "2号桥"), ("paragraph", "It shut.")]
     assert rows_of(document) == [{"Item": "Tiles", "Fee": "9"}]
     assert "Gone" not in document.view
+
+
+def test_too_deep_a_list_is_refused_and_not_cut():
+    with pytest.raises(ValueError, match=r"a\.md is nested too deeply"):
+        read_markdown("".join(f"{'  ' * level}- a\n" for level in range(60)), "a.md")

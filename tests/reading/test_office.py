@@ -118,7 +118,8 @@ def test_word_s_numbering_goes_on_after_a_paragraph_and_a_style_may_strike(tmp_p
         )
 
     levels = "".join(
-        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/>'
+        f'<w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
         for n, (form, text) in enumerate([("decimal", "%1."), ("lowerLetter", "(%2)")])
     )
     struck = run("not ", '<w:rStyle w:val="Gone"/>') + run("never ", "<w:dstrike/>")
@@ -127,7 +128,8 @@ def test_word_s_numbering_goes_on_after_a_paragraph_and_a_style_may_strike(tmp_p
         + paragraph("It is ", struck, run("due", "<w:b/>"), " on day ", run("1", "<w:b/>"))
         + item("Pets")
         + item("Dogs", 1),
-        numbering=f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
+        numbering=f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
         styles='<w:style w:type="character" w:styleId="Gone"><w:rPr><w:strike/></w:rPr></w:style>',
     )
     assert blocks_of(document_of(written(tmp_path / "a.docx", content)), "marker", "level") == [

@@ -24,7 +24,8 @@ def odt(body, **parts):
         f'<style:style style:name="{name}" style:family="text"><style:text-properties {style}/></style:style>'
         for name, style in styles.items()
     )
-    content = f"<office:automatic-styles>{defined}</office:automatic-styles><office:body><office:text>{body}</office:text></office:body>"
+    content = f"<office:automatic-styles>{defined}</office:automatic-styles>"
+    content += f"<office:body><office:text>{body}</office:text></office:body>"
     return zipped(
         {"content.xml": f"<office:document-content {spaces}>{content}</office:document-content>", **parts}
     )
@@ -50,13 +51,16 @@ def epub(first, second, **parts):
 
 
 def odt_row(*cells):
-    return f"<table:table-row>{''.join(f'<table:table-cell><text:p>{cell}</text:p></table:table-cell>' for cell in cells)}</table:table-row>"
+    xml = "".join(f"<table:table-cell><text:p>{cell}</text:p></table:table-cell>" for cell in cells)
+    return f"<table:table-row>{xml}</table:table-row>"
 
 
 FILES = {
     "a.odt": odt(
-        "<text:tracked-changes><text:changed-region><text:deletion><text:p>Gone.</text:p></text:deletion></text:changed-region></text:tracked-changes>"
-        f'<text:h text:outline-level="1">Café</text:h><text:p>It costs ${span("S", 9)}7 for 10{span("U", 6)} cars and {span("B", 2)} vans.</text:p>'
+        "<text:tracked-changes><text:changed-region><text:deletion><text:p>Gone.</text:p>"
+        "</text:deletion></text:changed-region></text:tracked-changes>"
+        f'<text:h text:outline-level="1">Café</text:h>'
+        f"<text:p>It costs ${span('S', 9)}7 for 10{span('U', 6)} cars and {span('B', 2)} vans.</text:p>"
         "<text:list><text:list-item><text:p>Steel</text:p></text:list-item></text:list>"
         f"<table:table>{odt_row('Item', '2023', '2024')}{odt_row('Tiles', '', '900')}</table:table>"
     ),
@@ -70,7 +74,8 @@ FILES = {
     + b"}",
     "a.epub": epub(
         '<h1>Café</h1><p>It costs $<i class="old">9</i>7 for 10<sup>6</sup> cars and <b>2</b> vans.</p>',
-        "<ul><li>Steel</li></ul><table><tr><td>Item</td><td>2023</td><td>2024</td></tr><tr><td>Tiles</td><td/><td>900</td></tr></table>",
+        "<ul><li>Steel</li></ul><table><tr><td>Item</td><td>2023</td><td>2024</td></tr>"
+        "<tr><td>Tiles</td><td/><td>900</td></tr></table>",
     ),
 }
 

@@ -95,7 +95,8 @@ def read(save):
     ("marked", "text"),
     [
         (
-            "<style>a:hover, p .old {color: red; text-decoration: underline line-through}</style><b class='old'>9</b>7 <a>up</a>",
+            "<style>a:hover, p .old {color: red; text-decoration: underline line-through}</style>"
+            "<b class='old'>9</b>7 <a>up</a>",
             "7 up",
         ),
         ("<s>8<b>9</b></s>7", "7"),
@@ -112,8 +113,10 @@ def test_styles_state_no_false_number(read, marked, text):
 
 
 def test_lists_code_and_quotations(read):
-    tasks = "<ul><li><input type='checkbox'> Test the alarm</li><li><input type='checkbox' checked> Paint</li></ul>"
-    html = f"<ol start='4' type='i'><li>Shut it{tasks}</li></ol><pre>a  = 1\n  b</pre><blockquote><p>No.</p></blockquote>"
+    tasks = "<ul><li><input type='checkbox'> Test the alarm</li>"
+    tasks += "<li><input type='checkbox' checked> Paint</li></ul>"
+    html = f"<ol start='4' type='i'><li>Shut it{tasks}</li></ol><pre>a  = 1\n  b</pre>"
+    html += "<blockquote><p>No.</p></blockquote>"
     assert blocks_of(read(html), "level", "marker", "done", "depth")[4:-4] == [
         ("item", "Shut it", 1, "iv.", None, 0),
         ("item", "Test the alarm", 2, "•", False, 0),

@@ -67,7 +67,7 @@ def _transcript(cues: list[list[_Line]], source: str) -> list[Document]:
     lines = list(_spoken(cues))
     if not any(line.speaker for line in lines):
         lines = _with_labels_read(lines)
-    always_named = _mostly([line.speaker is not None for line in lines if line.opens_cue])
+    always_named = _nearly_all([line.speaker is not None for line in lines if line.opens_cue])
     has_stops = 20 * sum(ends_sentence(line.words) for line in lines) > len(lines)
     draft, speaker, label, finished, length = Draft(), None, "", True, 0
     for line in lines:
@@ -90,15 +90,17 @@ def _transcript(cues: list[list[_Line]], source: str) -> list[Document]:
     return [draft.document(kind="conversation" if any(line.speaker for line in lines) else None)]
 
 
-def _mostly(values: list[bool]) -> bool:
-    return 2 * sum(values) > len(values)
+def _nearly_all(values: list[bool]) -> bool:
+    return 4 * sum(values) >= 3 * len(values)
 
 
 def _with_labels_read(lines: list[_Line]) -> list[_Line]:
-    """What stands before a colon is a speaker if most cues start so, or if enough turns do."""
+    """What stands before a colon is a speaker if nearly all cues start so, or if enough turns do."""
     found = [_LABEL.match(line.words) for line in lines]
     counts = Counter(label[1] for label in found if label)
-    dense = _mostly([label is not None for label, line in zip(found, lines, strict=True) if line.opens_cue])
+    dense = _nearly_all(
+        [label is not None for label, line in zip(found, lines, strict=True) if line.opens_cue]
+    )
     labelled, finished = [], True
     for label, line in zip(found, lines, strict=True):
         if label and (

@@ -5,6 +5,7 @@ of no use here. So each reader first rewrites its file: raised text as bold, and
 """
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -16,6 +17,7 @@ from ..pieces import Piece, piece
 from .draft import NOT_TEXT, Draft, counted, list_marker, lowered, raised
 
 _NUMBERING = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+_HEADER_MARK = re.compile(rb"tblHeader|table-header-rows|\\trhdr")  # Without one, anydoc guesses.
 _UNREAD = {"image": ("picture", NOT_TEXT), "math": ("equation", "not read")}
 
 
@@ -44,7 +46,7 @@ def add_converted(draft: Draft, data: bytes, form: Any) -> None:
         raise UnreadableError("is locked with a password: save an unlocked copy") from None
     except anydoc.ResourceLimitError as error:
         raise UnreadableError(f"unpacks to over its parser's limit ({error.limit}): split it") from None
-    converter = _Converter(draft)
+    converter = _Converter(draft, marks_headers=_HEADER_MARK.search(data) is not None)
     for blocks in (document.blocks, *(note.blocks for note in document.notes)):
         draft.add_all(converter.pieces(blocks))
     for kind, (noun, reason) in _UNREAD.items():
@@ -53,8 +55,9 @@ def add_converted(draft: Draft, data: bytes, form: Any) -> None:
 
 
 class _Converter:
-    def __init__(self, draft: Draft) -> None:
-        self._draft, self.unread = draft, list[str]()
+    def __init__(self, draft: Draft, *, marks_headers: bool) -> None:
+        self._draft, self._marks_headers = draft, marks_headers
+        self.unread: list[str] = []
 
     def pieces(self, blocks: list[Any], level: int = 0) -> Iterator[Piece]:
         """`level` is the number of lists around the blocks."""
@@ -85,7 +88,8 @@ class _Converter:
     def _rows(self, table: Any) -> Iterator[Piece]:
         def read(cell: Any, row: int) -> Cell:
             content = list(self.pieces(cell.blocks))
-            return cell_of(content, cell.col_span, cell.row_span, is_header=row < table.header_rows)
+            is_header = self._marks_headers and row < table.header_rows
+            return cell_of(content, cell.col_span, cell.row_span, is_header=is_header)
 
         rows = [[read(slot.cell, n) for slot in row if slot.cell] for n, row in enumerate(table.grid)]
         return table_rows(rows)

@@ -32,7 +32,8 @@ def _engine() -> Any:
 def recognize(picture: Any, number: int) -> tuple[Sheet, bool]:
     """The page that a PIL image shows, and whether some of its lines were too unclear to keep."""
     allow_more_time(_SECONDS_A_PAGE)
-    result, scale = _engine()(picture), _HEIGHT / picture.height
+    # The model that turns lines the right way up also turns some that were, which garbles them.
+    result, scale = _engine()(picture, use_cls=False), _HEIGHT / picture.height
     lines, has_unclear = [], False
     for index, text in enumerate(getattr(result, "txts", None) or ()):
         if text.strip() and result.scores[index] >= _LEGIBLE:

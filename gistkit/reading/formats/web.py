@@ -75,7 +75,7 @@ def _article(tree: Any) -> Any:
 def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
     """The page's own blocks, since trafilatura's have lost their structure.
 
-    It also drops some headings, tables and code, which are kept here if they stand within the article.
+    It also drops some headings, tables, code and short lines, which are kept if they stand within the article.
     """
     text, position = _letters(article), 0
     wholes = {_letters(element) for element in article.iter()}
@@ -94,7 +94,10 @@ def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
     indices = [index for index, keep in enumerate(kept) if keep]
     for index in range(indices[0], len(page)) if indices else ():
         kind = page[index].block.kind
-        goes_on = kind == "row" and kept[index - 1]
+        enclosed = any(kept[index + 1 : index + 2]) and (
+            kind == "item" or ends_sentence(page[index].text[-40:])
+        )
+        goes_on = kept[index - 1] and (kind == "row" or enclosed)
         kept[index] |= goes_on or (kind in ("row", "code") and index < indices[-1])
     for index in reversed(range(len(page) - 1)):
         kind, following = page[index].block.kind, page[index + 1].block.kind
