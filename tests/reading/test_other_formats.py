@@ -64,7 +64,8 @@ FILES = {
         "<text:list><text:list-item><text:p>Steel</text:p></text:list-item></text:list>"
         f"<table:table>{odt_row('Item', '2023', '2024')}{odt_row('Tiles', '', '900')}</table:table>"
     ),
-    "a.rtf": rb"{\rtf1\ansi\ansicpg1252{\stylesheet{\s1\outlinelevel0\b heading 1;}}\pard\s1\outlinelevel0 Caf\'e9\par\pard "
+    "a.rtf": rb"{\rtf1\ansi\ansicpg1252{\stylesheet{\s1\outlinelevel0\b heading 1;}}"
+    rb"\pard\s1\outlinelevel0 Caf\'e9\par\pard "
     rb"It costs ${\strike 9}{\deleted 8}{\v 5}7 for 10\super 6\nosupersub  cars and {\b 2} vans.\par"
     rb"{\listtext\bullet\tab}\pard\ls1 Steel\par\pard"
     + b"".join(

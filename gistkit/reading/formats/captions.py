@@ -60,7 +60,7 @@ def _voiced(cue: str, seconds: int) -> Iterator[_Line]:
     parts = [None, *_VOICE.split(cue)]
     for voice, words in zip(parts[::2], parts[1::2], strict=True):
         for line in html.unescape(_TAG.sub("", words)).splitlines():
-            yield _Line(line, seconds, voice and html.unescape(voice).strip())
+            yield _Line(line, seconds, voice and " ".join(html.unescape(voice).split()))
 
 
 def _transcript(cues: list[list[_Line]], source: str) -> list[Document]:
@@ -108,7 +108,7 @@ def _with_labels_read(lines: list[_Line]) -> list[_Line]:
             or counts[label[1]] > 1
             or ((finished or line.opens_turn or line.opens_cue) and _may_be_name(label[1]))
         ):
-            line = replace(line, speaker=label[1], words=line.words[label.end() :])
+            line = replace(line, speaker=" ".join(label[1].split()), words=line.words[label.end() :])
         labelled.append(line)
         finished = ends_sentence(line.words)
     # One "Note: ..." in a lecture is no speaker.

@@ -75,7 +75,7 @@ def _article(tree: Any) -> Any:
 def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
     """The page's own blocks, since trafilatura's have lost their structure.
 
-    It also drops some headings, tables, code and short lines, which are kept if they stand within the article.
+    It also drops some headings, tables, code, items and short lines. Within the article, those are kept.
     """
     text, position = _letters(article), 0
     wholes = {_letters(element) for element in article.iter()}
@@ -93,12 +93,13 @@ def _in_article(page: list[Piece], article: Any) -> Iterator[Piece]:
         kept.append(found >= 0 or (key in wholes and any(kept[-3:])))
     indices = [index for index, keep in enumerate(kept) if keep]
     for index in range(indices[0], len(page)) if indices else ():
-        kind = page[index].block.kind
-        enclosed = any(kept[index + 1 : index + 2]) and (
-            kind == "item" or ends_sentence(page[index].text[-40:])
-        )
-        goes_on = kept[index - 1] and (kind == "row" or enclosed)
-        kept[index] |= goes_on or (kind in ("row", "code") and index < indices[-1])
+        kind, is_sentence = page[index].block.kind, ends_sentence(page[index].text[-40:])
+        if index > indices[-1]:
+            kept[index] = kind == "row" and kept[index - 1]
+        elif kind in ("row", "code") or (kind == "item" and is_sentence):
+            kept[index] = True
+        elif not kept[index] and (kind == "item" or is_sentence):
+            kept[index] = kept[index - 1] and kept[index + 1]
     for index in reversed(range(len(page) - 1)):
         kind, following = page[index].block.kind, page[index + 1].block.kind
         kept[index] |= kept[index + 1] and (kind == "heading" or kind == following == "row")
