@@ -13,7 +13,7 @@ from gistkit.quotations import quoted
 from gistkit.reading import read_files, read_stream
 from gistkit.records import KINDS, Record
 from gistkit.tokenization.words import count_words, terms
-from gistkit.writing.prompted import as_shown
+from gistkit.writing.showing import as_shown
 
 INPUTS = Path(__file__).parent / "inputs"
 lead = pipeline("extractive", extractor="lead")
@@ -88,8 +88,20 @@ def test_a_sentence_never_stands_without_its_context(name, words, needed):
 
 def test_a_writer_sees_an_inline_answer_under_what_it_answers():
     shown = as_shown(record_of("inline-answers.eml"))
-    assert "> We will serve wine at the reception.\nNo.\n" in shown
-    assert shown.index("From: Ben Tarn") < shown.index("From: Mira Olt")
+    assert "Ben Tarn had written: We will serve wine at the reception.\nMira Olt answers: No.\n" in shown
+    assert shown.count("wine") == 1
+
+
+def test_a_writer_sees_every_heading_over_an_item_once():
+    assert as_shown(record_of("changelog.md")).splitlines()[:4] == [
+        "# Changelog",
+        "## 2.1.0",
+        "### Fixed",
+        "- The app deletes all drafts when you log out.",
+    ]
+    assert as_shown(record_of("changelog.md")).endswith(
+        "text.\n\n### Removed\n- Users can export their notes to CSV."
+    )
 
 
 def test_a_refusal_above_a_quoted_proposal_comes_with_it():

@@ -31,7 +31,7 @@ def _template(record: Record) -> str | None:
 CONVERSATION = Kind(
     "conversation",
     "conversation",
-    "Say in the third person who wants what, and how it ends.",
+    "Cover it from its start to its end.",
     _is_shown,
     _select,
     _template,

@@ -2,6 +2,4 @@
 
 from .kind import Kind
 
-DOCUMENT = Kind(
-    "document", "document", "Say what it is, and then its main points, with their dates and figures."
-)
+DOCUMENT = Kind("document", "text", "Give the main points themselves, and do not describe the text.")

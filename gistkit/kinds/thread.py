@@ -40,9 +40,8 @@ def _select(record: Record, encode: Encode, max_words: int | None, sentences: in
 
 THREAD = Kind(
     "thread",
-    "mail",
-    "Say what it is about, who says what, and how things stand after the last message. "
-    "A later message overrules an earlier one.",
+    "email thread",
+    "Make clear what holds in the end.",
     _is_shown,
     _select,
 )

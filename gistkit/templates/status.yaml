@@ -1,10 +1,12 @@
 - title: Request
-  say: what was asked for, or what the problem was
+  say: what was asked for or planned at the start, and by whom
+  style: paragraph
   words: 25
 - title: Outcome
   say: how things stand at the end
+  style: paragraph
   words: 35
 - title: Next step
-  say: what is still to be done
-  rule: Name who does it, and when if that was said. Leave out what is done already.
+  say: what someone still has to do after the last message
+  rule: Name who, and when if that was said.
   words: 25

@@ -15,8 +15,9 @@ from gistkit.request import Request
 from .answers import answer_in
 from .chat import ChatWriter
 from .endpoint import Conversation, Reply
-from .prompted import as_shown, best_within
+from .prompted import best_within
 from .search import is_search_option
+from .showing import as_shown
 from .writer import Assignment
 
 LOCAL_WINDOW = 8192  # tokens. Attention's cost grows with the square of it.

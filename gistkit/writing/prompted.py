@@ -1,13 +1,13 @@
-"""What the writers share that read a prompt: the text as they are shown it, and their reply as a draft."""
+"""What the writers share that read a prompt: what fits into it, and their reply as a draft."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, groupby, pairwise
+from itertools import chain
 
 import regex
 
 from gistkit.records import Record
-from gistkit.tokenization.sentences import Sentence, ends_sentence, with_stop
-from gistkit.tokenization.words import has_word, join_sentences, truncate_words
+from gistkit.tokenization.sentences import ends_sentence, with_stop
+from gistkit.tokenization.words import has_word, truncate_words
 
 from .lengths import sentences_of, whole_sentences, within_budget
 from .writer import Assignment, Draft
@@ -18,58 +18,6 @@ MOST_MISSES = 20  # Filling a window ends after this many sentences that were to
 _CONTROL = regex.compile(r"<[|｜][^<>\s]{1,40}[|｜]>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
 _MARK = regex.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+|\*\*|</?document[^<>]*>")
 _PREFACE = regex.compile(r"(?i)^\s*(?:(?:here(?:'s| is| are)|sure\b)[^:\n]{0,100}|summary|tl;dr):")
-
-
-def as_shown(record: Record) -> str:
-    """The text as it happened: a line for each block, under its heading or its message's header."""
-    sentences = record.sentences
-    if record.is_thread:
-        sentences = sorted(sentences, key=lambda one: -one.section)
-    parts = []
-    for _, group in groupby(sentences, lambda one: (one.document, one.section)):
-        own = [*group]
-        blocks = [[*block] for _, block in groupby(own, lambda one: one.block)]
-        gaps = [
-            False,
-            *(
-                after[0].number > before[-1].number + 1 and not record.is_thread
-                for before, after in pairwise(blocks)
-            ),
-        ]
-        lines = [
-            line
-            for block, gap in zip(blocks, gaps, strict=True)
-            for line in (gap and "[…]", *_lines(block))
-            if line
-        ]
-        parts.append("\n".join(filter(None, (_title(record, own[0]), *lines))))
-    return "\n\n".join(parts)
-
-
-def _title(record: Record, first: Sentence) -> str:
-    if first.message:
-        fields = {"From": first.speaker, "Date": first.time, "Subject": first.message.subject}
-        return "\n".join(f"{name}: {value}" for name, value in fields.items() if value) or "(A message)"
-    if first.heading:
-        return "" if first.text == first.heading else f"{first.heading}:"
-    document = record.documents[first.document]
-    return ", ".join(str(part) for part in (document.title, document.date) if part)
-
-
-def _lines(sentences: Sequence[Sentence]) -> list[str]:
-    """One block. An answer between quoted lines comes under the line that it answers."""
-    first, block = sentences[0], sentences[0].block
-    rest = (("[…]" * (one.number > before.number + 1), one.spoken) for before, one in pairwise(sentences))
-    text = join_sentences([first.text, *chain.from_iterable(rest)])
-    if block is None:
-        return [text]
-    answered = [
-        f"> {one.text}"
-        for one in first.needs
-        if one.block and one.block.depth > block.depth and one.start < first.start
-    ]
-    marker = f"{block.marker} ".replace("•", "-").lstrip()
-    return [*answered, marker + text + " (not done yet)" * (block.done is False)]
 
 
 def escape_special_tokens(text: str, special: Iterable[str] = ()) -> str:

@@ -12,8 +12,9 @@ from gistkit.request import Request
 from gistkit.tokenization.languages import detect_language, language_name
 from gistkit.tokenization.words import count_words, join_sentences
 
-from .prompted import as_draft, as_shown, best_within, escape_special_tokens
+from .prompted import as_draft, best_within, escape_special_tokens
 from .search import is_search_option
+from .showing import as_shown
 from .writer import Assignment, Draft, Writer
 
 WINDOW = 512  # tokens, if neither the tokenizer nor the model has a limit

@@ -14,6 +14,7 @@ class ServedChatWriter(ChatWriter):
     """The model of an OpenAI-compatible server."""
 
     read_words = SERVED_WINDOW
+    asks_first = False  # It would read, and charge for, the text twice.
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint

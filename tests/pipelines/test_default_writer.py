@@ -9,6 +9,8 @@ from gistkit import pipeline
 from gistkit.modeling import loading, pretrained
 from gistkit.modeling.catalog import CHAT_WRITER
 from gistkit.tokenization.words import count_words
+from gistkit.writing.endpoint import Reply
+from gistkit.writing.local_chat import LocalChatWriter
 
 NEWS = RECORDS[0]["document"]
 CHAT = "Chair: Is the pump fixed? I need it today.\nOps: Yes, the pump is fixed.\n"
@@ -187,3 +189,16 @@ def test_a_question_is_answered_only_if_the_summary_holds_the_answer(serving):
     assert (answered["answered"], answered["summary_text"]) == (True, "Yes, the pump is fixed.")
     [unanswered] = pipeline()(CHAT, query="What did it cost?")
     assert (unanswered["answered"], unanswered["summary_text"], unanswered["supported"]) == (False, "", None)
+
+
+def test_a_local_model_is_asked_first_whether_a_list_has_any_matter(tmp_path, monkeypatch):
+    asked = []
+
+    def reply(self, conversations, max_tokens, request):
+        asked.extend(one[0]["content"].rpartition(">")[2] for one in conversations)
+        return [Reply("No," if max_tokens == 2 else "The pump is fixed.") for _ in conversations]
+
+    monkeypatch.setattr(LocalChatWriter, "reply", reply)
+    [result] = pipeline(model=save_tiny_chat(tmp_path))(CHAT, template="status")
+    assert result["summary_text"].endswith("\n\nNext step")
+    assert ["still has to do" in text for text in asked] == [True, False, False]

@@ -56,7 +56,7 @@ def test_the_prompt_carries_the_request():
     for asked in (
         "about 9 words",
         "The reader wants: only the money",
-        "one short, whole sentence a line",
+        "as a list with one a line",
         "must cover",
     ):
         assert asked in seen[0]["prompt"]
