@@ -76,10 +76,10 @@ class Extractive(Method):
         return result
 
     def _section(self, record: Record, request: Request, select: Selector, words: int) -> Result:
-        """The sentences that fit the section as a query. It is empty if the text has none."""
+        """The sentences that fit the section as a query, the best first. It is empty if the text has none."""
         selection = select_among(select, replace(record, query=record.asked), record.content(), words, None)
         picked = {} if selection.answered is False else with_context(record, selection, words, None)
-        return self.result(record, request, [picked[index] for index in sorted(picked)], selection)
+        return self.result(record, request, [*picked.values()], selection)
 
 
 class ExtractivePipeline(ExportedPipeline):

@@ -49,6 +49,7 @@ def _joined(
         _count(points) > (sentences or _count(points)) or (most and count_words(_text(record, points)) > most)
     ):
         max(points.values(), key=len).pop()
+    points = {section: _in_reading_order(own) for section, own in points.items()}
     if most and (over := count_words(_text(record, points)) - most) > 0:
         points = {
             section: [
@@ -77,15 +78,24 @@ def _joined(
 
 
 def _without_repeats(points: Points) -> Points:
-    """A point stands in the first list that has it. A paragraph may sum it up, but not in the same words."""
+    """A point stands in the section that puts it highest. A written paragraph may sum up the lists."""
     said: list[str] = []
+    listed: list[str] = []
     kept: Points = {section: [] for section in points}
-    for section in sorted(points, key=lambda section: section.style == "paragraph"):
-        for one in points[section]:
-            if not (one["text"] in said if section.style == "paragraph" else restates(one["text"], said)):
-                kept[section].append(one)
-        said += [one["text"] for one in kept[section]]
+    ranked = ((place, section, one) for section, own in points.items() for place, one in enumerate(own))
+    for _, section, one in sorted(ranked, key=lambda item: item[0]):
+        is_point = section.style == "bullets" or one.get("quoted")
+        if one["text"] not in said and not (is_point and restates(one["text"], listed)):
+            kept[section].append(one)
+            said.append(one["text"])
+            listed += [one["text"]] if is_point else []
     return kept
+
+
+def _in_reading_order(sentences: list[SummarySentence]) -> list[SummarySentence]:
+    if not all(one.get("quoted") for one in sentences):
+        return sentences
+    return sorted(sentences, key=lambda one: (one["sources"][0]["document"], one["sources"][0]["start"]))
 
 
 def _count(points: Points) -> int:

@@ -29,7 +29,9 @@ NOTHING = "NONE"  # The reply to a question, or for a section, that the text has
 _NOTHING = regex.compile(rf"(?s)^\W*(?:{NOTHING}\b.*|None\W*$)|\b{NOTHING}\b\W*$")
 
 
-def conversation(assignment: Assignment, record: Record, asked: str, special: Sequence[str] = ()) -> Conversation:
+def conversation(
+    assignment: Assignment, record: Record, asked: str, special: Sequence[str] = ()
+) -> Conversation:
     """One turn, since some templates have no system role. The text cannot hold the tag that ends it.
 
     The text comes first, so that several requests about it share the model's reading of it.
@@ -48,7 +50,10 @@ def task(assignment: Assignment, request: Request) -> str:
     record, subject, words = assignment.record, assignment.subject, assignment.length.aim or USUAL_WORDS
     section, count = record.section, request.sentences
     if section:
-        asked: list[str | None] = [f"Read the {subject} above, and tell me {section.say}, in at most {words} words.", section.rule]
+        asked: list[str | None] = [
+            f"Read the {subject} above, and tell me {section.say}, in at most {words} words.",
+            section.rule,
+        ]
         asked += [record.query and f"Keep to this: {record.query}", f"If it tells of none, reply {NOTHING}."]
     elif record.query:
         asked = [f"Answer this from the {subject} above, in at most {words} words: {record.query}\n"]
@@ -65,7 +70,9 @@ def task(assignment: Assignment, request: Request) -> str:
         f"Use only what the {subject} says. Write complete sentences in the third person",
     ]
     shape = ", as a list with one a line" if is_list else ""
-    return f"{' '.join(filter(None, asked))}{shape}, in {language_name(language)}, without a title or a preface."
+    return (
+        f"{' '.join(filter(None, asked))}{shape}, in {language_name(language)}, without a title or a preface."
+    )
 
 
 class ChatWriter(Writer):
@@ -94,7 +101,10 @@ class ChatWriter(Writer):
         replies = {number: Reply(NOTHING) for number in self._without_matter(assignments, records)}
         tokens = round(TOKENS_A_WORD * max(one.length.aim or 0 for one in assignments)) + 16
         while waiting := [number for number in range(len(assignments)) if number not in replies]:
-            asked = [conversation(assignments[n], records[n], task(assignments[n], request), self.special) for n in waiting]
+            asked = [
+                conversation(assignments[n], records[n], task(assignments[n], request), self.special)
+                for n in waiting
+            ]
             for number, reply in zip(waiting, self.reply(asked, tokens, request), strict=True):
                 if reply.overflowed:
                     records[number] = self._halved(assignments[number], records[number])
@@ -114,12 +124,18 @@ class ChatWriter(Writer):
     def _without_matter(self, assignments: Sequence[Assignment], records: Sequence[Record]) -> list[int]:
         """The lists that the text has nothing for. A small model fills any list, but can say no if asked."""
         questions = {
-            number: conversation(one, record, f"Does the text above state {section.say}? Answer yes or no.", self.special)
+            number: conversation(
+                one, record, f"Does the text above state {section.say}? Answer yes or no.", self.special
+            )
             for number, (one, record) in enumerate(zip(assignments, records, strict=True))
             if self.asks_first and (section := record.section) and section.style == "bullets"
         }
         replies = self.reply([*questions.values()], 2, Request()) if questions else []
-        return [number for number, reply in zip(questions, replies, strict=True) if terms(reply.text)[:1] == ["no"]]
+        return [
+            number
+            for number, reply in zip(questions, replies, strict=True)
+            if terms(reply.text)[:1] == ["no"]
+        ]
 
     def _within(self, assignment: Assignment) -> Record:
         return best_within(assignment, assignment.order, SERVED_WINDOW, count_words)

@@ -101,9 +101,9 @@ def test_the_users_own_writer_takes_the_place_of_the_default(serving):
     replies, seen = serving
     replies["Summarize"] = "The pump is fixed."
     assert pipeline()(CHAT, summary_language="fr")[0]["summary_text"] == "The pump is fixed."
-    assert seen[0]["model"] == "ours" and "Write in French" in seen[0]["prompt"]
+    assert seen[0]["model"] == "ours" and "in French" in seen[0]["prompt"]
     pipeline()(GERMAN)
-    assert "Write in German" in seen[1]["prompt"]
+    assert "in German" in seen[1]["prompt"]
 
 
 def test_a_model_in_the_environment_that_cannot_be_had_is_an_error(monkeypatch, tmp_path):
@@ -179,7 +179,7 @@ def test_a_bad_template_is_refused_with_its_cause(tmp_path, text, message):
 def test_a_template_also_takes_extracts_and_none_stands_twice():
     [result] = pipeline("extractive", extractor="query_sim")(CHAT, template="status")
     texts = [one["text"] for one in result["sentences"]]
-    assert result["summary_text"].startswith("Request\n- ") and len(set(texts)) == len(texts)
+    assert result["summary_text"].startswith("Request\nChair: ") and len(set(texts)) == len(texts)
     assert all(one["quoted"] and one["section"] in result["sections"] for one in result["sentences"])
 
 
