@@ -1,10 +1,10 @@
 """Greedy search for a chat model, which reads a prefix once, writes in batches and drafts from the prompt."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from time import monotonic
 
 import torch
 from torch import Tensor
@@ -12,7 +12,7 @@ from transformers import LogitsProcessor, PreTrainedModel
 
 from .lookup import Drafter
 from .progress import report
-from .slots import SlotCache, bytes_a_slot
+from .slots import bytes_a_slot, slots_for
 
 POOL_BYTES = 2**30  # for keys and values, unless one prompt needs more
 MOST_SLOTS = 16384
@@ -36,7 +36,7 @@ class Decoder:
 
     def __init__(self, model: PreTrainedModel, ends: Collection[int]) -> None:
         self.model, self.ends = model, ends
-        self._cache, self._stamp = SlotCache(model, 0), _stamp(model)
+        self._cache, self._stamp = slots_for(model, 0), _stamp(model)
         self._kept: deque[tuple[Tensor, Tensor]] = deque(maxlen=64)  # tokens and their slots, oldest first
         self._turn = threading.Lock()
 
@@ -52,7 +52,7 @@ class Decoder:
             needed = max(map(len, prompts), default=0) + most
             if needed > self._cache.capacity or self._stamp != _stamp(self.model):
                 usual = min(MOST_SLOTS, POOL_BYTES // bytes_a_slot(self.model))
-                self._cache = SlotCache(self.model, max(usual, needed + needed // 8))
+                self._cache = slots_for(self.model, max(usual, needed + needed // 8))
                 self._stamp = _stamp(self.model)
                 self.forget()
             # In this order, prompts that share a prefix follow each other.
@@ -85,11 +85,11 @@ class Decoder:
             return None
         while len(free := self._free([*taken, *(slots for _, slots in self._kept)])) < needed:
             self._kept.popleft()
-        slots, began = torch.cat([shared, free[:needed]]), time.monotonic()
+        slots, began = torch.cat([shared, free[:needed]]), monotonic()
         for start in range(len(shared), len(tokens), READ_AT_ONCE):
             done, end = start - len(shared), min(start + READ_AT_ONCE, len(tokens))
-            left = (time.monotonic() - began) / max(done, 1) * (len(tokens) - start)
-            report(f"Reading, about {left:.0f} s left" if left >= 1 else "Reading")
+            left = (monotonic() - began) / max(done, 1) * (len(tokens) - start)
+            report(f"Reading, about {left:.0f} s left" if done and left >= 1 else "Reading")
             self._cache.run([(prompt[start:end], slots[:end])], scored=0)
         self._kept.append((tokens, slots[: len(tokens)]))
         return _Reply([*prompt], slots, Drafter(prompt))

@@ -15,7 +15,6 @@ from transformers import AutoModelForCausalLM, PreTrainedConfig, PreTrainedModel
 from .kernels import int4
 from .kernels.int4 import Int4Linear
 from .progress import report
-from .slots import KERNEL_ATTENTION, can_use_slots
 
 EXACT = 16  # The likeliest tokens, whose logits are worked out again from the original weights.
 SAMPLE = Path(__file__).with_name("quantizing_sample.txt")  # a request and its reply, to find loud channels
@@ -115,12 +114,6 @@ def assemble(config: PreTrainedConfig, tensors: Mapping[str, Tensor]) -> PreTrai
         head, Int4Head(model.get_submodule(head), tensors.get(f"{head}.weight", table.weight))
     )
     model.load_state_dict({name: tensors[name] for name in model.state_dict()}, assign=True)
-    size = (
-        getattr(model.config, "head_dim", None)
-        or model.config.hidden_size // model.config.num_attention_heads
-    )
-    if can_use_slots(model) and size % 16 == 0:
-        model.set_attn_implementation(KERNEL_ATTENTION)
     model.is_quantized = True
     return model.requires_grad_(False).eval()
 

@@ -9,11 +9,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AttentionInterface, AttentionMaskInterface, DynamicCache, PreTrainedModel
+from transformers import DynamicCache, PreTrainedModel
 
-from .kernels.attention import Plan, attend
-
-KERNEL_ATTENTION = "gistkit"  # An `attn_implementation` for a float32 model on a CPU that has the kernels.
+from .kernels import llama
 
 
 def can_use_slots(model: PreTrainedModel) -> bool:
@@ -21,18 +19,19 @@ def can_use_slots(model: PreTrainedModel) -> bool:
     config = model.config.get_text_config()
     layers = getattr(config, "layer_types", None)
     full = set(layers) == {"full_attention"} if layers else not getattr(config, "sliding_window", None)
-    masks = config._attn_implementation in ("sdpa", "eager", KERNEL_ATTENTION)
+    masks = config._attn_implementation in ("sdpa", "eager")
     return full and masks and model.is_backend_compatible() and not getattr(config, "kv_lora_rank", None)
 
 
 def bytes_a_slot(model: PreTrainedModel) -> int:
     config = model.config.get_text_config()
     size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-    return 2 * config.num_hidden_layers * _key_heads(config) * size * model.dtype.itemsize
+    key_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+    return 2 * config.num_hidden_layers * key_heads * size * model.dtype.itemsize
 
 
-def _key_heads(config: Any) -> int:
-    return getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+def slots_for(model: PreTrainedModel, capacity: int) -> "SlotCache | llama.LlamaSlots":
+    return llama.LlamaSlots(model, capacity) if llama.is_supported(model) else SlotCache(model, capacity)
 
 
 class SlotCache(DynamicCache):
@@ -42,30 +41,23 @@ class SlotCache(DynamicCache):
         super().__init__()
         self.model, self.capacity = model, capacity
         self._pools: dict[int, tuple[Tensor, Tensor]] = {}
-        self._kernel = model.config._attn_implementation == KERNEL_ATTENTION
         renamed = "cache" in signature(model.forward).parameters  # within transformers 5
         self._argument = "cache" if renamed else "past_key_values"
         self._used = self._cleared = 0  # slots
 
     def run(self, sequences: Sequence[tuple[list[int], Tensor]], scored: int) -> Tensor:
         """The logits after the last `scored` tokens. A sequence is its new tokens, and all its slots."""
-        model, config = self.model, self.model.config.get_text_config()
+        model = self.model
         ids = torch.tensor([token for tokens, _ in sequences for token in tokens])
         positions = torch.cat([torch.arange(len(slots) - len(new), len(slots)) for new, slots in sequences])
         self._written = torch.cat([slots[-len(tokens) :] for tokens, slots in sequences]).to(model.device)
-        if self._kernel:
-            heads_a_key = config.num_attention_heads // _key_heads(config)
-            plan = Plan([(slots, len(tokens)) for tokens, slots in sequences], heads_a_key)
-            self._used, attention = self.capacity, {"plan": plan, "attention_mask": torch.empty(1, 1, 0, 0)}
-        else:
-            self._used = 1 + max(int(slots.max()) for _, slots in sequences)
-            attention = {"attention_mask": self._mask(sequences, positions)}
+        self._used = 1 + max(int(slots.max()) for _, slots in sequences)
         logits = model(
             input_ids=ids[None].to(model.device),
             position_ids=positions[None].to(model.device),
+            attention_mask=self._mask(sequences, positions),
             use_cache=True,
             logits_to_keep=torch.arange(len(ids) - scored, len(ids), device=model.device),
-            **attention,
             **{self._argument: self},
         ).logits[0]
         self._cleared = max(self._cleared, self._used)
@@ -87,26 +79,6 @@ class SlotCache(DynamicCache):
             shape = (*keys.shape[:2], self.capacity, keys.shape[3])
             self._pools[layer_idx] = keys.new_empty(shape), keys.new_empty(shape)
         for pool, new in zip(self._pools[layer_idx], (keys, values), strict=True):
-            if not self._kernel:  # The kernel reads no unwritten slot, but a mask cannot hide a NaN in one.
-                pool[:, :, self._cleared : self._used] = 0
+            pool[:, :, self._cleared : self._used] = 0  # A mask cannot hide a NaN in an unwritten slot.
             pool.index_copy_(2, self._written.to(pool.device), new.to(pool.dtype))
         return tuple(pool[:, :, : self._used] for pool in self._pools[layer_idx])
-
-
-def _attention(
-    module: Any,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    mask: Any,
-    plan: Plan | None = None,
-    **options: Any,
-) -> tuple[Tensor, None]:
-    if plan is None:
-        return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
-    scaling = options.get("scaling") or query.shape[-1] ** -0.5
-    return attend(query[0].transpose(0, 1), key[0], value[0], plan, scaling)[None], None
-
-
-AttentionInterface.register(KERNEL_ATTENTION, _attention)
-AttentionMaskInterface.register(KERNEL_ATTENTION, AttentionMaskInterface()["sdpa"])

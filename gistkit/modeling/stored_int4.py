@@ -1,4 +1,4 @@
-"""A chat model's 4-bit copy in the Hugging Face cache. The first load makes it, and later ones map it.
+"""A chat model's 4-bit copy in the Hugging Face cache. The first load makes it, and later ones read it.
 
 It is one safetensors file, named by its CRC-32. Its folder names the format's version and the revision.
 """
@@ -11,6 +11,8 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+import torch
 from filelock import FileLock
 from huggingface_hub import constants
 from safetensors import safe_open
@@ -55,8 +57,8 @@ def make_copy(
 ) -> PreTrainedModel:
     """Quantize the model that `load` gives, whose files are in `source`, and store it."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(f"{folder}.lock").acquire()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.with_name("lock")).acquire()
     except OSError as error:
         logger.warning(
             f"The 4-bit copy cannot be stored in {folder} ({error.strerror or error}), so it is made at "
@@ -68,7 +70,9 @@ def make_copy(
         return model
     with lock:
         if not (file := _whole_file(folder)):  # Another process may have made it meanwhile.
-            shutil.rmtree(folder)
+            # A user's folder has one revision, so its older copies are of no more use.
+            for stale in [folder] if source.parent.name == "snapshots" else folder.parent.glob("*/"):
+                shutil.rmtree(stale, ignore_errors=True)
             folder.mkdir()
             original, part = load(), folder / "part"
             logger.warning(f"Storing a 4-bit copy of {config.name_or_path} for this CPU. This happens once.")
@@ -81,7 +85,16 @@ def make_copy(
 
 
 def _read(file: Path, config: PreTrainedConfig) -> PreTrainedModel:
-    model = assemble(config, load_file(file))
+    tensors = load_file(file)
+    names = [name for name in tensors if name.endswith(".codes")]
+    sizes = [tensors[name].numel() for name in names]
+    # These are read for every token, and that is faster from the huge pages that numpy asks for.
+    memory = torch.from_numpy(np.empty(sum(sizes) + 64, np.uint8))
+    aligned = memory[-memory.data_ptr() % 64 :][: sum(sizes)]
+    for name, part in zip(names, aligned.split(sizes), strict=True):
+        with safe_open(file, "pt") as stored:  # A mapping of its own, whose pages are given back.
+            tensors[name] = part.view_as(tensors[name]).copy_(stored.get_tensor(name))
+    model = assemble(config, tensors)
     with safe_open(file, "pt") as stored:
         model.generation_config = GenerationConfig.from_dict(json.loads(stored.metadata()["generation"]))
     return model

@@ -1,15 +1,16 @@
 """The default chat writer beside llama.cpp in Q4_0, on the CPU: the time, and the agreement with float32.
 
-Both get the same tokens of news articles, and write as many, greedily. Nothing is cached between prompts.
+Both read the same tokens of news articles and search greedily. llama.cpp writes as many tokens as gistkit.
+Nothing is cached between prompts, but for the template's opening within gistkit's batch.
 Needs the `experiments` extra, and llama.cpp's libraries: see llama_cpp_peer.py.
 """
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import torch
@@ -46,27 +47,24 @@ def prompts(data: Path, tokenizer: Any, length: int, words: int) -> Iterator[tup
             yield request(tokenizer.decode(ids[:room])), row["summary"]
 
 
-def timed(run: Callable[[], list[list[int]]]) -> tuple[float, list[list[int]]]:
-    start = time.perf_counter()
-    written = run()
-    return time.perf_counter() - start, written
-
-
-def time_case(case: str, arguments: argparse.Namespace, decoder: Decoder, peer: LlamaCpp, tokenizer: Any) -> None:
-    length, count, size = CASES[case]
-    ends = {tokenizer.eos_token_id}
-    asked = islice(prompts(arguments.data, tokenizer, length, count), arguments.skip, None)
-    ours = theirs = past_end = 0.0
-    for _ in range(arguments.texts if size == 1 else 1):
+def time_case(
+    case: str, arguments: argparse.Namespace, decoder: Decoder, peer: LlamaCpp, tokenizer: Any
+) -> None:
+    length, most, size = CASES[case]
+    asked = islice(prompts(arguments.data, tokenizer, length, most), arguments.skip, None)
+    rounds, ours, theirs, counts = arguments.texts if size == 1 else 1, 0.0, 0.0, []
+    for _ in range(rounds):
         batch = [prompt for prompt, _ in islice(asked, size)]
         decoder.forget()
-        seconds, written = timed(partial(decoder.write, batch, count))
-        ours += seconds / (arguments.texts if size == 1 else 1)
-        seconds, _ = timed(lambda batch=batch: [peer.write(prompt, count) for prompt in batch])
-        theirs += seconds / (arguments.texts if size == 1 else 1)
-        # What follows a reply's end may repeat it, which would flatter the drafts.
-        past_end += sum(count - 1 - next((n for n, t in enumerate(one) if t in ends), count - 1) for one in written)
-    print(f"| {case} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.2f} | {past_end:.0f} |", flush=True)
+        start = time.perf_counter()
+        written = decoder.write(batch, most)
+        middle = time.perf_counter()
+        for prompt, reply in zip(batch, written, strict=True):
+            peer.write(prompt, len(reply))
+        ours, theirs = ours + middle - start, theirs + time.perf_counter() - middle
+        counts += map(len, written)
+    cells = f"{mean(counts):.0f} | {ours / rounds:.1f} | {theirs / rounds:.1f} | {theirs / ours:.2f}"
+    print(f"| {case} | {cells} |", flush=True)
 
 
 def float32_logits(rows: list[list[int]]) -> Iterator[Tensor]:
@@ -84,7 +82,9 @@ def float32_logits(rows: list[list[int]]) -> Iterator[Tensor]:
 
 def agreement(arguments: argparse.Namespace, model: Any, peer: LlamaCpp, tokenizer: Any) -> None:
     """At every place of a request and its reference summary, but for the template's opening."""
-    asked = [*islice(prompts(arguments.data, tokenizer, 300, 60), arguments.skip, arguments.skip + arguments.texts)]
+    asked = [
+        *islice(prompts(arguments.data, tokenizer, 300, 60), arguments.skip, arguments.skip + arguments.texts)
+    ]
     rows = [prompt + tokenizer.encode(summary) for prompt, summary in asked]
     opening = next(n for n, pair in enumerate(zip(*rows, strict=False)) if len({*pair}) > 1)
     found: dict[str, list[Tensor]] = {"gistkit": [], "llama.cpp": []}
@@ -115,10 +115,10 @@ def main() -> None:
 
     model, tokenizer = load_writer(CHAT_WRITER.name)
     peer = LlamaCpp(arguments.libraries, CHAT_WRITER.name, arguments.gguf, model.config.vocab_size)
-    decoder = Decoder(model, ends=())
-    decoder.write([[*range(20)]], 2)
-    peer.write(range(20), 2)
-    print("| case | gistkit, s | llama.cpp, s | times as fast | tokens past a reply's end |")
+    decoder = Decoder(model, ends=[tokenizer.eos_token_id])
+    decoder.write([[*range(40)]], 2)
+    peer.write(range(40), 2)
+    print("| case | tokens written | gistkit, s | llama.cpp, s | times as fast |")
     for case in arguments.cases:
         if case == "agreement":
             with torch.no_grad():

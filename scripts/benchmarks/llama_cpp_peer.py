@@ -40,7 +40,9 @@ class LlamaCpp:
             write_gguf(name, whole := file.with_suffix(".bf16"))
             settings = self.call("model_quantize_default_params", Settings)
             settings.fields[:2] = torch.get_num_threads(), Q4_0
-            assert not self.call("model_quantize", ctypes.c_int, bytes(whole), bytes(file), ctypes.byref(settings))
+            assert not self.call(
+                "model_quantize", ctypes.c_int, bytes(whole), bytes(file), ctypes.byref(settings)
+            )
             whole.unlink()
         model = self.pointer("model_load_from_file", bytes(file), self.call("model_default_params", Settings))
         settings = self.call("context_default_params", Settings)
@@ -93,12 +95,16 @@ def write_gguf(name: str, file: Path) -> None:
     size = config.hidden_size // config.num_attention_heads
     for key, parameter in model.named_parameters():
         weight, called = parameter.detach(), names.get_name(key, try_suffixes=[".weight"])
-        if "q_proj" in key or "k_proj" in key:  # llama.cpp rotates neighbouring channels, not a head's halves.
+        if (
+            "q_proj" in key or "k_proj" in key
+        ):  # llama.cpp rotates neighbouring channels, not a head's halves.
             weight = weight.view(-1, 2, size // 2, weight.shape[1]).transpose(1, 2).reshape(weight.shape)
         if weight.ndim == 1:
             writer.add_tensor(called, weight.float().numpy())
         else:
-            writer.add_tensor(called, weight.view(torch.uint8).numpy(), raw_dtype=gguf.GGMLQuantizationType.BF16)
+            writer.add_tensor(
+                called, weight.view(torch.uint8).numpy(), raw_dtype=gguf.GGMLQuantizationType.BF16
+            )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -6,7 +6,15 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import torch
-from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM, T5Config, T5ForConditionalGeneration
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    LlamaConfig,
+    LlamaForCausalLM,
+    T5Config,
+    T5ForConditionalGeneration,
+)
 
 from .bases import base_folder
 
@@ -27,6 +35,24 @@ def save_tiny_chat(folder, template=TEMPLATE):
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
     config = LlamaConfig(**sizes, vocab_size=len(tokenizer), eos_token_id=2, initializer_range=0.3)
     return _saved(LlamaForCausalLM, config, tokenizer, folder)
+
+
+def save_wide_chat(folder, model_type="llama", dtype=torch.bfloat16, **changes):
+    """A chat model that is just wide enough for 4 bits. Its norms and biases are random too."""
+    tokenizer = AutoTokenizer.from_pretrained(base_folder("bart"))
+    tokenizer.chat_template = TEMPLATE
+    sizes = {"hidden_size": 128, "intermediate_size": 192, "num_hidden_layers": 2, "head_dim": 32}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2}
+    ids = {"vocab_size": len(tokenizer), "bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(model_type, **sizes | heads | ids | changes, initializer_range=0.08)
+    model = AutoModelForCausalLM.from_config(config, dtype=dtype)
+    for parameter in model.parameters():
+        if parameter.ndim == 1:
+            parameter.data += 0.2 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
 
 
 def _saved(kind, config, tokenizer, folder):

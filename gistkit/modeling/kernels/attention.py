@@ -14,40 +14,41 @@ from torch import Tensor
 from . import jit
 from .jit import FLOAT, INT, LONG, Floats, Kernel, Longs, Value, Variable, constant, loop
 
-LANES = 16
 CHUNK = 32  # keys between two updates of the running softmax
 MASKED = -1e30
 
 
 class Plan:
-    """One pass's work. A sequence is its slots in order, and how many of the last ones are new."""
+    """One pass's work. A sequence is its new tokens, and all of its slots in order."""
 
-    def __init__(self, sequences: Sequence[tuple[Tensor, int]], heads_a_key: int) -> None:
-        blocks, start, token = [], 0, 0
-        for slots, new in sequences:
-            end = (token + new) * heads_a_key
-            earlier = len(slots) - new - token
-            blocks += [
-                (at, min(LANES, end - at), start, earlier) for at in range(token * heads_a_key, end, LANES)
-            ]
-            start, token = start + len(slots), token + new
+    def __init__(self, sequences: Sequence[tuple[Sequence[int], Tensor]], heads_a_key: int) -> None:
+        reading = min(len(tokens) for tokens, _ in sequences) * heads_a_key > 64
+        self.lanes = lanes = 32 if reading and "avx512f" in jit.host_features() else 16
+        blocks, start, row = [], 0, 0
+        for tokens, slots in sequences:
+            first, end = row * heads_a_key, (row + len(tokens)) * heads_a_key
+            earlier = len(slots) - len(tokens) - row  # from a token's row to its position
+            blocks += [(at, min(lanes, end - at), start, earlier) for at in range(first, end, lanes)]
+            start, row = start + len(slots), row + len(tokens)
+        self.count = len(blocks)
         self.blocks = torch.tensor(blocks[::-1])  # The longest come first, so that the threads end together.
-        self.slots = torch.cat([slots for slots, _ in sequences])
+        self.slots = torch.cat([slots for _, slots in sequences])
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor, plan: Plan, scaling: float) -> Tensor:
-    """`queries` and the result are [tokens, heads, size]. The pools are [key heads, slots, size]."""
-    queries, (key_heads, capacity, size) = queries.contiguous(), keys.shape
-    result = torch.empty_like(queries)
-    kernel = _kernel(size, key_heads, queries.shape[1] // key_heads, scaling)
-    blocks = len(plan.blocks)
-    kernel(key_heads * blocks, queries, keys, values, result, plan.blocks, plan.slots, blocks, capacity)
-    return result
+def attend(result: Tensor, queries: Tensor, keys: Tensor, values: Tensor, plan: Plan, scaling: float) -> None:
+    """`result` and `queries` are [tokens, heads, size]. The pools are [key heads, slots, size]."""
+    key_heads, capacity, size = keys.shape
+    kernel = _kernel(plan.lanes, size, key_heads, queries.shape[1] // key_heads, scaling)
+    kernel(
+        key_heads * plan.count, queries, keys, values, result, plan.blocks, plan.slots, plan.count, capacity
+    )
 
 
 @cache
-def _kernel(size: int, key_heads: int, heads_a_key: int, scaling: float) -> Kernel:
-    return Kernel(_attend, size=size, key_heads=key_heads, heads_a_key=heads_a_key, scaling=scaling)
+def _kernel(lanes: int, size: int, key_heads: int, heads_a_key: int, scaling: float) -> Kernel:
+    return Kernel(
+        _attend, lanes=lanes, size=size, key_heads=key_heads, heads_a_key=heads_a_key, scaling=scaling
+    )
 
 
 def _attend(
@@ -61,6 +62,7 @@ def _attend(
     block_count: Value,
     capacity: Value,
     *,
+    lanes: int,
     size: int,
     key_heads: int,
     heads_a_key: int,
@@ -69,10 +71,10 @@ def _attend(
     head = task // block_count
     first, count, start, earlier = (blocks.load(task % block_count * 4 + n) for n in range(4))
     keys, values, slots = keys + head * capacity * size, values + head * capacity * size, slots + start
-    positions = (constant(LONG, range(LANES)) + first) // heads_a_key + earlier
+    positions = (constant(LONG, range(lanes)) + first) // heads_a_key + earlier
     last = positions.lane(count - 1)
     at_once = 8 if jit.target_has("avx512f") else 4  # accumulators
-    zeros = constant(FLOAT, [0] * LANES)
+    zeros = constant(FLOAT, [0] * lanes)
 
     def query_at(lane: Value) -> Value:
         token, within = (first + lane) // heads_a_key, (first + lane) % heads_a_key
@@ -81,13 +83,13 @@ def _attend(
     def slot_at(key: Value) -> Value:
         return slots.load(key.at_most(last)) * size
 
-    columns, mixed, scores = jit.scratch(size * LANES), jit.scratch(size * LANES), jit.scratch(CHUNK * LANES)
-    for lane in loop(0, LANES):
+    columns, mixed, scores = jit.scratch(size * lanes), jit.scratch(size * lanes), jit.scratch(CHUNK * lanes)
+    for lane in loop(0, lanes):
         query = queries + query_at(lane.at_most(count - 1))
         for channel in loop(0, size):
-            columns.store(channel * LANES + lane, query.load(channel) * (scaling * math.log2(math.e)))
+            columns.store(channel * lanes + lane, query.load(channel) * (scaling * math.log2(math.e)))
     for channel in loop(0, size):
-        mixed.store(channel * LANES, zeros)
+        mixed.store(channel * lanes, zeros)
 
     peak, total = Variable(zeros + MASKED), Variable(zeros)
     for chunk in loop(0, last + 1, CHUNK):
@@ -101,44 +103,32 @@ def _attend(
                     keys.prefetch(slot_at(place + CHUNK) + line)
                     values.prefetch(slot_at(place + CHUNK) + line)
                 for channel in loop(line, line + 16):
-                    column = columns.load(channel * LANES, LANES)
+                    column = columns.load(channel * lanes, lanes)
                     for row, one in zip(rows, sums, strict=True):
                         one.set(column.math("fma", row.load(channel), one.get()))
             for n, (place, one) in enumerate(zip(places, sums, strict=True)):
                 score = (place.to(INT) < positions.to(INT) + 1).where(one.get(), MASKED)
-                scores.store((key + n) * LANES, score)
+                scores.store((key + n) * lanes, score)
                 peak.set(peak.get().at_least(score))
-        fading = _exp2(old_peak - peak.get())
+        fading = jit.exp2(old_peak - peak.get())
         total.set(total.get() * fading)
         for key in loop(0, CHUNK):
-            share = _exp2(scores.load(key * LANES, LANES) - peak.get())
-            scores.store(key * LANES, share)
+            share = jit.exp2(scores.load(key * lanes, lanes) - peak.get())
+            scores.store(key * lanes, share)
             total.set(total.get() + share)
         for channel in loop(0, size, at_once):
-            sums = [Variable(mixed.load((channel + n) * LANES, LANES) * fading) for n in range(at_once)]
+            sums = [Variable(mixed.load((channel + n) * lanes, lanes) * fading) for n in range(at_once)]
             for key in loop(0, (last + 1 - chunk).at_most(CHUNK)):
                 share, row = (
-                    scores.load(key * LANES, LANES),
+                    scores.load(key * lanes, lanes),
                     values + slots.load(chunk + key) * size + channel,
                 )
                 for n, one in enumerate(sums):
                     one.set(share.math("fma", row.load(n), one.get()))
             for n, one in enumerate(sums):
-                mixed.store((channel + n) * LANES, one.get())
+                mixed.store((channel + n) * lanes, one.get())
 
     for lane in loop(0, count):
         out, weight = result + query_at(lane), constant(FLOAT, 1) / total.get().lane(lane)
         for channel in loop(0, size):
-            out.store(channel, mixed.load(channel * LANES + lane) * weight)
-
-
-def _exp2(x: Value) -> Value:
-    """2 to the power of x <= 0. Tiny results are zero, as numbers near float32's limit are slow."""
-    bounded = x.at_least(-64)
-    whole = bounded.math("rint")
-    power = constant(FLOAT, 0).spread(x.lanes)
-    for degree in reversed(range(7)):  # Taylor's series, for the rest
-        power = power.math(
-            "fma", bounded - whole, constant(FLOAT, math.log(2) ** degree / math.factorial(degree))
-        )
-    return (constant(FLOAT, -64) < x).where(power * ((whole.to(INT) + 127) << 23).view(FLOAT, x.lanes), 0)
+            out.store(channel, mixed.load(channel * lanes + lane) * weight)

@@ -5,9 +5,11 @@ is divided by a factor, so that loud channels get finer weights (as in AWQ, Lin 
 group of 64 channels is mixed by a Hadamard matrix, which leaves no outliers (as in QuaRot, Ashkboos 2024).
 """
 
+import math
 import mmap
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -20,10 +22,11 @@ TILE = 32  # output channels that are stored together
 # A tile's weights for one group: 16 lines of 64 bytes, and then 32 scales in float16. A line has four input
 # channels for each of 16 outputs in its low four bits, and for the other 16 outputs in its high four bits.
 LINES, WEIGHT_BYTES = 16, 17 * 64
-INPUT_BYTES = GROUP + 8  # A row's group: its 64 bytes, a float32 scale, and an int32 that undoes ZERO.
+# An input's group: its 64 bytes, a float32 scale, and an int32 that undoes ZERO.
+SCALE_AT, OFFSET_AT, INPUT_BYTES = GROUP, GROUP + 4, GROUP + 8
 ZERO = 8  # the code for a weight of nothing
 ROWS = 8  # rows that are multiplied together
-TILES_A_TASK = 8
+TASKS_A_THREAD = 4
 UNROLL = 4  # lines in one round of the innermost loop
 AHEAD = 4 * WEIGHT_BYTES  # how far ahead weights are fetched from memory
 REACHES = (7.0, 7.6, 8.0, 8.4, 8.8, 9.3, 9.9)  # codes that are tried for a group's greatest weight
@@ -69,17 +72,42 @@ class Int4Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if x.shape[-1] != self.in_features or not x.is_cpu:
             raise ValueError(f"This layer takes rows of {self.in_features} numbers, on the CPU.")
-        x = x.float().contiguous()
-        tiles, groups, _ = self.codes.shape
         rows = x.numel() // self.in_features
-        blocks = -(-rows // ROWS)
-        rounded = torch.empty(blocks * ROWS * groups * INPUT_BYTES, dtype=torch.uint8)
-        y = x.new_empty(*x.shape[:-1], tiles * TILE)
-        round_inputs(blocks, x, self.factors, rounded, rows, groups)
-        multiply(-(-tiles // TILES_A_TASK), rounded, self.codes, y, rows, groups, tiles)
-        if self.out_features % TILE:
-            y = y[..., : self.out_features].contiguous()
-        return y if self.bias is None else y.add_(self.bias)
+        y = torch.empty(*x.shape[:-1], len(self.codes) * TILE, dtype=torch.float32, device=x.device)
+        self.write(y, x.float().contiguous(), rows, room_for(rows, self.in_features))
+        return y[..., : self.out_features].contiguous()
+
+    def write(
+        self,
+        y: Tensor,
+        x: Tensor,
+        rows: int,
+        room: Tensor,
+        *,
+        norm: nn.Module | None = None,
+        gate: Tensor | None = None,
+        add: bool = False,
+    ) -> None:
+        """Put the product of the first rows in `y`, or add it. The buffers are not checked.
+
+        The input is `x` after an RMS `norm`, or times the SiLU of `gate`. `y` is whole tiles wide.
+        """
+        tiles, groups, _ = self.codes.shape
+        if norm is not None:
+            _rounding(norm.variance_epsilon)(rows, x, norm.weight, self.factors, room, groups)
+        else:
+            _rounding(gated=gate is not None)(
+                rows, x, 0 if gate is None else gate, self.factors, room, groups
+            )
+        tasks = min(tiles, TASKS_A_THREAD * torch.get_num_threads())
+        multiply(tasks, room, self.codes, y, rows, groups, tiles, tasks, add)
+        if self.bias is not None:
+            y.view(-1, tiles * TILE)[:rows, : self.out_features] += self.bias
+
+
+def room_for(rows: int, width: int) -> Tensor:
+    """A buffer for rounded inputs."""
+    return torch.empty((rows + ROWS) * width // GROUP * INPUT_BYTES, dtype=torch.uint8, device="cpu")
 
 
 def _balance(weight: Tensor, sample: Tensor) -> Tensor:
@@ -125,73 +153,109 @@ def round_weights(row: Value, weight: Floats, codes: Bytes, scales: Floats, grou
             scale = agreement / (whole * whole).fold(operator.add).at_least(1)  # by least squares
             better = best_fit < scale * agreement
             best_fit = better.where(scale * agreement, best_fit)
-            best_scale, best = better.where(scale, best_scale), better.spread(GROUP).where(whole, best)
+            best_scale, best = better.where(scale, best_scale), better.where(whole, best)
         codes.store(group * GROUP, (best + ZERO).to(INT).to(BYTE))
         scales.store(group, best_scale)
 
 
-@Kernel
-def round_inputs(
-    block: Value, x: Floats, factors: Floats, rounded: Bytes, rows: Value, groups: Value
+@cache
+def _rounding(epsilon: float | None = None, gated: bool = False) -> Kernel:
+    return Kernel(_round_inputs, epsilon=epsilon, gated=gated)
+
+
+def _round_inputs(
+    row: Value,
+    x: Floats,
+    other: Floats,
+    factors: Floats,
+    rounded: Bytes,
+    groups: Value,
+    *,
+    epsilon: float | None,
+    gated: bool,
 ) -> None:
-    """Lays the rows out as [block, group, row within the block]."""
-    for row in loop(block * ROWS, rows.at_most((block + 1) * ROWS)):
+    """Lays the rows out as [block, group, row within the block]. `other` is a norm's weight, or the gate."""
+    start, gain = row * groups * GROUP, constant(FLOAT, 1 / 127)
+    if epsilon is not None:
+        squares = Variable(constant(FLOAT, [0] * GROUP))
         for group in loop(0, groups):
-            mixed = _hadamard(
-                x.load((row * groups + group) * GROUP, GROUP) * factors.load(group * GROUP, GROUP)
-            )
-            reach = mixed.math("fabs").fold(Value.at_least).at_least(1e-20)
-            whole = (mixed * (constant(FLOAT, 127) / reach)).math("rint").to(INT)
-            place = rounded + ((block * groups + group) * ROWS + row % ROWS) * INPUT_BYTES
-            place.store(0, whole.to(BYTE))
-            place.store(GROUP, reach * (1 / 127))
-            place.store(GROUP + 4, whole.fold(operator.add) * -ZERO)
+            some = x.load(start + group * GROUP, GROUP)
+            squares.set(some.math("fma", some, squares.get()))
+        gain = gain / (squares.get().fold(operator.add) / (groups * GROUP).to(FLOAT) + epsilon).math("sqrt")
+    for group in loop(0, groups):
+        some = x.load(start + group * GROUP, GROUP) * factors.load(group * GROUP, GROUP)
+        if epsilon is not None:
+            some = some * other.load(group * GROUP, GROUP)
+        if gated:
+            gate = other.load(start + group * GROUP, GROUP)
+            small = jit.exp2(gate.math("fabs") * -math.log2(math.e))
+            some = some * gate * (gate < 0).where(small, 1) / (small + 1)
+        mixed = _hadamard(some)
+        reach = mixed.math("fabs").fold(Value.at_least).at_least(1e-20)
+        whole = (mixed * (constant(FLOAT, 127) / reach)).math("rint").to(INT)
+        place = rounded + ((row // ROWS * groups + group) * ROWS + row % ROWS) * INPUT_BYTES
+        place.store(0, whole.to(BYTE))
+        place.store(SCALE_AT, reach * gain)
+        place.store(OFFSET_AT, whole.fold(operator.add) * -ZERO)
 
 
 @Kernel
 def multiply(
-    task: Value, x: Bytes, codes: Bytes, y: Floats, rows: Value, groups: Value, tiles: Value
+    task: Value,
+    x: Bytes,
+    codes: Bytes,
+    y: Floats,
+    rows: Value,
+    groups: Value,
+    tiles: Value,
+    tasks: Value,
+    add: Value,
 ) -> None:
     # As many rows at once as the CPU has registers for.
     most = ROWS if jit.target_has("avx512bw") or jit.target_has("dotprod") else ROWS // 2
-    for tile in loop(task * TILES_A_TASK, tiles.at_most((task + 1) * TILES_A_TASK)):
-        for row in loop(0, rows, most):
+    tile_bytes, passes = groups * WEIGHT_BYTES, (rows + (most - 1)) // most
+    for tile in loop(task * tiles // tasks, (task + 1) * tiles // tasks):
+        for turn in loop(0, passes):
+            row, weights = turn * most, codes + tile * tile_bytes
             inputs = x + (row // ROWS * groups * ROWS + row % ROWS) * INPUT_BYTES
-            weights, outputs = codes + tile * groups * WEIGHT_BYTES, y + (row * tiles + tile) * TILE
-            left = (rows - row).at_most(most)
+            # Where a tile takes several passes, each of them fetches its share of the next tile.
+            ahead = weights + (passes > 1).where(tile_bytes + turn * tile_bytes // passes, AHEAD)
+            outputs, left = y + (row * tiles + tile) * TILE, (rows - row).at_most(most)
             for count in range(1, most + 1):
-                with jit.when((left < count + 1) & (constant(jit.LONG, count - 1) < left)):
-                    _multiply_tile(inputs, weights, outputs, count, groups, tiles * TILE)
+                with jit.when((left > count - 1) & (left < count + 1)):
+                    for column, totals in _multiply_tile(inputs, weights, count, groups, ahead, passes):
+                        for (line, half), total in totals.items():
+                            place = outputs + (line * tiles * TILE + column + half)
+                            place.store(0, (add > 0).where(place.load(0, total.lanes) + total, total))
 
 
-def _multiply_tile(x: Bytes, codes: Bytes, y: Floats, rows: int, groups: Value, width: Value) -> None:
+def _multiply_tile(
+    x: Bytes, codes: Bytes, rows: int, groups: Value, ahead: Bytes, passes: Value
+) -> Iterator[tuple[Value, dict[tuple[int, int], Value]]]:
+    """For each vector of a line: its first column, and the results by row and half of the tile."""
     lanes, dot = _dot_product()
     cells = [(row, half) for row in range(rows) for half in (0, TILE // 2)]
+    line_step, group_step = (constant(jit.LONG, size) // passes for size in (64, WEIGHT_BYTES))
     for column in loop(0, TILE // 2, lanes):
         totals = {cell: Variable(constant(FLOAT, [0] * lanes)) for cell in cells}
         for group in loop(0, groups):
-            weights = codes + group * WEIGHT_BYTES
+            weights, fetched = codes + group * WEIGHT_BYTES, ahead + group * group_step
             inputs = [x + (group * ROWS + row) * INPUT_BYTES for row in range(rows)]
-            sums = {
-                (row, half): Variable(Ints(inputs[row].address).load(17).spread(lanes)) for row, half in cells
-            }
-            weights.prefetch(AHEAD + LINES * 64)
+            sums = {cell: Variable(Ints(inputs[cell[0]] + OFFSET_AT).load().spread(lanes)) for cell in cells}
             for first in loop(0, LINES, UNROLL):
                 for line in (first + n for n in range(UNROLL)):
-                    weights.prefetch(AHEAD + line * 64)
+                    fetched.prefetch(line * line_step)
                     both = weights.load(line * 64 + column * 4, 4 * lanes)
                     halves = {0: both & 15, TILE // 2: both >> 4}
                     for row, half in cells:
-                        four = Ints(inputs[row].address).load(line).spread(lanes)
+                        four = Ints(inputs[row]).load(line).spread(lanes)
                         sums[row, half].set(dot(sums[row, half].get(), halves[half], four))
-            for row, half in cells:
-                scale = Halves((weights + LINES * 64).address).load(column + half, lanes).to(FLOAT)
-                scale = scale * Floats(inputs[row].address).load(16)
-                totals[row, half].set(
-                    sums[row, half].get().to(FLOAT).math("fma", scale, totals[row, half].get())
-                )
-        for row, half in cells:
-            y.store(row * width + column + half, totals[row, half].get())
+            fetched.prefetch(LINES * line_step)
+            for (row, half), total in totals.items():
+                scale = Halves(weights + LINES * 64).load(column + half, lanes).to(FLOAT)
+                scale = scale * Floats(inputs[row] + SCALE_AT).load()
+                total.set(sums[row, half].get().to(FLOAT).math("fma", scale, total.get()))
+        yield column, {cell: total.get() for cell, total in totals.items()}
 
 
 def _dot_product() -> tuple[int, Callable[[Value, Value, Value], Value]]:

@@ -6,6 +6,7 @@ loop in it is therefore unrolled, and one over `loop()` is a loop in the machine
 
 import ctypes
 import inspect
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -57,8 +58,12 @@ class Value:
         compare = _builder.get().fcmp_ordered if self.kind == FLOAT else _builder.get().icmp_signed
         return Value(compare("<", *self._beside(other)))
 
+    def __gt__(self, other: "Value | float") -> "Value":
+        left, right = map(Value, self._beside(other))
+        return right < left
+
     def where(self, yes: "Value", no: "Value | float") -> "Value":
-        yes, no = (Value(side).spread(self.lanes) for side in yes._beside(no))
+        yes, no = (Value(side).spread(self.lanes) if self.lanes else Value(side) for side in yes._beside(no))
         return Value(_builder.get().select(self.code, yes.code, no.code))
 
     def at_least(self, other: "Value | float") -> "Value":
@@ -116,8 +121,8 @@ class Array:
 
     kind: ir.Type
 
-    def __init__(self, address: ir.Value) -> None:
-        self.address = address
+    def __init__(self, start: "ir.Value | Array") -> None:
+        self.address: ir.Value = start.address if isinstance(start, Array) else start
 
     def __add__(self, index: Value | int) -> Any:
         return type(self)(_builder.get().gep(self.address, [_long(index)], source_etype=self.kind))
@@ -187,6 +192,17 @@ def call(name: str, kind: ir.Type, lanes: int, *arguments: Value) -> Value:
     return Value(builder.call(function, codes))
 
 
+def exp2(x: Value) -> Value:
+    """2 to the power of x <= 0. Tiny results are zero, as numbers near float32's limit are slow."""
+    bounded = x.at_least(-64)
+    whole = bounded.math("rint")
+    power = constant(FLOAT, 0).spread(x.lanes)
+    for degree in reversed(range(7)):  # Taylor's series, for the rest
+        term = constant(FLOAT, math.log(2) ** degree / math.factorial(degree))
+        power = power.math("fma", bounded - whole, term)
+    return (x > -64).where(power * ((whole.to(INT) + 127) << 23).view(FLOAT, x.lanes), 0)
+
+
 def loop(start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
     """Like `range`, in the machine code."""
     builder, index = _builder.get(), Variable(Value(_long(start)))
@@ -227,6 +243,7 @@ class Kernel:
     def __init__(self, write: Callable[..., None], **fixed: Any) -> None:
         self.write, self.fixed = write, fixed
         self._address = 0
+        self._engine: Any = None  # It owns the machine code.
 
     def __call__(self, tasks: int, *arguments: torch.Tensor | int) -> None:
         numbers = [one if isinstance(one, int) else one.data_ptr() for one in arguments]
