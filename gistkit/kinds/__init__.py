@@ -5,6 +5,7 @@ from dataclasses import replace
 from gistkit.records import Record
 from gistkit.structure.sentences import structured
 
+from .classifier import probabilities
 from .conversation import CONVERSATION
 from .document import DOCUMENT
 from .kind import Kind
@@ -13,15 +14,21 @@ from .report import REPORT
 from .reviews import REVIEWS
 from .thread import THREAD
 
-KINDS = {kind.name: kind for kind in (THREAD, CONVERSATION, REPORT, REVIEWS, NEWS, DOCUMENT)}
+#: The first that matches a record is its kind.
+KINDS = {kind.name: kind for kind in (THREAD, CONVERSATION, REVIEWS, NEWS, REPORT, DOCUMENT)}
 
 
 def prepare(record: Record) -> Record:
     """The record with its blocks, its sentences and its kind."""
     record = structured(record)
-    if record.kind:
-        return record
-    return replace(record, kind=next((kind for kind in KINDS.values() if kind.is_shown(record)), NEWS).name)
+    return record if record.kind else replace(record, kind=_recognize(record).name)
+
+
+def _recognize(record: Record) -> Kind:
+    chances = probabilities(record)
+    return next(
+        (kind for kind in KINDS.values() if kind.matches(record, chances.get(kind.name, 0))), DOCUMENT
+    )
 
 
 def kind_of(record: Record) -> Kind:

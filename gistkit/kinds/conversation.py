@@ -8,11 +8,17 @@ from gistkit.tokenization.words import count_words
 from .kind import Kind
 
 MEETING_WORDS, GROUP_WORDS = 1200, 250  # A meeting has so many words, or the fewer with three speakers.
+WITH_SPEAKERS, WITHOUT_SPEAKERS = 0.3, 0.7  # The least probability.
 
 
-def _is_shown(record: Record) -> bool:
+def _matches(record: Record, chance: float) -> bool:
+    """A contract or a FAQ has labels like speakers', and a transcript may have none."""
+    if all(document.kind == CONVERSATION.name for document in record.documents):
+        return True
     spoken = sum(bool(one.block and one.block.speaker) for one in record.sentences)
-    return 2 * spoken > len(record.sentences)
+    if 2 * spoken > len(record.sentences):
+        return chance >= WITH_SPEAKERS
+    return chance >= WITHOUT_SPEAKERS and count_words(record.text) >= GROUP_WORDS
 
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
@@ -32,7 +38,7 @@ CONVERSATION = Kind(
     "conversation",
     "conversation",
     "Cover it from its start to its end.",
-    _is_shown,
+    _matches,
     _select,
     _template,
 )

@@ -15,7 +15,7 @@ class Kind:
     """
     Args:
         subject, task: What a writer is told that it reads, and what it is to say of it.
-        is_shown: Whether a record's format or layout shows it to be of this kind.
+        matches: Whether a record is of this kind, given the classifier's probability that it is.
         select: Picks sentences when there is no query. None leaves that to the extractor models.
         template: The name of a record's default template, if it has one.
         words: The length to aim at if none is asked for. None leaves it to the writer.
@@ -25,7 +25,7 @@ class Kind:
     name: str
     subject: str
     task: str
-    is_shown: Callable[[Record], bool] = lambda record: False
+    matches: Callable[[Record, float], bool] = lambda record, chance: False
     select: KindSelector | None = None
     template: Callable[[Record], str | None] = lambda record: None
     words: int | None = None

@@ -7,13 +7,13 @@ import regex
 from gistkit.grounding.evidence import Encode
 from gistkit.modeling.budgets import select_among
 from gistkit.records import Record, Selection
-from gistkit.selection.long_texts import CLOSING, NUMBER, OPENING, select_from_long_text
+from gistkit.selection.long_texts import NUMBER, select_from_long_text
 from gistkit.tokenization.words import count_words
 
 from .kind import Kind
 
 REPORT_WORDS = 2200  # News is shorter.
-SECTIONED_WORDS = 900  # A text of this length is a report if its headings are a report's.
+FEWEST_WORDS = 900  # A text of this length is a report if it is of no other kind.
 REPEATS = 3  # A sentence that stands this often is boilerplate.
 
 _NO_CONTENT = regex.compile(
@@ -25,11 +25,12 @@ _NO_CONTENT = regex.compile(
 )
 
 
-def _is_shown(record: Record) -> bool:
-    words = max(count_words(document.view) for document in record.documents)
-    titles = {one.heading for one in record.sentences if one.heading}
-    sectioned = len(titles) >= 3 and any(OPENING.match(title) or CLOSING.search(title) for title in titles)
-    return words >= (SECTIONED_WORDS if sectioned else REPORT_WORDS)
+def _matches(record: Record, chance: float) -> bool:
+    return longest_document(record) >= FEWEST_WORDS
+
+
+def longest_document(record: Record) -> int:
+    return max(count_words(document.view) for document in record.documents)
 
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
@@ -46,7 +47,7 @@ REPORT = Kind(
     "report",
     "document",
     "Give its purpose, its main findings and its conclusions.",
-    _is_shown,
+    _matches,
     _select,
     words=130,
 )

@@ -12,11 +12,17 @@ from gistkit.tokenization.sentences import ends_sentence
 
 from .kind import Kind
 
+SURE = 0.6  # The least probability.
 USUAL_WORDS = 56
 FEWEST_WORDS = 4
 ALONE = 0.2  # How much a word counts that only one review has.
 MOST_SENTENCES = 3000  # Of more sentences, so many are compared by meaning, and only they are quoted.
 ECHO = 0.7  # The power of a sentence's nearness to the other reviews, in its appeal.
+
+
+def _matches(record: Record, chance: float) -> bool:
+    """One review alone is a document."""
+    return chance >= SURE and sum(len(document.blocks) for document in record.documents) > 1
 
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
@@ -53,4 +59,6 @@ def _echo(texts: list[str], reviews: np.ndarray, encode: Encode) -> np.ndarray:
     return echo / echo.max()
 
 
-REVIEWS = Kind("reviews", "reviews", "Say what most reviewers think, and where they differ.", select=_select)
+REVIEWS = Kind(
+    "reviews", "reviews", "Say what most reviewers think, and where they differ.", _matches, _select
+)

@@ -13,7 +13,7 @@ USUAL_WORDS = 70
 FEWEST_WORDS = 4  # A shorter sentence, such as a greeting, is picked only as another's context.
 
 
-def _is_shown(record: Record) -> bool:
+def _matches(record: Record, chance: float) -> bool:
     """A long memo is a report."""
     messages = [(one.document, one.message) for one in record.sentences if one.message]
     is_memo = len(set(messages)) == 1 and count_words(record.text) >= REPORT_WORDS
@@ -42,6 +42,6 @@ THREAD = Kind(
     "thread",
     "email thread",
     "Make clear what holds in the end.",
-    _is_shown,
+    _matches,
     _select,
 )

@@ -88,6 +88,13 @@ def _is_transcript(lines: Sequence[Line], labels: Sequence[_Label | None]) -> bo
     if len(turns) >= MOST * len(lines):
         finished = sum(bool(label.time) or ends_sentence(line.text) for line, label in turns)
         return len(names) < len(turns) or finished > len(turns) / 2
+    if len(turns) < len(lines) / 3 and sum(_is_phrase(label) for _, label in turns) >= len(turns) / 2:
+        return False
     early = turns[0][0].start - lines[0].start <= LONGEST_PREAMBLE * size or len(turns) >= len(lines) / 2
     recurs = len(names) <= MOST * len(turns) or all(label.time for _, label in turns)
     return early and recurs and size <= LONGEST_TURN * len(turns)
+
+
+def _is_phrase(label: _Label) -> bool:
+    """It is capitalized as a sentence is, like the "He said:" that opens a few paragraphs of an article."""
+    return not label.time and label.name[:1].isupper() and label.name.rpartition(" ")[2].islower()

@@ -6,6 +6,7 @@ from tiny.bases import RECORDS
 from gistkit import pipeline
 from gistkit.kinds import prepare
 from gistkit.pipelines.layout import as_paragraph
+from gistkit.reading import read_files
 from gistkit.records import parse_record
 from gistkit.tokenization.sentences import split_sentences
 
@@ -60,8 +61,12 @@ The gauges were checked against a steel rule before each of the many visits to t
         (NEWS, "news"),
         ({"documents": [row["document"] for row in RECORDS]}, "news"),
         (f"Note: this was updated.\n{NEWS}\nSource: the council.", "news"),
-        ("Name: Kettle\nColour: red\nSize: large", "news"),
-        ("From: Leeds\nTo: York\n\nThe train takes half an hour.", "news"),
+        ("Name: Kettle\nColour: red\nSize: large", "document"),
+        ("From: Leeds\nTo: York\n\nThe train takes half an hour.", "document"),
+        ("Press the button. Wait a minute.", "news"),
+        ((Path(__file__).parents[2] / "examples/article.txt").read_text(), "news"),
+        ({"documents": REVIEWS}, "reviews"),
+        ("\n\n".join(REVIEWS), "reviews"),
         (CHAT, "conversation"),
         ("[10:02] ops: is it fixed\n[10:03] chair: yes\n[10:03] ops: good", "conversation"),
         (
@@ -80,6 +85,24 @@ def test_the_kind_is_detected(value, kind):
     assert prepare(parse_record(value)).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("meaning/essay.txt", "document"),
+        ("meaning/recipe.txt", "document"),
+        ("meaning/contract.txt", "document"),
+        ("meaning/faq.txt", "document"),
+        ("meaning/changelog.md", "document"),
+        ("meaning/news-quoting-mail.txt", "news"),
+        ("meaning/whatsapp.txt", "conversation"),
+        ("meaning/display-names.vtt", "conversation"),
+        ("meaning/two-prices.eml", "thread"),
+    ],
+)
+def test_the_kind_of_a_file_is_detected(name, kind):
+    assert prepare(read_files(THREADS.parent / name)).kind == kind
+
+
 @pytest.mark.parametrize("method", [None, "extractive"])
 def test_a_report_is_summarized_from_its_opening_and_its_conclusion(method):
     result = pipeline(method)([REPORT], words=22, style="bullets")[0]
@@ -90,10 +113,14 @@ def test_a_report_is_summarized_from_its_opening_and_its_conclusion(method):
     assert (result["kind"], result["model"], result["supported"]) == ("report", "digest", True)
 
 
+def test_reported_speech_makes_no_turns():
+    lines = [f"Pier {n} was found to be cracked." for n in range(12)]
+    lines[1::4] = ["He said: It is safe.", "She added: It is not.", "He said: It will be."]
+    assert [one.text for one in prepare(parse_record("\n".join(lines))).sentences] == lines
+
+
 def test_reviews_give_what_several_of_them_say():
-    summary = pipeline("extractive")([{"documents": REVIEWS}], max_words=20, kind="reviews")[0][
-        "summary_text"
-    ]
+    summary = pipeline("extractive")([{"documents": REVIEWS}], max_words=20)[0]["summary_text"]
     assert "boils water" in summary and "Leeds" not in summary
 
 

@@ -1,0 +1,247 @@
+# Model-written examples for scripts/experiments/fit_kinds.py. Nothing in them is real.
+# Each entry under `reviews` is one review: the script deals them into sets.
+document:
+  - "Remote work policy\n\nEmployees may work from home up to three days a week with their manager's approval. Company equipment must be used for all work. Staff are expected to be reachable between 10 and 4. This policy is reviewed every year."
+  - "All visitors must sign in at reception and wear a badge. Contractors are not permitted in the laboratory unless they are accompanied. Any accident should be reported to the safety officer within 24 hours. Failure to comply may result in removal from the site."
+  - "We collect your name, address and payment details when you place an order. We use this information to provide our services and do not sell it to third parties. You can ask us to delete your data at any time. Please contact us if you have questions."
+  - "Items may be returned within 30 days of purchase if they are unused. Refunds are issued to the original payment method. Shipping costs are not refundable. To start a return, fill in the form and include your receipt."
+  - "Expenses over $50 require a receipt. Claims shall be submitted by the end of the following month. Travel is booked in economy class. The finance department approves exceptions in writing."
+  - "Board of Trustees\nRegular meeting, March 4, 2025, 6:00 p.m.\n\n1. Call to order\n2. Roll call\n3. Approval of the minutes\n4. Public comment\n5. Budget report\n6. Closed session\n7. Adjournment\n\nMembers of the public who wish to address the Board should complete a card. The Board will take no action on items not on the agenda."
+  - "Agenda\n\n9:00 Welcome and coffee\n9:30 Results of the last quarter\n10:15 Roadmap\n12:00 Lunch\n\nPlease read the attached papers before the meeting."
+  - "Minutes of the allotment committee\n\nPresent: the chair, the treasurer and four members.\n\nThe minutes of the last meeting were approved. The treasurer reported a balance of 1,240 pounds. It was resolved that the rent be raised by 5%. The motion was carried unanimously. The next meeting will be held on 9 June."
+  - "Unplug the appliance before cleaning. Remove the filter and rinse it under warm water. Do not use abrasive cleaners. Press and hold the power button for three seconds to reset the device. If the light keeps flashing, contact customer service."
+  - "Setting up your router\n\n1. Connect the grey cable to the wall socket.\n2. Switch the router on and wait two minutes.\n3. Select the network on your phone and enter the password.\n\nWarning: keep the unit away from heat."
+  - "To create an account, open Settings and choose Users. Click Add, then type a name. The new user receives a link that expires after one hour. Administrators can change permissions later."
+  - "Take one tablet twice a day with food. Do not exceed the stated dose. Tell your doctor if you are pregnant or taking other medicines. Common side effects include headache and nausea. Store below 25 degrees."
+  - "When I was nine, my mother took me to see the sea. I remember the smell of the train more than the water.\n\nWe had little money that year, and the room was bad. She was happy all the same.\n\nYears later I went back alone. The hotel was gone.\n\nI think of her whenever it rains."
+  - "I lost my job in the autumn, and for a while I told nobody.\n\nMy brother came to stay in January. He was ill, and the house was cold.\n\nWe talked a great deal, and it was good to have him there.\n\nAfter his funeral I sold the car and moved north.\n\nI am still not sure what I learned."
+  - "My grandmother kept bees for forty years. She never wore gloves, and she never hurried. I loved her garden, but I was afraid of it too. When she died we found her notebooks in the shed. I have read them every winter since."
+  - "What do we owe to strangers? Philosophers have long argued that distance makes no moral difference. Yet few of us live as though this were true. In this essay I argue that our habits are wiser than our theories, although they are not always right."
+  - "Dear diary, today was long. I woke late, missed the bus and walked to school in the rain. At lunch my best friend told me she is moving away. I felt terrible all afternoon. Tomorrow I will ask her to come over."
+  - "I started running last year because my doctor told me to.\n\nThe first month was awful, and my knees hurt.\n\nBy summer I loved the early mornings, and my wife had joined me.\n\nWe ran our first race in May. Life is better now."
+  - "Tomato soup\n\nServes: 4\nTime: 30 minutes\n\nThis is my favourite soup, and it is so easy.\n\nFry an onion in two tablespoons of oil until soft.\n\nAdd 800 g of tomatoes and simmer for 20 minutes. I like a little sugar in it.\n\nBlend, season and serve with good bread. It freezes well."
+  - "Preheat the oven to 200 degrees. Mix the flour, butter and salt in a bowl. Stir in one cup of milk and two eggs. Pour into a tin and bake for 25 minutes until golden. Leave to cool before slicing."
+  - "Ingredients\n\n- 2 chicken breasts\n- 1 tsp paprika\n- 3 cloves of garlic\n\nMethod\n\nMy kids love this dish, and it is perfect for a weeknight. Chop the garlic and heat the pan. Cook the chicken for six minutes a side. It tastes great with rice."
+  - "Tenancy agreement\n\nRent: The Tenant pays 900 pounds each month.\nLandlord: The Landlord must keep the roof in repair.\nTenant: The Tenant may not sublet the property.\nLandlord: The Landlord may enter with 24 hours of notice.\nTenant: The Tenant is liable for any damage."
+  - "Seller: The Seller shall deliver the goods by 1 March.\nBuyer: The Buyer shall pay within 30 days of the invoice.\nSeller: The Seller warrants that the goods are free of defects.\nBuyer: The Buyer must inspect them on arrival.\nLaw: This contract is governed by the law of Scotland."
+  - "Employer: The Employer provides tools and training.\nEmployee: The Employee works 35 hours a week and must keep all information confidential.\nEmployer: The Employer may end this agreement with notice.\nEmployee: The Employee is entitled to 25 days of leave."
+  - "This Agreement is made between the Company and the Consultant. The Consultant shall perform the services described in Schedule A. Either party may terminate this Agreement upon written notice. Neither party shall be liable for indirect damages arising hereunder."
+  - "Notice is hereby given that the Agency proposes to amend section 12 of the regulation. Comments must be received on or before April 3. Submit comments by mail, and include the docket number. For further information contact the Office of Standards."
+  - "AGENCY: Department of Waterways.\nACTION: Proposed rule.\nSUMMARY: The Department proposes to require inspections of lock gates.\nDATES: Comments are due by May 6.\nADDRESSES: You may send comments by any of the following methods."
+  - "Name: Desk lamp\nWeight: 1.2 kg\nMaterial: steel\nPower: 8 W\nWarranty: two years"
+  - "Warning: The blade is sharp.\nNote: Keep the guard on when it is not in use.\nWarning: Never reach into the bowl.\nNote: All parts can be washed.\nTip: Cut food into small pieces first."
+  - "Dear Sir or Madam,\n\nI am writing to apply for the position of analyst. I have five years of experience in logistics and have led a small team. I would welcome the chance to discuss my application. Thank you for your time.\n\nYours faithfully"
+  - "Dear parents,\n\nThe school will be closed on Monday for staff training. Please return the consent form for the museum trip by Friday. Children should bring a packed lunch and a coat. We look forward to seeing you at the summer fair."
+  - "Dear customer, we are writing to let you know that our prices will change on 1 April. Your monthly bill will rise by 3 pounds. You do not need to do anything. If you wish to cancel, please call us."
+  - "Hi there, I hope you are well. I wanted to reach out because our platform helps teams like yours save time on invoicing. We are offering 20% off this month. Would you be free for a quick call next week? Best regards"
+  - "To all staff: the office moves to the third floor on 12 May. Please pack your desk by Thursday evening. IT will reconnect the computers over the weekend. Let me know if you need extra boxes."
+  - "# fastgrid\n\nA small library for sparse grids in Python.\n\n## Installation\n\nRun pip install fastgrid. It requires version 3.10 or later.\n\n## Usage\n\nImport the module and call the function with a file. See the documentation for all options. Contributions are welcome under the MIT license."
+  - "The server reads its configuration from a file at startup. Each request is placed in a queue and handled by a worker thread. If a value is missing, the default is used. The function returns an error when the input is invalid."
+  - "Version 2.1\n\nAdded\n\n- Export to CSV\n- Dark mode\n\nFixed\n\n- The app crashed when a file was empty\n- Dates were shown in the wrong time zone"
+  - "Steps to reproduce: open the editor, paste a table and press undo. Expected: the table is removed. Instead the page freezes. I tried clearing the cache, but the problem remains on version 4.2."
+  - "Frequently asked questions\n\nQ: How do I reset my password?\nA: Click the link on the login page.\n\nQ: Can I change my plan?\nA: Yes. You can upgrade at any time.\n\nQ: Is there a free trial?\nA: No, but you can cancel within 14 days."
+  - "Q: Are children allowed in the pool?\nA: Yes, with an adult.\nQ: Do I need to book?\nA: Only at weekends.\nQ: Where can I park?\nA: There is a free car park behind the building."
+  - "Question: What does the insurance cover?\nAnswer: It covers theft and fire.\nQuestion: How long does a claim take?\nAnswer: Most are paid in ten days.\nQuestion: Can I pay monthly?\nAnswer: Yes."
+  - "How long does delivery take?\n\nOrders usually arrive in three working days.\n\nDo you ship abroad?\n\nYes, we ship to most countries. Customs fees are paid by the customer."
+  - "We propose a method for training neural networks with noisy labels. Our approach estimates the noise from the data and requires no clean examples. Experiments on three benchmarks show that it outperforms existing models. We also analyze its convergence."
+  - "Background: Sleep loss is associated with poor memory.\nMethods: We randomized 240 patients to therapy or usual care.\nResults: Scores improved significantly in the treatment group.\nConclusions: These findings suggest that brief therapy is effective."
+  - "This paper studies the effect of minimum wages on employment. Using panel data, we find small effects in most sectors. The results are robust to several specifications. We discuss the implications for future research."
+  - "Photosynthesis is the process by which plants convert light into chemical energy. It takes place in the chloroplasts, which contain chlorophyll. The rate depends on temperature and on the concentration of carbon dioxide. Oxygen is released as a by-product."
+  - "The guilds were associations of craftsmen that emerged in European towns during the 12th century. They regulated prices and trained apprentices. Their influence declined with the growth of industry, and most were abolished by 1850. The term is also used for modern societies."
+  - "The town lies on the east bank of the river and has a population of about 14,000. It is known for its cathedral, which was built between 1210 and 1340. The climate is mild. Its economy is based on tourism and agriculture."
+  - "We are looking for an experienced engineer to join our team. You will design and maintain our data systems. The ideal candidate has strong communication skills. We offer flexible hours and a competitive salary. Apply by 30 June."
+  - "This course introduces the principles of statistics. Students will complete weekly assignments and a final project. Attendance is required. Late work loses ten percent a day."
+  - "Project status\n\nThe migration is on track, and two of three services have been moved. The main risk is the delay in testing. Next steps are to finalize the budget and train the support team. We recommend keeping the old system until July."
+  - "The purpose of this report is to assess the program's controls. We reviewed 40 contracts and found that 12 lacked documentation. We recommend that the department update its guidance. Management agreed with the recommendations."
+  - "Net sales increased 8% compared with the prior year, primarily due to higher volumes. Our operating expenses were $4.2 million. We believe that our cash is sufficient for the next twelve months. Actual results may differ materially."
+  - "Join us for the annual street fair on Saturday from 10 to 4. There will be food, music and games for all ages. Tickets are available at the door. Volunteers are needed, so please sign up."
+  - "This lightweight jacket is made from recycled nylon. It features two zip pockets and an adjustable hood. It is available in four colours. Machine wash at 30 degrees."
+  - "Day one takes you from the harbour to the old fort. Follow the path for two miles and turn left at the chapel. Bring water and good shoes. The best time to visit is spring."
+  - "Hausordnung\n\nDie Ruhezeiten von 22 bis 6 Uhr sind einzuhalten. Fahrräder dürfen nicht im Flur abgestellt werden. Der Mieter ist verpflichtet, Schäden unverzüglich zu melden. Der Vertrag kann mit einer Frist von drei Monaten gekündigt werden."
+  - "Ziehen Sie vor der Reinigung den Stecker. Nehmen Sie den Filter heraus und spülen Sie ihn ab. Drücken Sie die Taste, um das Gerät zu starten. Bitte wenden Sie sich bei Fragen an uns."
+  - "Sehr geehrte Damen und Herren, hiermit lade ich Sie zur Mitgliederversammlung ein. Auf der Tagesordnung stehen der Bericht und die Wahl des Vorstands. Anträge müssen schriftlich eingereicht werden. Mit freundlichen Grüßen"
+  - "Als ich ein Kind war, wohnten wir bei meiner Großmutter. Ich erinnere mich an ihren Garten. Mehl, Butter und Zucker verrühren und 30 Minuten backen, so stand es in ihrem Heft."
+  - "Procès-verbal de la séance du comité\n\nCONSIDÉRANT que la demande est conforme au règlement; il est proposé et résolu d'adopter l'ordre du jour. Les membres présents forment quorum. Adopté à l'unanimité. La séance est levée à 20 h."
+  - "Le présent contrat est conclu pour une durée d'un an. Le locataire doit payer le loyer avant le 5 du mois. Chaque partie peut le résilier par lettre recommandée. Les données ne sont pas transmises à des tiers."
+  - "Préchauffez le four à 180 degrés. Mélangez la farine et le sucre, puis ajoutez les œufs. Laissez cuire 30 minutes. Veuillez débrancher votre appareil avant de le nettoyer."
+  - "Madame, Monsieur, je vous écris pour demander un congé. Nous présentons dans ce document une méthode et ses résultats. Je vous prie d'agréer mes salutations."
+  - "Los empleados deberán solicitar las vacaciones con quince días de antelación. El presente contrato tendrá una duración de un año. Queda prohibido fumar en las instalaciones. Cualquiera de las partes podrá rescindirlo por escrito."
+  - "Desconecte el aparato antes de limpiarlo. Mezcle la harina con los huevos y añada sal. Pulse el botón durante tres segundos. Si tiene dudas, póngase en contacto con nosotros."
+  - "Estimados vecinos: les convocamos a la junta ordinaria. Orden del día: lectura del acta, aprobación de cuentas y ruegos. En este trabajo se analiza también el consumo de agua. Atentamente, la administración."
+  - "员工考勤管理制度\n\n第一条 为规范管理，特制定本制度。第二条 员工应当按时上下班，不得迟到早退。请假须提前提交申请，经主管批准后方可休假。本制度自发布之日起执行。"
+  - "使用前请仔细阅读本说明书。按下电源键三秒即可开机。请勿将本产品放入水中。如需帮助，请点击设置并选择联系客服。"
+  - "甲方将房屋出租给乙方使用，租期一年。乙方应于每月五日前支付租金。任何一方违约，应承担赔偿责任。本合同一式两份，双方签字后生效。"
+  - "先把五花肉切成小块，放入锅中焯水。加入两勺生抽和适量冰糖。小火炖四十分钟即可。出锅前撒上葱花。"
+  - "小时候，我常跟着外婆去河边。那时的日子很慢，她总是笑着看我。后来我离开了故乡，再也没有回去。如今想起来，心里仍然温暖。"
+  - "本文提出了一种基于图的文本分类方法。该方法利用词之间的关系构建模型。实验结果表明，其性能优于现有算法。最后讨论了未来的研究方向。"
+  - "本项目是一个轻量的工具库。安装后运行以下命令即可使用。配置文件支持多种参数，详见文档。欢迎提交代码。"
+  - "各位同事：定于下周三召开部门例会，议程如下。一、工作总结。二、下季度计划。请各位准时参加，并提前准备材料。"
+  - "Why the office did this study\n\nThe federal government spends billions of dollars each year on information systems. Congress asked us to review how agencies manage these investments. This report examines the extent to which the department has implemented leading practices. Officials told us that staffing was a challenge."
+  - "Background\n\nThe program was established by statute in 1998 to provide grants to states. Under the act, the Secretary is required to issue regulations and to report annually. In fiscal year 2019, appropriations totaled $3.1 billion. This report provides an overview of the program and discusses issues for Congress."
+  - "The agency is responsible for overseeing the safety of pipelines. According to agency officials, inspections are scheduled on the basis of risk. However, the agency has not assessed whether its data are reliable. Without such an assessment, it cannot ensure that resources are used effectively."
+  - "The empire reached its greatest extent in the 14th century, when it controlled most of the trade routes of the region. Following the death of its founder, it was divided among his sons. Historians have traditionally attributed its decline to plague, although recent scholarship emphasizes taxation."
+  - "In mathematics, a graph is a structure consisting of vertices and edges. Many problems can be expressed in these terms. For example, a road network may be modelled as a weighted graph. Such problems are generally classified by their complexity."
+  - "She was born in 1867 and studied physics at the university, where she later taught. Her early work concerned magnetism. In 1903 she was awarded a prize for her research, and she founded an institute which bears her name."
+  - "The legislature consists of two chambers, whose members are elected for terms of four years. The constitution may be amended by a majority of both. The university, founded in 1853, is the oldest in the state and comprises ten faculties."
+  - "The immune system protects an organism from disease. Its cells recognize molecules on the surface of pathogens, and some of them retain a memory of each infection. Similar mechanisms are found in many species, including plants and insects."
+  - "Over the past two decades, the Department of Defense (DOD) has relied increasingly on contractors to provide a wide range of services, including logistics, maintenance, and information technology. In fiscal year 2017, DOD obligated about $163 billion for such contracts, more than half of its total. We have previously reported that the department lacks the data it needs to forecast its requirements, and we made several recommendations, which it has not yet fully implemented. To address our objectives, we analyzed budget documents, reviewed relevant laws and policies, and interviewed officials at selected commands."
+  - "Medicaid, a joint federal-state program that finances health care for low-income individuals, covered an estimated 70 million people in 2016. States have considerable flexibility, within broad federal requirements, to determine which populations and services are covered. The Centers for Medicare & Medicaid Services (CMS), an agency within the Department of Health and Human Services (HHS), is responsible for oversight. As shown in table 1, expenditures varied widely among the states in our review, in part because of differences in eligibility."
+  - "The Constitution gives Congress the power to regulate commerce with foreign nations, but Congress has, over time, delegated much of that authority to the President. This report describes the statutory framework, summarizes the legislation introduced in the 115th Congress, and identifies options that Members may wish to consider. Section 201 of the act (P.L. 93-618), as amended, authorizes temporary relief for domestic industries. Some observers contend that these provisions are too broad, while others argue that they are needed."
+  - "Between 2015 and 2020, the authority's operating costs rose by 18 percent, while the number of passengers it carried remained broadly flat. The review identified three principal causes: an ageing fleet, a shortage of qualified staff, and weaknesses in the management of contracts. Although some progress has been made since the previous audit, significant gaps remain in the way that risks are recorded and monitored. The committee therefore recommends that the board adopt a five-year plan, with measurable targets, and report on it annually."
+  - "The Company was incorporated in the State of Delaware in 1987 and, through its subsidiaries, designs, manufactures and distributes industrial products in the United States and Canada. Revenues for the year ended December 31, 2020 were $48,210,000, as compared to $41,900,000 for 2019, an increase of 15%. The following discussion should be read in conjunction with the consolidated financial statements and the related notes. Indicate by check mark whether the registrant has filed all reports required by Section 13 of the Securities Exchange Act."
+  - "The Hanseatic League was a commercial and defensive network of merchant guilds and market towns in Central and Northern Europe. Growing from a few North German towns in the late 12th century, it came to include nearly 200 settlements, ranging from Estonia in the east to the Netherlands in the west. Its traders enjoyed privileges in London and Bruges, where they maintained their own offices (known as Kontore). By the mid-16th century, however, it had been weakened by the rise of territorial states, and its last formal assembly was held in 1669."
+  - "The Danube is the second-longest river in Europe, after the Volga, flowing for about 2,850 km (1,770 mi) from the Black Forest to the Black Sea. Its basin, which covers parts of 19 countries, is home to many species of fish, including pike, carp and sturgeon. Since ancient times it has served as a trade route, and it once formed a frontier of the Roman Empire. The name is generally thought to derive from a Celtic word, although other origins have been proposed."
+  - "A steam turbine is a machine that extracts thermal energy from pressurized steam and uses it to do mechanical work on a rotating shaft. Its modern form was invented in 1884, and within a few decades it had largely replaced the reciprocating engine, because of its greater efficiency. Turbines are commonly divided into two types, impulse and reaction, according to the design of their blades. In practice, most large units combine both, with the high-pressure stages being of the former type."
+  - "The 1994 season was the club's 35th in the National Football League and its second under the same head coach. The team finished with a record of 11–5, winning the division for the first time since 1986, and its defense, which allowed the fewest points in the league, sent three players to the Pro Bowl. The stadium, built in 1971 and renovated twice, had a capacity of 65,000 at the time. The season is often regarded as one of the most successful in the history of the franchise."
+  - "Johannes Kepler (1571–1630) was a German astronomer and mathematician, best known for his laws of planetary motion. Born near Stuttgart, he was educated at the University of Tübingen, where he studied theology, and later became an assistant to Tycho Brahe in Prague. His works, which were not widely accepted during his lifetime, provided one of the foundations for Newton's theory of gravitation. He also made fundamental contributions to optics, and described an improved version of the telescope."
+  - "Inflation is a general increase in the prices of goods and services in an economy, usually measured using a consumer price index. Economists distinguish between several causes, such as growth in the money supply, shocks to demand, and changes in expectations. Its effects are both positive and negative: it discourages saving, but it also reduces the real burden of debt. Most central banks today aim for a low and stable rate, typically around 2%, which they pursue by setting interest rates."
+  - "Deep generative models have achieved remarkable success in a variety of domains, but their performance degrades sharply when training data is limited or when the test distribution differs from the one seen during training. In this work, we introduce a simple regularization technique that encourages the learned representations to be invariant to such shifts, without additional supervision. We show, both theoretically and empirically, that the proposed objective leads to better generalization. Our results on image classification and language modeling tasks demonstrate consistent improvements over strong baselines."
+  - "Reinforcement learning (RL) agents typically require a large number of interactions with the environment, which limits their use in real-world applications. To address this problem, we present a novel framework that learns a model of the dynamics and uses it for planning. Unlike previous approaches, our algorithm scales to high-dimensional inputs and can be trained end-to-end with gradient descent. We evaluate it on several standard datasets, where it achieves state-of-the-art accuracy at a fraction of the computational cost."
+  - "Soil microbial communities play a central role in the carbon cycle, yet their response to prolonged drought remains poorly understood. Here we combine a ten-year field experiment with genomic analysis to examine how composition and function change over time (n = 96 plots). Drought reduced biomass by 23% (p < 0.01) and favoured slow-growing taxa, consistent with earlier studies (Smith et al., 2014). Taken together, these observations indicate that current models may underestimate long-term losses."
+  - "Subject: A simpler way to manage your fleet\n\nDear Ms. Carter,\n\nI hope this message finds you well. I am an account manager at a company that helps businesses like yours reduce costs, streamline operations and improve productivity with an innovative, easy-to-use solution.\n\nKey features include:\n1. Real-time tracking and analytics\n2. Seamless integration with your existing tools\n3. Dedicated 24/7 support\n\nFor a limited time, we are pleased to offer you an exclusive 15% discount. If you are interested, simply reply to this email to schedule a demo. I look forward to hearing from you.\n\nBest regards,"
+  - "Dear Mr. Hale,\n\nThank you for your letter of 14 February, in which you raised concerns about the delay to your application. I have now looked into the matter, and I am sorry that we did not meet the standard of service that you are entitled to expect. Your file has been passed to a senior officer, who will contact you within ten working days. Should you have any further questions in the meantime, please do not hesitate to get in touch.\n\nYours sincerely,"
+  - "UNIFIED SCHOOL DISTRICT\n\nSPECIAL MEETING OF THE GOVERNING BOARD\n\nDistrict Office, 200 Main Street, Room 4\n\nTuesday, September 12, 2017\n\nOPEN SESSION 5:30 PM\n\nPledge of Allegiance\n\nCOMMENTS FROM THE PUBLIC\n\nPersons wishing to speak on any item are requested to submit their name to the Clerk before the meeting begins, and will be limited to three minutes. In compliance with the Americans with Disabilities Act, if you need special assistance, please contact the Office of the Superintendent at least 48 hours in advance.\n\nCLOSED SESSION\n\nConference with legal counsel, pursuant to Government Code Section 54956.9\n\nADJOURNMENT"
+  - "CITY PLANNING COMMISSION\n\nMinutes of the meeting held on Wednesday, June 8, at City Hall\n\nThe Chair called the meeting to order at 7:02 p.m. Staff presented the application for a variance at 41 Elm Street, and recommended approval subject to the conditions in the report. After discussion, it was moved and seconded that the application be approved. The motion passed, 5 to 0. There being no further business, the meeting was adjourned."
+  - "VILLE DE SAINT-MARTIN\n\nCompte rendu de la réunion du conseil municipal, tenue le lundi 6 mars 2023 à 19 h, à l'hôtel de ville\n\nSont présents : le président, les conseillers et la secrétaire.\n\n1. Ouverture de la séance\n\n2. Étude de la demande de permis pour l'immeuble situé au 12, rue des Érables\n\nATTENDU QUE le projet a été déposé conformément aux dispositions de la loi, et qu'aucune opposition n'a été reçue dans les délais prévus;\n\nLe conseil, après en avoir délibéré, décide d'autoriser les travaux, aux conditions suivantes."
+  - "La photosynthèse est le processus par lequel les plantes produisent de la matière organique à partir de la lumière. Elle se déroule dans les chloroplastes, qui sont présents dans les cellules des feuilles. Le présent rapport décrit les étapes de ce mécanisme et les conditions de son étude."
+  - "Die Satzung regelt die Aufgaben des Vereins und die Rechte der Mitglieder. Der Vorstand wird von der Versammlung für die Dauer von zwei Jahren gewählt. In der Sitzung wurde der Haushalt einstimmig beschlossen. Diese Arbeit untersucht, wie sich das Verfahren auf die Kosten auswirkt."
+  - "La fotosíntesis es el proceso por el cual las plantas transforman la luz en energía química. Este informe describe los objetivos del proyecto y los resultados que se esperan de la evaluación. En la sesión se acordó por unanimidad aprobar el presupuesto."
+  - "Opening hours and prices\n\nThe museum is open from Tuesday to Sunday, 10am to 5pm, and on public holidays. An adult ticket costs £12, and a child's costs £6. Members enter free. Groups of ten or more must book in advance."
+  - "Quarterly figures\n\nRegion: North; Units: 1,200; Total: 48,000\n\nRegion: South; Units: 950; Total: 39,500\n\nThe table lists sales by region. Run the script to update it."
+  - "The cities that we admire most were rarely planned, and it is worth asking why. A street that has grown up over centuries carries the marks of thousands of small decisions, each made by someone who had to live with the result. The planner, however well-meaning, sees the place from above, and what looks like disorder from that height is often a kind of order he cannot read. This is not an argument against planning so much as a plea for modesty."
+  - "When you deploy the application to production, make sure that the environment variables are set and that the database has been migrated, otherwise the service will fail to start. The cache, which is enabled by default, stores the results of each query for five minutes, and can be cleared from the command line. Note that older clients do not support this protocol. For more information, see the API reference and the examples in the repository."
+news:
+  - "The city council voted on Monday to close two swimming pools. Repairs would have cost 3 million pounds. Swimmers fear the loss of lessons. Buses will run to the nearest pool until June."
+  - "Floods closed the main road overnight and cut off four villages. Crews rescued six people from cars. Nobody was hurt. Schools will stay shut until Thursday."
+  - "A new hospital wing opened in the town on Saturday. It has 80 beds and cost 12 million pounds. Hundreds queued to see it. The old ward will become a museum."
+  - "The transport minister resigned on Tuesday after a leaked letter showed that he knew of the fault.\n\nIn May, an inspector wrote:\n\n\"The line is safe and needs no work.\"\n\nAn inquiry found that the warning was ignored. A successor will be named next week."
+  - "Bei einem Brand in einem Wohnhaus sind am Montag drei Menschen verletzt worden. Das teilte die Polizei mit. Die Ursache sei noch unklar, sagte ein Sprecher. Der Schaden wird auf 200.000 Euro geschätzt."
+  - "Die Regierung will die Steuern im kommenden Jahr senken. Das kündigte die Ministerin am Dienstag in Berlin an. Die Opposition kritisierte den Plan. Nach Angaben des Amtes stiegen die Preise um zwei Prozent."
+  - "Die Stadt hat am Freitag die neue Brücke eröffnet. Der Bau kostete laut Bürgermeister zwölf Millionen Euro. Hunderte Menschen kamen zur Feier. Die alte Brücke war nach einem Sturm gesperrt worden."
+  - "Un incendie a fait trois blessés lundi soir dans le centre de la ville, a annoncé la préfecture. Selon la police, une enquête a été ouverte. Les habitants ont été évacués."
+  - "Le gouvernement a présenté mardi un plan de deux milliards d'euros. « Il fallait agir », a déclaré la ministre. Les syndicats ont appelé à la grève jeudi. Les prix ont augmenté de 3 % en un an."
+  - "La ville a inauguré vendredi son nouveau pont, après deux ans de travaux. Le chantier a coûté douze millions d'euros, selon le maire. Des centaines de personnes étaient présentes."
+  - "Tres personas resultaron heridas este lunes en un incendio, según informó la policía. El fuego comenzó de madrugada. Las autoridades han abierto una investigación."
+  - "El Gobierno anunció el martes un plan de dos mil millones de euros. «Había que actuar», dijo la ministra. La oposición criticó la medida. Los precios subieron un 3 % el año pasado."
+  - "La ciudad inauguró el viernes su nuevo puente tras dos años de obras. Costó doce millones, afirmó el alcalde. Cientos de vecinos asistieron al acto."
+  - "据当地媒体报道，当地时间12日凌晨，该国南部发生6.1级地震。截至目前，已造成5人死亡、30人受伤。救援人员已赶赴现场。政府宣布进入紧急状态。"
+  - "记者从市公安局获悉，3月8日下午，一名男子在商场持刀伤人。警方通报称，犯罪嫌疑人已被抓获。目前，案件正在进一步调查中。此事引发网友关注。"
+  - "外交部发言人15日在例行记者会上表示，中方对此坚决反对。美国总统此前称将与俄罗斯、日本和韩国举行会谈。有分析认为，国际局势仍然紧张。"
+  - "国家统计局今天发布数据显示，今年前三季度经济同比增长5.2%。消费市场持续回暖。有关负责人介绍，多家银行近日下调了利率。专家预计全年目标可以实现。"
+  - "北京时间昨晚，世界杯决赛结束，中国队以3比1战胜对手夺得冠军。这是球队时隔八年再次夺冠。赛后主教练接受采访时说，队员表现出色。"
+  - "中央气象台今日继续发布暴雨预警。受台风影响，全省多地出现强降雨，部分列车停运。据了解，当地已紧急转移群众2万余人。"
+  - "近日，一段视频在网上流传，引发热议。对此，涉事公司回应称已成立调查组。5月20日，官方发布通报，相关人员被停职。法院将依法开庭审理此案。"
+  - "本市跨江大桥于周二正式通车。大桥全长1.8公里，总投资12亿元。市长在仪式上说，工程提前两个月完成。数百名市民来到现场。"
+  - "10月26日，载人飞船在发射中心成功发射。据新华社消息，三名航天员已进入空间站。当天，大会在上海开幕，来自全球的代表出席。该企业宣布新产品将于年底上市。"
+  - "当地时间7日，该国总统称，敌军当天对首都发动了导弹和无人机袭击。国防部尚未对此作出回应。联合国呼吁双方保持克制。"
+  - "据外媒报道，军方9日证实，已对边境地带多个目标实施空袭。冲突已致数百人死亡。多国领导人发表声明，要求立即停火。"
+  - "11月3日消息，某科技公司今日正式发布新一代手机，售价3999元起。该公司创始人在发布会上透露，首批订单已超百万。受此影响，其股价大涨。"
+  - "今天上午，市中级人民法院一审公开宣判一起受贿案。被告人被判处有期徒刑十二年，并处罚金。经审理查明，其在任职期间非法收受财物。被告人当庭表示不上诉。"
+  - "6月2日晚，知名演员通过微博发文道歉，相关话题登上热搜。此前，有网友爆料称其涉嫌偷税。随后，多个品牌宣布与其终止合作。"
+  - "国家卫健委昨日通报，新增确诊病例35例。疾控中心专家表示，近期疫情总体平稳。北京、广州等地已陆续调整防控措施。"
+  - "事故发生后，省应急管理厅立即启动响应，消防人员连夜搜救。截至21日6时，火灾已致11人遇难，仍有2人失联。事故原因仍在调查。"
+  - "运动会进入第五个比赛日。在刚刚结束的男子100米决赛中，中国选手以9秒97获得金牌，并打破纪录。至此，中国代表团已获得60枚金牌。"
+  - "美联储周三宣布加息25个基点，符合市场预期。美股三大指数集体收跌，国际油价、金价上涨。分析人士指出，银行业危机的风险仍未消除。"
+  - "该国政府24日不顾各方反对，启动了排放计划。邻国民众在首都举行集会抗议。海关总署当天发布公告，暂停进口相关产品。"
+  - "应邀请，总理将于下周对法国进行正式访问，并出席峰会。两国领导人将就双边关系和共同关心的问题交换意见。这是今年的首次出访。"
+  - "本报1月9日电 春运第一天，全国铁路预计发送旅客630万人次。记者在车站看到，客流明显增加。不少景区迎来旅游高峰，酒店预订量比去年翻倍。"
+  - "又出事了！这家曾经的行业巨头突然被曝欠薪，董事长已被带走。到底发生了什么？记者多次致电该公司，截至发稿未获回复。"
+  - "教育部近日印发通知，部署今年高考工作。今年报名人数再创历史新高。多所高校也公布了招生计划。"
+  - "该国首相20日宣布辞职，成为任期最短的首相。执政党将在一周内选出新领导人。反对党则要求提前举行大选。据悉，议会将于下月投票。"
+  - "这部电影上映十天，票房已突破20亿元，位居暑期档第一。导演在接受专访时回应了“抄袭”争议。昨日，主创团队现身成都与观众见面。"
+conversation:
+  - "Agent: Hello, how can I help you today?\nCustomer: My order hasn't arrived.\nAgent: I'm sorry about that. Could you give me the number?\nCustomer: Sure, it's 4471.\nAgent: Thanks. I'll send a new one."
+  - "Mia: are you coming tonight?\nTom: yes! what time\nMia: 8, at my place\nTom: ok cool, I'll bring snacks :)\nMia: haha thanks"
+  - "A: Excuse me, do you have a room for two nights?\nB: Yes, we do. Would you like a single or a double?\nA: A double, please. How much is it?\nB: Eighty dollars.\nA: Fine, I'll take it."
+  - "Doctor: What seems to be the problem?\nPatient: I've had a cough for a week.\nDoctor: Let me have a look. Do you smoke?\nPatient: No, I don't."
+  - "Ben: Did you see the game yesterday?\nZoe: No, I had to work. Was it good?\nBen: It was great. You should come next time.\nZoe: I'd love to."
+  - "Lead: Is the build fixed?\nDev: Not yet.\nLead: We need it by Friday.\nDev: I will do it today.\nLead: Good."
+  - "Chair: The next item is the roof.\nTreasurer: The quote is 4,000 pounds.\nChair: We accept it, then.\nSecretary: Agreed. I will write to the builder."
+  - "Host: Welcome back. Tell us how you started.\nGuest: Well, I grew up on a farm, and my father loved machines.\nHost: And then you left?\nGuest: That's right, when I was eighteen."
+  - "Client: We were hoping for a lower price.\nSales: I understand. What did you have in mind?\nClient: About ten percent less.\nSales: Let me ask my manager."
+  - "Ida: The van is late.\nMax: It left at nine.\nIda: The shop opens at ten.\nMax: Call the driver."
+  - "Lena: Kommst du morgen?\nJan: Ja, ich bin um acht da.\nLena: Super, danke!\nJan: Bis dann."
+  - "Léa : Tu viens demain ?\nPaul : Oui, je serai là à huit heures.\nLéa : Super, merci !\nPaul : À demain."
+  - "Ana: ¿Vienes mañana?\nLuis: Sí, llego a las ocho.\nAna: Vale, gracias.\nLuis: Hasta luego."
+  - "客服：您好，请问有什么可以帮您？\n顾客：我的快递还没到。\n客服：好的，我帮您查一下。\n顾客：谢谢。"
+  - "小王：明天几点开会？\n小李：九点吧，你来吗？\n小王：我会来的。\n小李：好。"
+reviews:
+  en:
+    - I bought these shoes for work and they are very comfortable. They run a bit small, so order a half size up.
+    - Great product! Works exactly as described and arrived quickly. Would definitely recommend.
+    - This stopped working after two weeks. Cheap plastic, total waste of money. I returned it.
+    - I love this bag. It has plenty of pockets and the color is just like the picture. I get lots of compliments.
+    - The sound quality is good for the price, but the battery doesn't last very long. Setup was easy.
+    - My daughter loves it! I got it as a gift for her birthday and she uses it every day.
+    - Very disappointed. The fabric is thin and it shrank after one wash. Not worth it.
+    - I have been using this cream for a month and my skin feels so much softer. It smells nice too. Will buy again.
+    - Does the job. Easy to clean, sturdy and well made. My only complaint is that the cord is too short.
+    - These fit perfectly and look great. I ordered a second pair in black.
+    - I was skeptical at first, but it really works. I've tried other brands and this one is the best by far.
+    - Terrible customer service. The item came broken and the seller never replied. Do not buy.
+    - Nice little camera, light and easy to use. The pictures are clear. The instructions could be better.
+    - It's okay, nothing special. A little smaller than I expected, but you get what you pay for.
+    - We have had this pan for a year and it still looks new. Nothing sticks. Highly recommend it!
+    - The case fits my tablet well and feels solid. The strap broke, though, so I am giving it three stars.
+    - These vitamins are easy to swallow and have no bad taste. I noticed a difference within days.
+    - Excellent value. Good quality, fast shipping, and my husband is very happy with this purchase.
+    - The cable would not charge my phone. I tried it with two devices. Save your money.
+    - Super cute and comfy, but way too tight in the chest. I usually wear a medium and needed a large.
+    - The room was clean and the staff were friendly. Breakfast was poor. Great location, and we would stay again.
+    - Amazing food and lovely service. The portions were huge. A bit pricey but worth it.
+    - We waited an hour and the pizza was cold. Rude waiter. Never going back.
+    - The app crashes all the time since the update. Too many ads. One star.
+    - I couldn't put this book down. The characters are wonderful, although the ending felt rushed.
+    - Good blender. It is loud, but it crushes ice fast.
+    - The handle is flimsy and the lid leaks. I sent it back.
+    - Five stars. Quiet, quick and looks good on the counter.
+    - "I've had these for about six months now and wear them almost every day. They took a few days to break in, but now they are the most comfortable pair I own. The only thing I don't like is that the sole gets slippery when it is wet."
+    - "Bought this for my son's dorm room and he says it works great. It is not as powerful as the one we have at home, but for the price you can't beat it."
+    - "I really wanted to like this, but it just didn't work for me. It made my hair greasy and the scent was way too strong. I ended up giving it to my sister."
+    - "This is my second one. The first lasted three years before the switch gave out. I use it all the time and would be lost without it."
+    - "The size chart is wrong!! I ordered my usual size and could not even get them on. The material seems nice though, so I may exchange them."
+    - "Exactly what I was looking for. It holds my laptop, charger and a few books with room to spare. The zippers seem strong and the padding is thick."
+    - "Installation took about ten minutes and all the screws were included. It has been holding up well so far. I wish it came in more colors."
+    - "Not bad for the money. The picture is sharp and the remote is simple, but the speakers are tinny. If you need good sound, look elsewhere."
+    - "These headphones are awesome... the bass is deep and they stay in my ears at the gym. I have had no problems pairing them with my phone."
+    - "After reading the other reviews I decided to give it a try, and I am so glad I did. My back pain is almost gone and I sleep much better."
+    - "The product arrived on time and was well packaged. However, it looks nothing like the photo. It feels cheap and the paint is already peeling off."
+    - "I use this every morning and it makes a perfect cup of coffee. Cleaning is a breeze. It does take up a lot of counter space."
+    - "Beautiful necklace, very delicate and shiny. The clasp is tiny and hard to open. My wife loved it anyway."
+    - "It worked fine for a month or so, then it wouldn't hold a charge. I contacted the company and they sent a replacement, which had the same problem."
+    - "These are the only socks I will buy. They are soft, warm and don't slide down. They wash well too."
+    - "Great toy for the price, my kids play with it for hours. Some of the pieces are small, so I would not get it for a toddler."
+    - "I have sensitive skin and this is the only thing that doesn't make me break out. A little goes a long way, so the bottle lasts for months."
+    - "The knife was sharp out of the box and feels good in the hand. Don't put it in the dishwasher or it will rust. Overall I am pleased."
+    - "This thing is junk. It is hard to put together, the holes don't line up and it wobbles. I would give it zero stars if I could."
+    - "Love love love this dress! It's flattering, not see through, and the length is just right. I am 5'4 and 140 lbs and the small fit fine."
+    - "Works as advertised. I plugged it in and my computer recognized it right away, no drivers needed. Much cheaper than at the store."
+    - "The flavor is pretty good and it mixes easily with water or milk. It is a bit too sweet for my taste. I haven't seen any results yet."
+    - "I needed something lightweight for travel and this is perfect. It folds up small and is surprisingly durable. You won't be disappointed."
+    - "They look nice but there is no arch support at all, and my feet hurt after an hour. They are also narrow in the toe."
+    - "My dog chewed through it in one day. I expected better quality from this brand. Too expensive for what it is."
+    - "Easy to use and very accurate. The display is large and bright. It comes with batteries, which is a nice touch."
+    - "I got this to replace an older model and it is a big improvement. It's lighter, quieter and picks up everything. The bin is kind of small, so you have to empty it often."
+    - "The watch is handsome and keeps good time. The band was too big and I had to have links removed. Great gift."
+    - "So far so good. I've only used it a few times but it seems well built. I will update this review if anything changes."
+    - "These sheets are soft and they fit our deep mattress. They do wrinkle a lot and started to pill after several washes. I probably wouldn't order them again."
+  de:
+    - Ich bin sehr zufrieden mit dem Produkt. Gute Qualität und schnelle Lieferung.
+    - Leider nach zwei Wochen kaputt. Ich kann es nicht empfehlen.
+    - Für den Preis super. Der Akku hält lange, aber es ist etwas laut.
+    - Das Zimmer war sauber und das Personal sehr freundlich. Gerne wieder!
+  fr:
+    - Très bon produit, livraison rapide. Je le recommande.
+    - Je suis déçue, il est tombé en panne après deux semaines. Mauvaise qualité.
+    - Bon rapport qualité prix. Facile à utiliser mais un peu bruyant.
+    - Chambre propre et personnel très agréable. J'ai adoré !
+  es:
+    - Muy buen producto, llegó rápido. Lo recomiendo.
+    - Se rompió a las dos semanas. Mala calidad, no lo volvería a comprar.
+    - Buena relación calidad precio. Es fácil de usar pero un poco ruidoso.
+    - La habitación estaba limpia y el personal fue muy amable. Me encantó.
+  zh:
+    - 质量很好，物流也很快。非常满意，推荐购买！
+    - 用了两个星期就坏了，客服态度也差。太失望了，差评。
+    - 性价比很高，用起来很方便。就是声音有点大。
+    - 房间干净，服务不错，味道也好。我很喜欢，下次还会再来。
