@@ -65,7 +65,19 @@ def test_a_headline_keeps_the_news(summarize):
     assert len(result["summary_text"].split()) <= 6
 
 
+def test_a_chat_goes_to_the_users_own_chat_model_and_is_checked(monkeypatch):
+    monkeypatch.setenv("GISTKIT_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+    chat = (
+        "Tenant: The boiler has stopped.\nLandlord: I will send a plumber on Friday.\nTenant: Thanks a lot."
+    )
+    [result] = gistkit.pipeline(device="cpu")(chat)
+    assert (result["kind"], result["model"]) == ("conversation", "HuggingFaceTB/SmolLM2-135M-Instruct")
+    assert result["supported"] and all(one["sources"][0]["speaker"] for one in result["sentences"])
+
+
 def test_an_extract_of_mail_loads_no_writer(monkeypatch):
     monkeypatch.setattr(loading, "default_folder", None)
-    [result] = gistkit.pipeline(device="cpu")(Path(__file__).with_name("inputs") / "threads" / "outlook.txt")
+    [result] = gistkit.pipeline("extractive", device="cpu")(
+        Path(__file__).with_name("inputs") / "threads" / "outlook.txt"
+    )
     assert result["kind"] == "thread" and result["summary_text"]

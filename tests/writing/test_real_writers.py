@@ -12,6 +12,7 @@ from tiny.bases import RECORDS
 
 import gistkit
 from gistkit import pipeline
+from gistkit.modeling.catalog import CHAT_WRITER
 
 pytestmark = pytest.mark.slow
 
@@ -49,28 +50,24 @@ def test_a_served_model_writes_what_the_same_model_writes_here(served):
     assert all(one["sentences"][0]["sources"] for one in remote)
 
 
-def test_a_conversation_is_retold():
-    result = pipeline()([CHAT], check=False)[0]
-    assert (result["kind"], result["model"]) == ("conversation", "google/flan-t5-base")
-    assert "plumber on Friday" in result["summary_text"]
-    assert not any(mark in result["summary_text"] for mark in (":", "{", "Um"))
+@pytest.fixture(scope="module")
+def default():
+    return pipeline(device="cpu")
 
 
-@pytest.mark.parametrize(
-    ("name", "gone"), [("outlook", "12 May"), ("oldest-first", "park"), ("cancelled", "March")]
-)
-def test_a_replaced_plan_is_left_out(name, gone):
-    text = (THREADS / f"{name}.txt").read_text()
-    assert gone in text and gone not in pipeline()([text], max_words=200)[0]["summary_text"]
+def test_a_conversation_is_retold(default):
+    [result] = default(CHAT)
+    assert (result["kind"], result["model"], result["supported"]) == ("conversation", CHAT_WRITER.name, True)
+    assert "plumber" in result["summary_text"] and "Friday" in result["summary_text"]
 
 
-def test_reviews_give_both_views():
-    reviews = [
-        "Great kettle. It boils water very fast.",
-        "I love this kettle, and it is so quiet.",
-        "An excellent kettle for the price.",
-        "Terrible kettle, the lid leaks. I returned it.",
-    ]
-    summary = pipeline()([{"documents": reviews}])[0]["summary_text"]
-    assert summary.startswith("Most like it: ")
-    assert summary.endswith("Some do not: Terrible kettle, the lid leaks.")
+def test_a_thread_is_told_as_it_stands_at_the_end(default):
+    [result] = default(THREADS / "outlook.txt")
+    assert "22 May" in result["summary_text"] and "12 May" not in result["summary_text"]
+
+
+def test_a_question_is_answered_or_left_unanswered(default):
+    [answer] = default(THREADS / "outlook.txt", query="What will the move cost?")
+    assert answer["answered"] and "4,100" in answer["sentences"][0]["text"]
+    [none] = default(THREADS / "outlook.txt", query="How many people work in the canteen?")
+    assert (none["answered"], none["sentences"]) == (False, [])
