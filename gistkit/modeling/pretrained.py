@@ -25,7 +25,7 @@ from transformers.utils import cached_file, find_adapter_config_file
 
 from .catalog import BART, announce_download, default_model, is_downloaded
 from .damage import naming_damage
-from .kernels import int4
+from .kernels import tiles
 from .kernels.packed_products import is_supported
 from .kernels.tuning import tune
 from .model_types import MODEL_TYPES
@@ -112,7 +112,7 @@ def load_writer(
 
     large = parameters >= FEWEST_FOR_INT4 and not config.is_encoder_decoder
     if precision == "int4" or (precision == "auto" and large):
-        possible = not config.is_encoder_decoder and int4.is_supported() and can_quantize(empty)
+        possible = not config.is_encoder_decoder and tiles.is_supported() and can_quantize(empty)
         if possible and device != CPU and not fits_memory(parameters * own.itemsize, device):
             logger.warning(f"{source} is too large for the {device.type} device, so it runs on the CPU.")
             device = CPU

@@ -31,9 +31,7 @@ class Int4Head(nn.Module):
         logits = self.rounded(x)
         best = logits.topk(min(EXACT, len(self.weight)), sorted=False).indices
         exact = (self.weight[best] * x[..., None, :]).sum(-1)
-        return logits.scatter_(
-            -1, best, exact if self.rounded.bias is None else exact + self.rounded.bias[best]
-        )
+        return logits.scatter_(-1, best, exact + self.rounded.weights.bias[best])
 
 
 def skeleton(config: PreTrainedConfig, kind: Any = AutoModelForCausalLM) -> PreTrainedModel:
@@ -68,7 +66,7 @@ def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder:
     def quantize_layer(name: str, layer: nn.Linear, x: Tensor) -> Tensor:
         report(f"Quantizing, {100 * [*layers].index(name) // len(layers)}%")
         rounded = Int4Linear.quantize(read(f"{name}.weight"), layer.bias, x.flatten(0, -2))
-        tensors.update({f"{name}.codes": rounded.codes, f"{name}.factors": rounded.factors})
+        tensors.update({f"{name}.codes": rounded.weights.codes, f"{name}.factors": rounded.weights.factors})
         return rounded(x)
 
     layers = {name: layer for name, layer in model.named_modules() if int4.fits(layer)}

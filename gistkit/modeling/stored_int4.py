@@ -11,14 +11,13 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-import torch
 from filelock import FileLock
 from huggingface_hub import constants
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from transformers import GenerationConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
+from .kernels.tiles import in_huge_pages
 from .quantizing import assemble, quantize
 
 logger = logging.getLogger("gistkit")
@@ -88,10 +87,7 @@ def _read(file: Path, config: PreTrainedConfig) -> PreTrainedModel:
     tensors = load_file(file)
     names = [name for name in tensors if name.endswith(".codes")]
     sizes = [tensors[name].numel() for name in names]
-    # These are read for every token, and that is faster from the huge pages that numpy asks for.
-    memory = torch.from_numpy(np.empty(sum(sizes) + 64, np.uint8))
-    aligned = memory[-memory.data_ptr() % 64 :][: sum(sizes)]
-    for name, part in zip(names, aligned.split(sizes), strict=True):
+    for name, part in zip(names, in_huge_pages(sum(sizes)).split(sizes), strict=True):
         with safe_open(file, "pt") as stored:  # A mapping of its own, whose pages are given back.
             tensors[name] = part.view_as(tensors[name]).copy_(stored.get_tensor(name))
     model = assemble(config, tensors)

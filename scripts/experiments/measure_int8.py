@@ -1,6 +1,7 @@
-"""What int8 costs the default model against float32."""
+"""The default model beside stock BART's search, and what int8 costs it."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,29 @@ import gistkit
 from gistkit.modeling.loading import set_precision
 
 BATCH = 8
-FORCED = 4  # the articles on whose float32 summaries the next-token distributions are compared
+FORCED = 8  # the articles on whose float32 summaries the next-token distributions are compared
 
 
 def written(summarize: Any, rows: list[Row]) -> list[str]:
     return texts_of(summarize(unreferenced(rows), check=False))
+
+
+def plainly_generated(summarize: Any, rows: list[Row]) -> list[str]:
+    """In float32, `generate` gives stock BART's tokens, and sooner."""
+    tokenizer, texts = summarize.processor.tokenizer, [row["document"] for row in rows]
+    batch = tokenizer(texts, padding=True, truncation=True, max_length=1024, return_tensors="pt")
+    return tokenizer.batch_decode(summarize.model.generate(**batch), skip_special_tokens=True)
+
+
+def in_batches(
+    folder: Path, name: str, write: Callable[[list[Row]], list[str]], rows: list[Row]
+) -> list[str]:
+    batches = {start: rows[start : start + BATCH] for start in range(0, len(rows), BATCH)}
+    return [
+        text
+        for at, some in batches.items()
+        for text in kept(folder, f"{name} {at}-{at + len(some)}", partial(write, some))
+    ]
 
 
 @torch.no_grad()
@@ -32,24 +51,26 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="news records")
     parser.add_argument("folder", type=Path, help="keeps the summaries between runs")
     parser.add_argument("--rows", type=int, default=100)
-    parser.add_argument("--without-vnni", action="store_true", help="use the kernel of a CPU with only AVX2")
     arguments = parser.parse_args()
-    if arguments.without_vnni:
-        torch.cpu._is_vnni_supported = lambda: False
 
     rows, summarize = articles(arguments.data, arguments.rows), gistkit.pipeline("abstractive", device="cpu")
+    stock = rouge(in_batches(arguments.folder, "stock", partial(plainly_generated, summarize), rows), rows)
+    print(f"Stock BART's search: ROUGE-1 {stock['rouge1'].mean():.1f}")
     print(
         table_head(
-            "", "ROUGE-1", "over float32", "ROUGE-1 with float32's", "same summary", "KL", "same next token"
+            "",
+            "ROUGE-1",
+            "over stock",
+            "over float32",
+            "ROUGE-1 with float32's",
+            "same summary",
+            "KL",
+            "same next token",
         )
     )
     for precision in ("float32", "int8"):
         set_precision(summarize.model, precision, as_saved=True)
-        summaries = []
-        for start in range(0, len(rows), BATCH):
-            batch = rows[start : start + BATCH]
-            label = f"{precision} {'avx2 ' * arguments.without_vnni}{start}-{start + len(batch)}"
-            summaries += kept(arguments.folder, label, partial(written, summarize, batch))
+        summaries = in_batches(arguments.folder, precision, partial(written, summarize), rows)
         if precision == "float32":
             exact = summaries
         chances = torch.cat([*map(partial(next_tokens, summarize), rows[:FORCED], exact)])
@@ -58,6 +79,7 @@ def main() -> None:
         scores = rouge(summaries, rows)
         cells = (
             f"{scores['rouge1'].mean():.1f}",
+            gain(scores, stock),
             gain(scores, rouge(exact, rows)),
             f"{rouge(summaries, [{'summary': text} for text in exact])['rouge1'].mean():.1f}",
             f"{sum(map(str.__eq__, summaries, exact))} of {len(rows)}",

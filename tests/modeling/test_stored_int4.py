@@ -13,12 +13,12 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 import gistkit
 from gistkit.grounding.loading import load_judge
 from gistkit.modeling import pretrained, room, stored_int4
-from gistkit.modeling.kernels import int4, llama
+from gistkit.modeling.kernels import llama, tiles
 from gistkit.modeling.pretrained import load_writer
 from gistkit.modeling.quantizing import Int4Head
 from gistkit.modeling.slots import SlotCache, slots_for
 
-pytestmark = pytest.mark.skipif(not int4.is_supported(), reason="this CPU or torch has no 4-bit kernels")
+pytestmark = pytest.mark.skipif(not tiles.is_supported(), reason="this CPU or torch has no 4-bit kernels")
 
 IDS = torch.arange(10, 50)[None]
 ACCELERATOR = torch.device("meta")
@@ -129,7 +129,7 @@ def test_the_writer_and_the_chat_judge_run_on_one_copy(folder):
 
 
 def test_auto_keeps_a_small_model_in_float32_and_a_large_one_as_it_is_without_kernels(folder, monkeypatch):
-    monkeypatch.setattr(int4, "is_supported", lambda: False)
+    monkeypatch.setattr(tiles, "is_supported", lambda: False)
     assert load_writer(folder)[0].dtype == torch.bfloat16
     monkeypatch.setattr(pretrained, "FEWEST_FOR_INT4", 10**9)
     assert load_writer(folder)[0].dtype == torch.float32

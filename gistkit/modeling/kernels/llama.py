@@ -11,9 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import int4
 from .attention import Plan, attend
 from .int4 import Int4Linear
+from .integers import room_for
 from .jit import Floats, Kernel, Longs, Value, loop
 
 MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
@@ -45,7 +45,7 @@ class LlamaSlots:
         self._queries, self._mixed = (_empty(rows, self.heads, self.size) for _ in range(2))
         self._keys, self._values = (_empty(rows, self.key_heads, self.size) for _ in range(2))
         self._gate, self._up = _empty(rows, inner), _empty(rows, inner)
-        self._rounded = int4.room_for(rows, max(inner, width, self.model.config.hidden_size))
+        self._rounded = room_for(rows, max(inner, width, self.model.config.hidden_size))
 
     def run(self, sequences: Sequence[tuple[list[int], Tensor]], scored: int) -> Tensor:
         body, plan = self.model.model, Plan(sequences, self.heads // self.key_heads)
@@ -58,9 +58,9 @@ class LlamaSlots:
         queries, keys, values, room = self._queries, self._keys, self._values, self._rounded
         for layer, pools in zip(body.layers, self._pools, strict=True):
             attention, mlp = layer.self_attn, layer.mlp
-            attention.q_proj.write(queries, x, rows, room, norm=layer.input_layernorm)
-            attention.k_proj.write(keys, x, rows, room, norm=layer.input_layernorm)
-            attention.v_proj.write(values, x, rows, room, norm=layer.input_layernorm)
+            attention.q_proj.weights.write(queries, x, rows, room, norm=layer.input_layernorm)
+            attention.k_proj.weights.write(keys, x, rows, room, norm=layer.input_layernorm)
+            attention.v_proj.weights.write(values, x, rows, room, norm=layer.input_layernorm)
             if hasattr(attention, "q_norm"):
                 queries[:rows], keys[:rows] = attention.q_norm(queries[:rows]), attention.k_norm(keys[:rows])
             store = _storing(
@@ -70,10 +70,10 @@ class LlamaSlots:
             if not scored and layer is body.layers[-1]:
                 break  # Its keys and values are all that is wanted.
             attend(self._mixed, queries, *pools, plan, attention.scaling)
-            attention.o_proj.write(x, self._mixed, rows, room, add=True)
-            mlp.gate_proj.write(self._gate, x, rows, room, norm=layer.post_attention_layernorm)
-            mlp.up_proj.write(self._up, x, rows, room, norm=layer.post_attention_layernorm)
-            mlp.down_proj.write(x, self._up, rows, room, gate=self._gate, add=True)
+            attention.o_proj.weights.write(x, self._mixed, rows, room, add=True)
+            mlp.gate_proj.weights.write(self._gate, x, rows, room, norm=layer.post_attention_layernorm)
+            mlp.up_proj.weights.write(self._up, x, rows, room, norm=layer.post_attention_layernorm)
+            mlp.down_proj.weights.write(x, self._up, rows, room, gate=self._gate, add=True)
         return self.model.lm_head(body.norm(x[rows - scored :]))
 
 

@@ -6,8 +6,6 @@ The copy is dropped when the parameter may have changed, and made again when it 
 
 import math
 import platform
-import threading
-import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import cache, partial
@@ -17,14 +15,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from . import tiles
 from .cpu import cpu_has
+from .halves import pack_halves
+from .integers import pack_int8
 from .outliers import Packer, Product, sparing_inputs, sparing_outputs
 
 PRECISIONS = ("float32", "bfloat16", "int8")
 UNPACKED = "unpacked"  # As a layer's precision: float32, straight from the parameter.
 TYPICAL_ROWS = 16  # oneDNN chooses a layout for this many rows; it serves any number.
-
-_silencing = threading.Lock()  # Overlapping `catch_warnings` blocks would leave one's filter in place.
 
 
 def is_supported(precision: str) -> bool:
@@ -42,7 +41,7 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
-    if precision == "float32" and (scale := _scale_of_halves(weight)):
+    if precision == "float32" and tiles.is_supported() and (scale := _scale_of_halves(weight)):
         packer = partial(_pack_halves, scale=scale)
     if precision == "int8":
         packer = partial(sparing_outputs, packer)
@@ -53,14 +52,12 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
 
 def _packer(precision: str) -> Packer | None:
     """The fastest kernel for this precision that both the CPU and this build of torch support."""
+    if precision == "int8":
+        return pack_int8 if tiles.is_supported() else None
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
         return None
-    ways: dict[str, list[tuple[Packer, bool]]] = {
-        "float32": [(_pack_float32, True)],
-        "bfloat16": [(_pack_bfloat16, cpu_has("avx512_bf16"))],
-        "int8": [(_pack_vnni, cpu_has("vnni")), (_pack_avx2, _has_fbgemm())],
-    }
-    return next((packer for packer, fast in ways.get(precision, ()) if fast and _works(packer)), None)
+    packer = {"float32": _pack_float32, "bfloat16": cpu_has("avx512_bf16") and _pack_bfloat16}.get(precision)
+    return packer if callable(packer) and _works(packer) else None
 
 
 @cache
@@ -76,18 +73,11 @@ def _works(packer: Packer) -> bool:
             return False
 
 
-def _has_fbgemm() -> bool:
-    return torch.backends.quantized.engine in ("x86", "fbgemm") and cpu_has("avx2")
-
-
 def _scale_of_halves(weight: Tensor) -> float | None:
     """The power of two by which these weights fit float16 exactly, or None if they do not.
 
-    Stored in float16 and multiplied in float32, they halve the memory traffic, which beats oneDNN on CPUs
-    without AVX-512. BART's weights fit as they are, and a bfloat16 checkpoint's once they are scaled.
+    BART's weights fit as they are, and a bfloat16 checkpoint's once they are scaled.
     """
-    if cpu_has("avx512") or not _has_fbgemm() or not _works(_pack_halves):
-        return None
 
     def fits(scale: float) -> bool:
         pieces = (piece if scale == 1 else piece * scale for piece in weight.split(64))
@@ -109,8 +99,7 @@ def _pack_halves(weight: Tensor, bias: Tensor, scale: float = 1.0) -> Product:
     if scale != 1:
         scaled, back = _pack_halves(weight * scale, bias * scale), weight.new_tensor(1 / scale)
         return lambda x: scaled(x).mul_(back)
-    halves = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-    return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, halves)
+    return pack_halves(weight, bias)
 
 
 def _pack_float32(weight: Tensor, bias: Tensor) -> Product:
@@ -121,49 +110,6 @@ def _pack_float32(weight: Tensor, bias: Tensor) -> Product:
 def _pack_bfloat16(weight: Tensor, bias: Tensor) -> Product:
     packed, bias = torch.ops.mkldnn._reorder_linear_weight(weight.bfloat16(), TYPICAL_ROWS), bias.bfloat16()
     return lambda x: torch.ops.mkldnn._linear_pointwise(x.bfloat16(), packed, bias, "none", [], "").float()
-
-
-def _pack_vnni(weight: Tensor, bias: Tensor) -> Product:
-    columns, column_scale = (part.T for part in _quantize_weight(weight, 127))
-
-    def product(x: Tensor) -> Tensor:
-        rows, row_scale = _quantize(x.reshape(-1, x.shape[-1]))
-        y = torch._int_mm(rows, columns).float().mul_(row_scale)
-        return torch.addcmul(bias, y, column_scale, out=y).view(*x.shape[:-1], -1)
-
-    return product
-
-
-def _pack_avx2(weight: Tensor, bias: Tensor) -> Product:
-    """Weights keep seven bits: without VNNI, pairs of products are summed in 16 bits, and would overflow."""
-    whole, scale = _quantize_weight(weight, 63)
-    with _silencing, warnings.catch_warnings(action="ignore", category=UserWarning):
-        zeros = torch.zeros(len(whole), dtype=torch.long)
-        quantized = torch._make_per_channel_quantized_tensor(whole, scale[:, 0].double(), zeros, 0)
-    packed = torch.ops.quantized.linear_prepack(quantized, None)
-
-    def product(x: Tensor) -> Tensor:
-        row_scale = _scale(x, 127)
-        y = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(x / row_scale, 1.0, 128, packed)
-        return torch.addcmul(bias, y, row_scale, out=y)
-
-    return product
-
-
-def _quantize_weight(weight: Tensor, largest: int) -> tuple[Tensor, Tensor]:
-    pieces = [_quantize(piece, largest) for piece in weight.split(512)]  # each stays in the CPU's cache
-    return torch.cat([whole for whole, _ in pieces]), torch.cat([scale for _, scale in pieces])
-
-
-def _quantize(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
-    scale = _scale(rows, largest)
-    return (rows / scale).round_().to(torch.int8), scale
-
-
-def _scale(rows: Tensor, largest: int) -> Tensor:
-    """Each row has its own scale, so that a result does not depend on the rest of its batch."""
-    reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))  # abs() would copy them
-    return reach.clamp_min_(1e-12).div_(largest)
 
 
 class Packable(nn.Module):

@@ -11,11 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from gistkit.modeling.kernels import int4, jit
+from gistkit.modeling.kernels import jit, tiles
 from gistkit.modeling.kernels.attention import Plan, attend
+from gistkit.modeling.kernels.halves import pack_halves
 from gistkit.modeling.kernels.int4 import Int4Linear
+from gistkit.modeling.kernels.integers import pack_int8, room_for
 
-pytestmark = pytest.mark.skipif(not int4.is_supported(), reason="this CPU or torch has no 4-bit kernels")
+pytestmark = pytest.mark.skipif(not tiles.is_supported(), reason="this CPU or torch has no 4-bit kernels")
 
 AVX2 = frozenset({"avx", "avx2", "fma", "f16c"})
 AVX512 = AVX2 | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}
@@ -51,7 +53,7 @@ def test_tensors_of_the_wrong_size_are_refused():
     with pytest.raises(ValueError, match="rows of 64"):
         layer(torch.randn(2, 128))
     with pytest.raises(ValueError, match="not the 4-bit weights"):
-        Int4Linear(layer.codes, layer.factors, None, 64)
+        Int4Linear(layer.weights.codes, layer.weights.factors, None, 64)
 
 
 def attention_and_expected(lengths, heads_a_key):
@@ -79,10 +81,11 @@ def test_attention_over_scattered_slots_equals_torchs(lengths):
 def results():
     """What each of the kernels gives."""
     torch.manual_seed(0)
-    x, gate, room = torch.randn(11, 128), torch.randn(11, 128), int4.room_for(11, 128)
+    x, gate, room = torch.randn(11, 128), torch.randn(11, 128), room_for(11, 128)
     layer = Int4Linear.quantize(torch.randn(64, 128), None, x)
-    layer.write(gated := torch.ones(11, 64), x, 11, room, gate=gate, add=True)
-    return layer(x), gated, attention_and_expected([(40, 5)], heads_a_key=3)[0]
+    layer.weights.write(gated := torch.ones(11, 64), x, 11, room, gate=gate, add=True)
+    others = (pack(torch.randn(40, 128), torch.randn(40))(x) for pack in (pack_int8, pack_halves))
+    return layer(x), gated, *others, attention_and_expected([(40, 5)], heads_a_key=3)[0]
 
 
 @pytest.mark.parametrize("features", [AVX2, AVX2 | {"avxvnni"}, AVX512], ids=["avx2", "avxvnni", "avx512"])

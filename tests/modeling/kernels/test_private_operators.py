@@ -10,10 +10,6 @@ from gistkit.modeling.kernels.onednn_linear import onednn_linear
 PRIVATE = [
     (torch.ops.mkldnn, "_reorder_linear_weight"),
     (torch.ops.mkldnn, "_linear_pointwise"),
-    (torch.ops.quantized, "linear_prepack_fp16"),
-    (torch.ops.quantized, "linear_with_input_q_dq_qweight_dq_output_fp32"),
-    (torch, "_int_mm"),
-    (torch, "_make_per_channel_quantized_tensor"),
 ]
 
 
@@ -55,5 +51,5 @@ def test_an_operator_that_gives_other_values(monkeypatch):
 def test_a_build_that_does_not_say_what_the_cpu_has(monkeypatch):
     for feature in ("avx2", "avx512", "avx512_bf16", "vnni"):
         monkeypatch.delattr(torch.cpu, f"_is_{feature}_supported", raising=False)
-    assert not packed_products.is_supported("int8")
+    assert not packed_products.is_supported("bfloat16")
     assert_tuning_is_harmless()
