@@ -104,6 +104,7 @@ class Section:
     Args:
         say: What it should say. This is also the query that finds its sentences.
         rule: What else a writer is told about it.
+        claim: What a sentence claims by standing in it, such as "It was agreed that". The check reads it so.
         words: Its usual length. A length that is asked for is shared in the same proportions.
     """
 
@@ -114,6 +115,7 @@ class Section:
     rule: str = ""
     style: Literal["paragraph", "bullets"] = "bullets"
     words: int = 50
+    claim: str = ""
 
     def __post_init__(self) -> None:
         check_counts(words=self.words)

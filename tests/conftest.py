@@ -8,7 +8,7 @@ def no_downloaded_checker(request, monkeypatch):
         from tiny.judges import Trusting
 
         monkeypatch.setattr("gistkit.grounding.loading.load_default", lambda device: Trusting())
-        monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device: None)
+        monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device, name: None)
 
 
 @pytest.fixture(autouse=True)

@@ -2,47 +2,56 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from gistkit.modeling.catalog import MULTILINGUAL_ENCODER
 from gistkit.modeling.loading import choose_device
 from gistkit.modeling.pretrained import Pretrained, load_writer
 from gistkit.modeling.progress import report
 from gistkit.records import Record
-from gistkit.results import SummarySentence, with_support
-from gistkit.tokenization.languages import can_read, language_name
+from gistkit.results import THRESHOLD, SummarySentence, with_support
+from gistkit.tokenization.languages import detect_language, language_code, language_name
 from gistkit.tokenization.words import join_sentences
 
-from .claims import claim_of
-from .evidence import Evidence, EvidenceFinder
+from .cases import Case, CaseMaker, tracer_of
+from .claims import claim_of, clauses_of, refers_back, under_section
+from .drafts import content_words
 from .head import signals
-from .judges import Judge
+from .judges import Judge, Pair
 from .loading import load_judge
-from .meaning import ENCODER_LANGUAGES, Encoder
-from .repair import repair
-from .tracing import Tracer
+from .meaning import Encoder
 
 logger = logging.getLogger("gistkit")
 
 Summary = tuple[Record, Sequence[str]]  # a record, and the sentences of a summary of it
 
 
-@dataclass(frozen=True)
-class Case:
-    """All that is known of one sentence before the judge reads it. A `quoted` one is the input's own."""
+@dataclass
+class Reading:
+    """One sentence of a summary while it is judged. `doubted` are the words that made it fail."""
 
-    entry: SummarySentence
-    claim: str
-    evidence: Evidence
-    unfounded: bool
-    quoted: bool
-    readable: bool
+    text: str
+    case: Case
+    make: CaseMaker
+    before: "Reading | None"
+    support: float | None = None
+    doubted: list[str] = field(default_factory=list)
 
     @property
-    def pair(self) -> tuple[str, str]:
-        return self.evidence.text, self.claim
+    def passes(self) -> bool:
+        return self.support is not None and self.support >= THRESHOLD
+
+    def entry(self) -> SummarySentence:
+        entry = self.case.entry | {"text": self.text}
+        if self.support is None:
+            return entry
+        # If it passes, the judge has found "Britain" in "the UK", or counted to "two" itself.
+        doubted = [] if self.passes else entry["unsupported"] or self.doubted
+        return with_support(entry, self.support) | {"unsupported": doubted}
 
 
 class Checker:
@@ -63,6 +72,7 @@ class Checker:
     ) -> None:
         self._named, self.device, self._tuning = judge, choose_device(device, precision), (precision, brief)
         self.encoder, self._load_chat = encoder or Encoder(self.device), load_chat
+        self.multilingual_encoder = Encoder(self.device, MULTILINGUAL_ENCODER.name)
 
     @property
     def judge(self) -> Judge:
@@ -73,77 +83,91 @@ class Checker:
     def check(self, summaries: Sequence[Summary]) -> list[list[SummarySentence]]:
         """An entry for each sentence of each summary. Raises OSError if the judge cannot be had."""
         report("Checking")
-        cases = [self.cases(record, texts) for record, texts in summaries]
-        pairs = [*dict.fromkeys(c.pair for some in cases for c in some if c.readable and not c.quoted)]
-        chances = dict(zip(pairs, self.judge.read(pairs), strict=True)) if pairs else {}
-        if None in chances.values():
-            logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
-        return [[self._entry(case, chances.get(case.pair)) for case in some] for some in cases]
+        grouped = [self._readings(record, texts) for record, texts in summaries]
+        readings = [one for some in grouped for one in some]
+        for reading, support in zip(readings, self._supports([one.case for one in readings]), strict=True):
+            reading.support = support
+        self._read_again(readings)
+        self._find_doubted_clauses(readings)
+        return [[one.entry() for one in some] for some in grouped]
 
-    def can_check(self, record: Record) -> bool:
-        """Whether the judge is there, and reads the record's language."""
-        try:
-            return can_read(self.judge.languages, record.text, record.language)
-        except OSError:
-            return False
-
-    def repaired(
-        self, record: Record, draft: Sequence[str], allows: Callable[[str], bool]
-    ) -> list[SummarySentence]:
-        """The checked draft, less its unsupported sentences. `allows` says whether a text is in budget."""
-        return repair(record, self._check_if_possible(record, draft), allows)
-
-    def completed(self, record: Record, sentences: Sequence[SummarySentence]) -> list[SummarySentence]:
-        """The sentences, with a verdict on those that had none. They keep their sources."""
-        texts = [one["text"] for one in sentences if one["verdict"] == "unchecked"]
-        found = iter(self._check_if_possible(record, texts) if texts else [])
-        return [
-            one | next(found) | {"sources": one["sources"]} if one["verdict"] == "unchecked" else one
-            for one in sentences
-        ]
-
-    def _check_if_possible(self, record: Record, draft: Sequence[str]) -> list[SummarySentence]:
+    def check_own(self, record: Record, draft: Sequence[str]) -> list[SummarySentence]:
         """A summary of our own never fails for want of a judge: it is then only traced."""
         try:
             return self.check([(record, draft)])[0]
         except OSError as error:
             logger.warning(f"The summary is unchecked. {error}")
-            return [*map(Tracer(record.sentences).trace, draft)]
+            return [*map(tracer_of(record).trace, draft)]
 
-    def cases(self, record: Record, texts: Sequence[str]) -> list[Case]:
-        languages = self.judge.languages
-        encodes = can_read(ENCODER_LANGUAGES, record.text, record.language)
-        finder = EvidenceFinder(record, self.encoder if encodes else None, self.judge.budget)
-        tracer = Tracer(record.sentences)
-        own = {sentence.text for sentence in record.sentences}
-        # A short sentence does not show its language, but the summary around it does.
-        legible = can_read(languages, join_sentences(texts))
-        cases = []
+    def can_check(self, record: Record) -> bool:
+        """Whether the judge is there, and reads the record's language."""
+        language = language_code(record.language) if record.language else detect_language(record.text)
+        try:
+            return self.judge.for_languages({language}) is not None
+        except OSError:
+            return False
+
+    def completed(self, record: Record, sentences: Sequence[SummarySentence]) -> list[SummarySentence]:
+        """The sentences, with a verdict on those that had none. They keep their sources."""
+        texts = [one["text"] for one in sentences if one["verdict"] == "unchecked"]
+        found = iter(self.check_own(record, texts) if texts else [])
+        return [
+            one | next(found) | {"sources": one["sources"]} if one["verdict"] == "unchecked" else one
+            for one in sentences
+        ]
+
+    def case_maker(self, record: Record, texts: Sequence[str]) -> CaseMaker:
+        return CaseMaker(record, texts, self._encoder_for, self.judge.budget)
+
+    def _readings(self, record: Record, texts: Sequence[str]) -> list[Reading]:
+        make, readings = self.case_maker(record, texts), list[Reading]()
         for text in texts:
-            claim = claim_of(text)
-            evidence = finder.find(claim)
-            entry, unfounded = tracer.trace_within(claim, evidence.numbers, evidence.akin)
-            readable = (
-                legible and can_read(languages, claim) and can_read(languages, evidence.text, record.language)
-            )
-            cases.append(Case(entry | {"text": text}, claim, evidence, unfounded, claim in own, readable))
-        if not all(case.readable for case in cases):
-            names = ", ".join(map(language_name, languages or ()))
-            logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
-        return cases
+            readings.append(Reading(text, make(claim_of(text)), make, readings[-1] if readings else None))
+        return readings
 
-    def _entry(self, case: Case, chance: float | None) -> SummarySentence:
-        if case.readable and case.quoted:
-            support = 1.0
-        elif case.readable and chance is not None:
-            support = self.judge.head.support(
-                signals(chance, case.claim, case.evidence.copied, case.unfounded)
-            )
-        else:
-            return case.entry
-        entry = with_support(case.entry, support)
-        # The judge has then found "Britain" in "the UK", or counted to "two" itself.
-        return entry | {"unsupported": []} if entry["verdict"] == "supported" else entry
+    def _read_again(self, readings: Sequence[Reading]) -> None:
+        """A sentence that passed by itself must also hold after the one before it, and in its section."""
+        further = [(one, one.make(claim)) for one in readings if one.passes for claim in _in_context(one)]
+        for (reading, _), support in zip(further, self._supports([case for _, case in further]), strict=True):
+            if support is not None and support < THRESHOLD:
+                reading.support = support
+
+    def _find_doubted_clauses(self, readings: Sequence[Reading]) -> None:
+        """Each clause of a long sentence that failed is judged with evidence of its own."""
+        failed = [one for one in readings if one.support is not None and not one.passes]
+        clauses = [
+            (one, one.make(clause))
+            for one in failed
+            if not one.case.entry["unsupported"]
+            for clause in clauses_of(one.case.claim)
+        ]
+        for (reading, case), support in zip(clauses, self._supports([c for _, c in clauses]), strict=True):
+            if support is not None and support < THRESHOLD:
+                reading.doubted.append(case.claim)
+
+    def _supports(self, cases: Sequence[Case]) -> list[float | None]:
+        """Each case's support, or None if no judge could read it."""
+        judges = [self.judge.for_languages(case.languages) for case in cases]
+        asked: dict[Judge, dict[Pair, float | None]] = defaultdict(dict)
+        for case, judge in zip(cases, judges, strict=True):
+            if judge and not case.quoted:
+                asked[judge][case.pair] = None
+        for judge, chances in asked.items():
+            chances.update(zip([*chances], judge.read([*chances]), strict=True))
+        if any(None in chances.values() for chances in asked.values()):
+            logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
+        if None in judges:
+            names = ", ".join(map(language_name, self.judge.languages or ()))
+            logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
+        return [
+            _support(case, judge, asked[judge].get(case.pair)) if judge else None
+            for case, judge in zip(cases, judges, strict=True)
+        ]
+
+    def _encoder_for(self, languages: set[str]) -> Encoder | None:
+        if languages == {"en"}:
+            return self.encoder
+        return self.multilingual_encoder if self.judge.for_languages(languages) else None
 
     @cached_property
     def _loaded(self) -> Judge | OSError:
@@ -159,3 +183,25 @@ class Checker:
             return error
         judge.tune(*self._tuning)
         return judge
+
+
+def _support(case: Case, judge: Judge, chance: float | None) -> float | None:
+    if case.quoted:
+        return 1.0
+    if chance is None:
+        return None
+    # An item that is repeated without its heading is false if that is "Removed" or "Myths".
+    for heading in case.nearest.under if case.evidence.is_copy else ():
+        if content_words(heading.text).isdisjoint(content_words(case.claim)) and judge.retracts(heading.text):
+            return 0.0
+    return judge.head.support(signals(chance, case))
+
+
+def _in_context(reading: Reading) -> list[str]:
+    """What the sentence also claims by where it stands."""
+    claim, before = reading.case.claim, reading.before
+    claims = under_section(claim, reading.make.record.section)
+    if before and before.passes and refers_back(claim):
+        joined = join_sentences([before.case.claim, claim])
+        claims += [] if joined in reading.make.record.text else [joined]
+    return claims

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +11,10 @@ import numpy as np
 
 from gistkit.records import Record
 from gistkit.tokenization.tfidf import keywords
-from gistkit.tokenization.words import count_words, join_sentences, terms
+from gistkit.tokenization.words import count_words, terms
+
+from .figures import ExactFigures
+from .wording import as_evidence
 
 FULL = 0.9  # Evidence that fills this share of its budget takes no more scraps.
 # A claim is a near copy when one sentence holds this much of its words, and three leave this little out.
@@ -20,16 +23,19 @@ COPY_HELD, COPY_LEFT = 0.7, 0.1
 BEFORE_FIRST, BEFORE, AFTER = 0.15, 0.1, 0.05
 # A further sentence is a source too if it is this near to the claim, and has this share of the first's score.
 AKIN, AKIN_SHARE = 0.3, 0.75
+FOLLOWED = 2  # So many of the nearest sentences bring their neighbours, or what later messages say of them.
+LATER = 2  # sentences of later messages, for each of those
 
 Encode = Callable[[Sequence[str]], np.ndarray | None]
 
 
 @dataclass(frozen=True)
 class Budget:
-    """The words of evidence for a near copy, and for any other claim."""
+    """The words of evidence for a near copy, for any other claim, and for a claim about talk or mail."""
 
     copy: int = 70
     paraphrase: int = 170
+    talk: int = 220
 
 
 @dataclass(frozen=True)
@@ -37,42 +43,60 @@ class Evidence:
     """
     Args:
         numbers: The indices of its sentences, the nearest to the claim first.
-        text: Those sentences in reading order.
+        text: Those sentences, as the judge reads them.
         akin: Those of them that say much the same as the claim, each with its nearness, from 0 to 1.
         copied: The share of the claim's word pairs that one of them holds.
+        is_copy: The claim is a near copy of them.
     """
 
     numbers: list[int]
     text: str
     akin: dict[int, float]
     copied: float
+    is_copy: bool
 
 
 class EvidenceFinder:
-    """An index of one record. It is made in linear time, and each claim costs linear time again."""
+    """An index of one record. It is made in linear time, and each claim costs linear time again.
 
-    def __init__(self, record: Record, encode: Encode | None = None, budget: Budget | None = None) -> None:
+    `translated` claims are in another language than the record, so their words count for little.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        encode: Encode | None = None,
+        budget: Budget | None = None,
+        translated: bool = False,
+    ) -> None:
+        self._by_meaning = 0.8 if translated else 0.5
         self.record, self.sentences = record, record.sentences
         self._encode, self._budget = encode, budget or Budget()
         self._keywords = [set(keywords(terms(sentence.text))) for sentence in self.sentences]
         self._lengths = np.array([count_words(sentence.text) for sentence in self.sentences])
+        self._places = {(one.document, one.start): number for number, one in enumerate(self.sentences)}
+        self._figures = ExactFigures(one.text for one in self.sentences)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, words in enumerate(self._keywords):
             for word in words:
                 self._holders[word].append(number)
 
     def find(self, claim: str) -> Evidence:
-        weights = self._weights(claim)
+        weights = self._weights(" ".join([claim, *self._figures.rounded_by(claim)]))
         near = self._shares(weights)
         is_copy = self._is_copy(weights, near)
         if not is_copy and (cosines := self._cosines(claim)) is not None:
-            near = (near + cosines) / 2
-        numbers = self._choose(weights, near, self._budget.copy if is_copy else self._budget.paraphrase)
+            near = near + self._by_meaning * (cosines - near)
+        budget = self._budget.copy if is_copy else self._budget.paraphrase
+        if self.sentences[int(near.argmax())].speaker:
+            budget = self._budget.talk
+        numbers = self._choose(weights, near, budget)
         least = math.inf if is_copy else max(AKIN, AKIN_SHARE * near[numbers[0]])
         akin = {n: float(near[n].clip(0, 1)) for n in numbers if near[n] >= least}
         pairs = set(pairwise(terms(claim)))
         held = max(len(pairs.intersection(pairwise(terms(self.sentences[n].text)))) for n in numbers)
-        return Evidence(numbers, quote(self.record, numbers), akin, held / max(1, len(pairs)))
+        text = as_evidence(self.record, numbers, claim)
+        return Evidence(numbers, text, akin, held / max(1, len(pairs)), is_copy)
 
     def _weights(self, claim: str) -> dict[str, float]:
         """The claim's keywords, the rarer the heavier. They sum to 1."""
@@ -101,6 +125,7 @@ class EvidenceFinder:
     def _choose(self, weights: Mapping[str, float], near: np.ndarray, budget: int) -> list[int]:
         """Take, each time, the sentence that is nearest and adds the most of the words not yet found."""
         chosen: list[int] = []
+        context: list[int] = []
         beside = np.zeros(len(near) + 1)  # The spare place takes what falls off either end.
         free = np.ones(len(near), bool)
         words = 0
@@ -109,10 +134,27 @@ class EvidenceFinder:
             beside[number - 1] = max(beside[number - 1], BEFORE if chosen else BEFORE_FIRST)
             beside[number + 1] = max(beside[number + 1], AFTER)
             chosen.append(number)
-            weights, words = self._without(weights, number), words + self._lengths[number]
-            free[number] = False
+            weights = self._without(weights, number)
+            for new in dict.fromkeys([number, *self._context(number, len(chosen) <= FOLLOWED)]):
+                if new not in context and (len(chosen) == 1 or words + self._lengths[new] <= budget):
+                    context.append(new)
+                    words += self._lengths[new]
             free &= self._lengths <= budget - words
-        return chosen
+            free[context] = True  # They cost nothing more, and may be the next nearest.
+            free[chosen] = False
+        return [*dict.fromkeys([*chosen, *context])]
+
+    def _context(self, number: int, follow: bool) -> Iterator[int]:
+        """What a sentence may mislead without: its question or reply, the turns beside it, and later mail."""
+        sentence = self.sentences[number]
+        needed = (self._places.get((one.document, one.start)) for one in sentence.needs)
+        yield from (other for other in needed if other is not None)
+        if follow and sentence.message:
+            shares = self._shares(self._weights(sentence.text))
+            shares *= [bool(one.message) and one.section < sentence.section for one in self.sentences]
+            yield from (int(n) for n in np.argsort(-shares, kind="stable")[:LATER] if shares[n])
+        elif follow and sentence.speaker:
+            yield from range(max(0, number - 1), min(len(self.sentences), number + 2))
 
     def _cosines(self, claim: str) -> np.ndarray | None:
         vector = self._encode([claim]) if self._encode else None
@@ -121,8 +163,3 @@ class EvidenceFinder:
     @cached_property
     def _vectors(self) -> np.ndarray | None:
         return self._encode([sentence.text for sentence in self.sentences]) if self._encode else None
-
-
-def quote(record: Record, numbers: Iterable[int]) -> str:
-    """These sentences in reading order."""
-    return join_sentences(record.sentences[number].text for number in sorted(numbers))

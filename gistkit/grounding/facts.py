@@ -9,7 +9,7 @@ from itertools import pairwise
 import regex
 
 from gistkit.tokenization.lexicon import ALIASES, CALENDAR, COMMON_OPENERS, FUNCTION_WORDS, TITLES
-from gistkit.tokenization.numerals import find_numbers
+from gistkit.tokenization.numerals import find_numbers, rounds
 from gistkit.tokenization.words import terms
 
 CONTEXT = 3  # The terms on each side that make up a fact's place in its sentence.
@@ -133,10 +133,10 @@ def _same(fact: Fact, other: Fact) -> bool:
 
 
 def _is_number(fact: Fact, other: Fact) -> bool:
-    """Whether the fact is the other's number or, as in "nearly 20,000", says that it rounds it."""
+    """Whether the fact is the other's number at its own precision, or roughly, as in "nearly 20,000"."""
     rounded = fact.before[0] in _ROUGHLY and not _YEAR.fullmatch(fact.text)
     slack = ROUNDING if rounded and all(value % 10 == 0 for value in fact.values) else 0
-    return any(abs(mine - theirs) <= slack * theirs for mine in fact.values for theirs in other.values)
+    return any(rounds(a, b) or abs(a - b) <= slack * b for a in fact.values for b in other.values)
 
 
 def _fit(fact: Fact, other: Fact) -> float:

@@ -1,7 +1,7 @@
 """The models that read a claim against its evidence: a classifier, or a model that is asked yes or no."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from torch import Tensor
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
 from gistkit.modeling.kernels.packed_products import UNPACKED, is_supported
 from gistkit.modeling.kernels.tuning import tune
+from gistkit.tokenization.languages import language_code
 
 from .deberta import FastDeberta, can_speed_up
 from .evidence import Budget
@@ -45,6 +46,15 @@ class Judge(ABC):
     @abstractmethod
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:
         """For each pair, the chance that the evidence implies the claim, or None for no answer."""
+
+    def for_languages(self, languages: Collection[str]) -> "Judge | None":
+        """The judge of a claim and its evidence that are in these languages, if there is one."""
+        reads = self.languages is None or set(languages) <= set(map(language_code, self.languages))
+        return self if reads else None
+
+    def retracts(self, heading: str) -> bool:
+        """Whether a heading says that its items do not hold. False leaves that to `read`."""
+        return False
 
     def tune(self, precision: str, brief: bool = False) -> None:  # noqa: B027
         """Read at this precision, where the judge can. `brief` starts sooner, for only a summary or two."""
@@ -165,7 +175,7 @@ class ServedModel(Judge):
     """A chat model behind an endpoint. Only its words are seen, so its chances are 0 or 1."""
 
     languages = None
-    budget = Budget(copy=200, paraphrase=600)
+    budget = Budget(copy=200, paraphrase=600, talk=600)
 
     def __init__(self, endpoint: ChatServer) -> None:
         self.endpoint, self.name = endpoint, endpoint.model or "endpoint"

@@ -1,6 +1,7 @@
 """A judge, by its name."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,9 @@ from gistkit.modeling.catalog import CHECKER
 from gistkit.modeling.placement import is_placed
 from gistkit.modeling.pretrained import Pretrained, fetch, load_writer
 
-from .head import Head
 from .judges import AskedModel, Classifier, Judge, entailment_label
+from .panel import Panel
 
-#: Fitted for the default checker by scripts/experiments/measure_checker.py.
-DEFAULT_HEAD = Head(odds=0.3, copied=0.3, unfounded=-1.381, length=0.719, bias=-1.05)
 ENDPOINT = "endpoint"  # As a checker's name, the chat server that was given.
 
 
@@ -41,12 +40,13 @@ def load_judge(
 
 
 def load_default(device: Any) -> Judge:
-    model = fetch(AutoModelForSequenceClassification, CHECKER.name).to(device)
-    judge = Classifier(
-        in_float32(model) if model.device.type == "cpu" else model, fetch(AutoTokenizer, CHECKER.name)
-    )
-    judge.head = DEFAULT_HEAD
-    return judge
+    return Panel(partial(load_classifier, device=device))
+
+
+def load_classifier(name: str, device: Any = "cpu") -> Judge:
+    """One of the default models."""
+    model = fetch(AutoModelForSequenceClassification, name).to(device)
+    return Classifier(in_float32(model) if model.device.type == "cpu" else model, fetch(AutoTokenizer, name))
 
 
 def in_float32(model: Any) -> Any:

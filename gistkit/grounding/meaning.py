@@ -16,7 +16,6 @@ from gistkit.modeling.pretrained import fetch
 
 logger = logging.getLogger("gistkit")
 
-ENCODER_LANGUAGES = ("en",)
 BATCH = 16
 MOST_TOKENS = 256
 
@@ -24,8 +23,8 @@ MOST_TOKENS = 256
 class Encoder:
     """Gives texts their unit vectors, or None if the model cannot be had. The first call loads it."""
 
-    def __init__(self, device: Any = "cpu") -> None:
-        self.device = device
+    def __init__(self, device: Any = "cpu", name: str = ENCODER.name) -> None:
+        self.device, self.name = device, name
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray | None:
         if self._parts is None:
@@ -41,12 +40,12 @@ class Encoder:
     @cached_property
     def _parts(self) -> tuple[Any, Any] | None:
         try:
-            return load_encoder(self.device)
+            return load_encoder(self.device, self.name)
         except OSError as error:
             logger.warning(f"Evidence is found by words alone. {error}")
             return None
 
 
-def load_encoder(device: Any) -> tuple[Any, Any]:
-    model = fetch(AutoModel, ENCODER.name, dtype=torch.float32)
-    return fetch(AutoTokenizer, ENCODER.name), model.to(device)
+def load_encoder(device: Any, name: str) -> tuple[Any, Any]:
+    model = fetch(AutoModel, name, dtype=torch.float32)
+    return fetch(AutoTokenizer, name), model.to(device)

@@ -1,72 +1,96 @@
-"""Puts the input's own words in the place of a sentence that it does not support."""
+"""A sentence of our own that fails is written again, replaced by a quotation, or taken out."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from gistkit.quotations import cut_short, quoted
 from gistkit.records import Record
 from gistkit.results import Source, SummarySentence
+from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words, join_sentences
 
+from .checker import Checker
+from .claims import refers_back
 from .drafts import content_words, repeats
 
 logger = logging.getLogger("gistkit")
 
-RELATED = 0.2  # A source with a lower score is about something else, so the sentence was plain invention.
+RELATED = 0.35  # A source with a lower score does not say what the sentence tried to.
 RUN_ON = 40  # A source of more words, and over twice as long as the sentence, cannot stand in for it.
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
+#: Given sentences, each with its evidence, gives each one's correction, or "" for none.
+Rewrite = Callable[[Sequence[tuple[str, str]]], list[str]]
 
-def repair(
-    record: Record, entries: Sequence[SummarySentence], allows: Callable[[str], bool]
-) -> list[SummarySentence]:
-    """Each unsupported sentence gives way to a source that fits and is not said already, or is left out."""
-    faulty = [number for number, entry in enumerate(entries) if _needs_repair(record, entry)]
-    kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
-    for number in faulty:
-        for other in _quotations(record, entries[number]):
+
+@dataclass(frozen=True)
+class Repair:
+    """`allows` says whether a text is within the summary's limits."""
+
+    checker: Checker
+    record: Record
+    allows: Callable[[str], bool]
+    rewrite: Rewrite = lambda faulty: ["" for _ in faulty]
+
+    def __call__(self, draft: Sequence[str]) -> tuple[list[SummarySentence], list[SummarySentence]]:
+        """The sentences that stand, which may be none, and those that were taken out."""
+        entries = self.checker.check_own(self.record, draft)
+        faulty = [number for number, entry in enumerate(entries) if self._fails(entry)]
+        kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
+        for number, rewritten in zip(faulty, self._rewritten([draft[n] for n in faulty]), strict=True):
             said = [entry["text"] for entry in kept.values()]
-            if not repeats(other["text"], said) and allows(join_sentences([*said, other["text"]])):
-                kept[number] = other | {"replaces": entries[number]["text"]}
-                logger.info("A sentence that the text does not support was replaced by its source.")
-                break
-        else:
-            logger.info("A sentence that the text does not support was left out.")
-    if kept:
-        return [kept[number] for number in sorted(kept)]
-    return [_cut(_quotation(record, _nearest(record, entries)), allows) | {"replaces": entries[0]["text"]}]
+            for other in (*rewritten, *self._quotations(entries[number])):
+                if not repeats(other["text"], said) and self.allows(join_sentences([*said, other["text"]])):
+                    kept[number] = other | {"repaired": True, "replaces": draft[number]}
+                    break
+        for number in sorted(kept):  # "He" may now follow another sentence than it was written after.
+            earlier = [kept[other]["text"] for other in sorted(kept) if other < number][-1:]
+            if earlier and earlier != [draft[number - 1]] and refers_back(draft[number]):
+                again = self.checker.check_own(self.record, [*earlier, draft[number]])[-1]
+                if number not in faulty and self._fails(again):
+                    entries[number] = again
+                    del kept[number]
+        if faulty:
+            logger.info(f"The check replaced or took out {len(faulty)} of {len(draft)} sentences.")
+        return [kept[n] for n in sorted(kept)], [one for n, one in enumerate(entries) if n not in kept]
 
+    def last_resort(self, dropped: Sequence[SummarySentence]) -> SummarySentence:
+        """For a summary that may not be empty: as much as is allowed of the nearest source sentence."""
+        sources = (self._sentence(source) for entry in dropped for source in entry["sources"])
+        entry = quoted(next(sources, self.record.sentences[0]))
+        entry |= {"repaired": True, "replaces": dropped[0]["text"]}
+        starts = (cut_short(entry, words) for words in range(count_words(entry["text"]), 0, -1))
+        return next((start for start in starts if self.allows(start["text"])), cut_short(entry, 1))
 
-def _needs_repair(record: Record, entry: SummarySentence) -> bool:
-    return entry["verdict"] == "unsupported" and not _is_told(record, entry["text"])
+    def _fails(self, entry: SummarySentence) -> bool:
+        return entry["verdict"] == "unsupported" and not _is_told(self.record, entry["text"])
 
+    def _rewritten(self, texts: Sequence[str]) -> list[list[SummarySentence]]:
+        """For each sentence, the writer's second try, if that passes."""
+        if not texts:
+            return []
+        make = self.checker.case_maker(self.record, texts)
+        tries = self.rewrite([(text, make.finder.find(text).text) for text in texts])
+        checked = [
+            self.checker.check_own(self.record, [new]) if new and new != text else []
+            for text, new in zip(texts, tries, strict=True)
+        ]
+        return [[entry for entry in own if entry["verdict"] == "supported"] for own in checked]
 
-def _quotations(record: Record, entry: SummarySentence) -> Iterator[SummarySentence]:
-    """Its related sources as entries, but for run-ons."""
-    most = max(RUN_ON, 2 * count_words(entry["text"]))
-    for source in entry["sources"]:
-        sentence = record.sentences[number := _number(record, source)]
-        if source["score"] >= RELATED and count_words(sentence.text) <= most:
-            yield _quotation(record, number)
+    def _quotations(self, entry: SummarySentence) -> Iterator[SummarySentence]:
+        """Its related sources. Talk, mail, a table's row and a run-on read badly among written sentences."""
+        most = max(RUN_ON, 2 * count_words(entry["text"]))
+        for source in entry["sources"]:
+            sentence = self._sentence(source)
+            is_prose = not (sentence.speaker or sentence.message or (sentence.block and sentence.block.cells))
+            quotation = quoted(sentence)
+            if is_prose and source["score"] >= RELATED and count_words(quotation["text"]) <= most:
+                yield quotation
 
-
-def _nearest(record: Record, entries: Sequence[SummarySentence]) -> int:
-    return next((_number(record, source) for entry in entries for source in entry["sources"]), 0)
-
-
-def _number(record: Record, source: Source) -> int:
-    places = [(sentence.document, sentence.start) for sentence in record.sentences]
-    return places.index((source["document"], source["start"]))
-
-
-def _quotation(record: Record, number: int) -> SummarySentence:
-    return quoted(record.sentences[number]) | {"repaired": True}
-
-
-def _cut(entry: SummarySentence, allows: Callable[[str], bool]) -> SummarySentence:
-    """As much of the sentence as is allowed. A summary is never empty."""
-    starts = (cut_short(entry, words) for words in range(count_words(entry["text"]), 0, -1))
-    return next((start for start in starts if allows(start["text"])), cut_short(entry, 1))
+    def _sentence(self, source: Source) -> Sentence:
+        place = source["document"], source["start"]
+        return next(one for one in self.record.sentences if (one.document, one.start) == place)
 
 
 def _is_told(record: Record, text: str) -> bool:

@@ -45,30 +45,30 @@ class Tracer:
     @not_exported
     def trace_within(
         self, text: str, evidence: Sequence[int], akin: Mapping[int, float]
-    ) -> tuple[SummarySentence, bool]:
+    ) -> tuple[SummarySentence, dict[Fact, str]]:
         """`trace`, given the sentences that a checker reads, the nearest first, and those `akin` in meaning.
 
-        Also says whether a fact is unfounded: nowhere in the input, or with another in its place.
+        Also gives the facts that they lack, each with why: "absent" from the whole input, "displaced" by
+        another, or "" if it may well be sound.
         """
         claim = Statement(clean_text(text), self._usage)
         cited, flagged = self._cite(claim)
         if claim.text in self._by_text:
-            return self._entry(text, cited, flagged, {}), False
+            return self._entry(text, cited, flagged, {}), {}
         if cited and cited[0] not in evidence:  # it shares only a stray word
             cited = cited[1:]
         cited = [*dict.fromkeys([evidence[0], *cited])]
         sources = [*map(self._statement, cited)]
-        left, unfounded = [], False
+        left = {}
         for fact in flagged:
             displaced = is_displaced(fact, claim, sources)
             holders = [n for n in evidence if is_held(fact, [self._statement(n)], self._usage)]
             if holders and not displaced:
                 cited.append(holders[0])
             else:
-                left.append(fact)
-                absent = not (fact.is_count or self._mentions(fact, cited))
-                unfounded |= not fact.doubtful and (displaced or absent)
-        return self._entry(text, [*dict.fromkeys([*cited, *akin])], left, akin), unfounded
+                absent = not (holders or fact.is_count or self._mentions(fact, cited))
+                left[fact] = "" if fact.doubtful else "absent" if absent else "displaced" * displaced
+        return self._entry(text, [*dict.fromkeys([*cited, *akin])], [*left], akin), left
 
     def _cite(self, claim: Statement) -> tuple[list[int], list[Fact]]:
         """The sentences that the claim's words come from, and its facts that they do not bear out."""

@@ -44,6 +44,20 @@ DEFAULT_MODELS = (
         "MIT",
         "checks summaries",
     ),
+    LARGE_CHECKER := DefaultModel(
+        "MoritzLaurer/deberta-v3-large-zeroshot-v2.0",
+        "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2",
+        870,
+        "MIT",
+        "checks doubtful sentences",
+    ),
+    MULTILINGUAL_CHECKER := DefaultModel(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        570,
+        "MIT",
+        "checks other languages than English",
+    ),
     ENCODER := DefaultModel(
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -51,7 +65,7 @@ DEFAULT_MODELS = (
         "Apache-2.0",
         "finds evidence and key sentences",
     ),
-    DefaultModel(
+    MULTILINGUAL_ENCODER := DefaultModel(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         470,

@@ -8,15 +8,17 @@ from typing import Any
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel
 
+from gistkit.grounding.cases import tracer_of
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.drafts import restates
+from gistkit.grounding.repair import Repair
 from gistkit.grounding.tracing import Tracer
 from gistkit.kinds import kind_of
 from gistkit.modeling.progress import report
 from gistkit.quotations import cut_short, quoted
 from gistkit.records import Record, Selection, Selector
 from gistkit.request import Request
-from gistkit.results import Result, SummarySentence
+from gistkit.results import Result
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
@@ -77,13 +79,13 @@ class OnePass(Method):
             logger.warning("The model wrote nothing that the text supports: its first sentence is given.")
         first = quoted(record.sentences[0])
         first = cut_short(first, request.max_words) if request.max_words else first
-        summary = Assembly(plan, self._grounded(plan, draft[: request.sentences]) if draft else [first])
+        summary = self._grounded(plan, draft[: request.sentences]) if draft else Assembly(plan, [first])
         summary.trim()
         self._add_what_was_asked(plan, summary)
         if drafts:
             summary.lengthen()
         guidance = self.writer.guidance(Assignment(plan.guided_record, plan.guides)) if drafts else []
-        return self.result(record, request, summary.sentences, plan.picked, guidance)
+        return self.result(record, request, summary.sentences, plan.picked, guidance, summary.dropped)
 
     def _plan(self, record: Record, request: Request) -> Plan:
         return Plan(record, request, request.length(record), self.writer, self.select)
@@ -99,8 +101,8 @@ class OnePass(Method):
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
         return [text for draft in drafts for text in draft]
 
-    def _grounded(self, plan: Plan, draft: Draft) -> list[SummarySentence]:
-        return [*map(Tracer(plan.record.sentences).trace, draft)]
+    def _grounded(self, plan: Plan, draft: Draft) -> Assembly:
+        return Assembly(plan, [*map(Tracer(plan.record.sentences).trace, draft)])
 
     def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
         if plan.record.query and plan.picked:
@@ -156,19 +158,21 @@ class Abstractive(OnePass):
     def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
         """A section, or a chat model's answer to a query, is empty if the text has nothing for it."""
         record = plan.record
-        if not (record.section or (record.query and self.writer.read_words)):
+        if not self._may_be_empty(record):
             return super()._finish(plan, drafts)
         draft = self._joined(plan, drafts)[: plan.request.sentences]
-        summary = Assembly(plan, self._grounded(plan, draft) if draft else [])
+        summary = self._grounded(plan, draft) if draft else Assembly(plan, [])
         answered = any(one["verdict"] != "unsupported" for one in summary.sentences)
         summary.trim()
         self._add_what_was_asked(plan, summary)
         if answered:
             summary.lengthen()
         guidance = [guide.text for guide in plan.guides]
-        return self.result(
-            record, plan.request, summary.sentences, Selection([], [], answered=answered), guidance
-        )
+        selection = Selection([], [], answered=answered)
+        return self.result(record, plan.request, summary.sentences, selection, guidance, summary.dropped)
+
+    def _may_be_empty(self, record: Record) -> bool:
+        return bool(record.section or (record.query and self.writer.read_words))
 
     def _parts(self, plan: Plan) -> list[Assignment]:
         return assignments(plan)
@@ -189,10 +193,15 @@ class Abstractive(OnePass):
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         return draft
 
-    def _grounded(self, plan: Plan, draft: Draft) -> list[SummarySentence]:
+    def _grounded(self, plan: Plan, draft: Draft) -> Assembly:
         if plan.request.check is False:
-            return super()._grounded(plan, draft)
-        return self.checker.repaired(plan.record, draft, partial(self.writer.allows, request=plan.request))
+            return Assembly(plan, [*map(tracer_of(plan.record).trace, draft)])
+        allows = partial(self.writer.allows, request=plan.request)
+        repair = Repair(self.checker, plan.record, allows, self.writer.rewrite)
+        kept, dropped = repair(draft)
+        if not kept and not self._may_be_empty(plan.record):
+            kept = [repair.last_resort(dropped)]
+        return Assembly(plan, kept, dropped)
 
     def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
         record, picked = plan.record, plan.picked

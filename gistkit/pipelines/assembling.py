@@ -22,6 +22,7 @@ MOST_TRIED = 400
 class Assembly:
     plan: Plan
     sentences: list[SummarySentence]
+    dropped: Sequence[SummarySentence] = ()  # what the check took out
 
     def keep_answer(self, index: int) -> None:
         """Put the sentence that answers the query first, unless the summary already says all of it."""

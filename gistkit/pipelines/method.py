@@ -66,6 +66,7 @@ class Method(ABC):
         sentences: Sequence[SummarySentence],
         selection: Selection | None = None,
         guidance: Sequence[str] = (),
+        dropped: Sequence[SummarySentence] = (),
     ) -> Result:
         """The result with these sentences. `selection` says whether the record's query is answered."""
         answered = selection.answered if record.query and selection else None
@@ -84,6 +85,8 @@ class Method(ABC):
         )
         if record.query and selection:
             result["answered"] = answered
+        if dropped:
+            result["dropped"] = [*dropped]
         return result
 
 

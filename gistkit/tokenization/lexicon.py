@@ -49,9 +49,9 @@ NOT_ABBREVIATIONS = word_set(
 # Plain words that may open a sentence of a summary without an article: "Video shows...".
 COMMON_OPENERS = word_set(
     """actor actress analysis army attack attorney author baby bill boy case chief child children city coach
-    company couple court crash daughter deal death doctor driver evidence expert family father film fire
-    footage former friend girl group here incident judge jury last law lawyer leader let life man mayor men
-    minister mother move new news next officer official people photo pilot plan plane player police
+    company couple court crash daughter deal death despite doctor driver evidence expert family father film
+    fire footage former friend girl group here incident judge jury last law lawyer leader let life man
+    mayor men minister mother move new news next officer official people photo pilot plan plane player police
     president prosecutor recent report research senator sheriff show singer son source spokesman
     spokeswoman star state storm student study survey suspect teacher team teen teenager today tomorrow
     victim video wife woman women work writer yesterday young"""

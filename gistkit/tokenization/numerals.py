@@ -6,9 +6,10 @@ from decimal import Decimal
 
 import regex
 
-_SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
-_HAN_SCALES = {"百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+# Powers of ten.
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "mln": 6, "bn": 9, "bln": 9, "tn": 12}
+_HAN_SCALES = {"百": 2, "千": 3, "万": 4, "亿": 8}
 # In a source, these words support a number. In a summary they are not checked, as they often mean none.
 _VAGUE = {"one": 1, "first": 1, "trio": 3, "decade": 10, "dozen": 12}
 _VAGUE |= dict.fromkeys(("second", "both", "twice", "pair", "couple", "double"), 2)
@@ -46,13 +47,16 @@ def find_numbers(text: str) -> list[Number]:
     return sorted([*numbers, *_read_words(pieces)], key=lambda number: number.start)
 
 
+def rounds(short: Decimal, exact: Decimal) -> bool:
+    """Whether `short` is `exact` to the last digit that it gives, as "6.0 million" is 6,003,576."""
+    return 2 * abs(short - exact) <= min(Decimal(1).scaleb(int(short.as_tuple().exponent)), exact / 2)
+
+
 def _read_digits(digits: str, scale: str) -> frozenset[Decimal]:
     value, scale = Decimal(digits.replace(",", "")), scale.casefold()
     if scale in _SHORT_SCALES:
-        return frozenset({value, value * _SHORT_SCALES[scale]})
-    for character in scale:
-        value *= _HAN_SCALES.get(character, 1)
-    return frozenset({value * _SCALES.get(scale, 1)})
+        return frozenset({value, value.scaleb(_SHORT_SCALES[scale])})
+    return frozenset({value.scaleb(_SCALES.get(scale) or sum(_HAN_SCALES.get(one, 0) for one in scale))})
 
 
 def _read_words(pieces: list[regex.Match]) -> Iterator[Number]:

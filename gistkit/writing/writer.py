@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from gistkit.modeling.guidance import Guide
+from gistkit.modeling.remote_code import not_exported
 from gistkit.records import Record
 from gistkit.request import Length, Request
 
@@ -64,6 +65,11 @@ class Writer(ABC):
             numbers = [number for number, one in enumerate(assignments) if one.length == length]
             drafts.update(zip(numbers, write([assignments[number] for number in numbers]), strict=True))
         return [drafts[number] for number in range(len(assignments))]
+
+    @not_exported
+    def rewrite(self, faulty: Sequence[tuple[str, str]]) -> Draft:
+        """For each sentence that failed the check, with its evidence: its correction, or "" for none."""
+        return ["" for _ in faulty]
 
     def usual_words(self, record: Record) -> int | None:
         """The length to aim at if none is asked for. None leaves it to the model."""

@@ -24,8 +24,9 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
-from gistkit.grounding.checker import Case, Checker
-from gistkit.grounding.claims import split_summary
+from gistkit.grounding.cases import Case
+from gistkit.grounding.checker import Checker
+from gistkit.grounding.claims import claim_of, split_summary
 from gistkit.grounding.evidence import Budget
 from gistkit.grounding.head import Head, signals
 from gistkit.grounding.judges import Judge, Pair
@@ -95,14 +96,13 @@ def read_signals(checker: Checker, rows: Sequence[Row]) -> list[np.ndarray]:
     """For each row, the signals of each sentence that the judge reads."""
     found = []
     for row in rows:
-        cases: list[Case] = checker.cases(record_of(row["document"]), split_summary(row["summary"]))
-        cases = [case for case in cases if case.readable and not case.quoted]
-        readings = checker.judge.read([case.pair for case in cases])
-        some = [
-            signals(r, c.claim, c.evidence.copied, c.unfounded)
-            for r, c in zip(readings, cases, strict=True)
-            if r is not None
+        texts = split_summary(row["summary"])
+        cases: list[Case] = [
+            *map(checker.case_maker(record_of(row["document"]), texts), map(claim_of, texts))
         ]
+        cases = [case for case in cases if not case.quoted]
+        readings = checker.judge.read([case.pair for case in cases])
+        some = [signals(r, c) for r, c in zip(readings, cases, strict=True) if r is not None]
         found.append(np.array(some).reshape(-1, len(asdict(Head()))))
     return found
 

@@ -5,7 +5,8 @@ import pytest
 from tiny.bases import RECORDS
 
 from gistkit.grounding.claims import claim_of, split_summary
-from gistkit.grounding.evidence import Budget, EvidenceFinder, quote
+from gistkit.grounding.evidence import Budget, EvidenceFinder
+from gistkit.grounding.wording import as_evidence
 from gistkit.kinds import prepare
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words
@@ -58,8 +59,8 @@ def test_evidence_keeps_to_its_budget_and_holds_a_copied_sentence(seed):
 
 def test_a_sentence_from_the_middle_of_a_turn_names_its_speaker():
     record = prepare(parse_record("Ann: The gate is stuck. I will oil it.\nBo: Thanks. I will paint it."))
-    assert quote(record, [3, 1]) == "Ann: I will oil it. Bo: I will paint it."
-    assert quote(record, [0, 1]) == "Ann: The gate is stuck. Ann: I will oil it."
+    assert as_evidence(record, [3, 1]) == "Ann: I will oil it. Bo: I will paint it."
+    assert as_evidence(record, [0, 1]) == "Ann: The gate is stuck. I will oil it."
 
 
 def test_a_summary_loses_its_layout_but_none_of_its_claims():

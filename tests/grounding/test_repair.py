@@ -5,6 +5,8 @@ from tiny.bases import RECORDS
 from tiny.judges import Doubting
 
 from gistkit.grounding.checker import Checker
+from gistkit.grounding.repair import Repair
+from gistkit.kinds import prepare
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words
 
@@ -12,10 +14,20 @@ BRIDGE = RECORDS[0]["document"]
 SOUND, WRONG = "The old bridge was closed on Monday.", "Engineers found no cracks in two piers."
 
 
-def repaired(draft, document=BRIDGE, words=100, judge=None, **row):
-    record = parse_record({"document": document, **row})
-    reviewer = Checker(judge or Doubting(" no ", "Wolves"))
-    return reviewer.repaired(record, draft, lambda text: count_words(text) <= words)
+def repair_of(document=BRIDGE, words=100, rewrites=None, **row):
+    def rewrite(faulty):
+        assert all(evidence for _, evidence in faulty)
+        return [(rewrites or {}).get(text, "") for text, _ in faulty]
+
+    record = prepare(parse_record({"document": document, **row}))
+    checker = Checker(Doubting(" no ", "Wolves", "Monday. He"))
+    return Repair(checker, record, lambda text: count_words(text) <= words, rewrite)
+
+
+def repaired(draft, *arguments, **options):
+    repair = repair_of(*arguments, **options)
+    kept, dropped = repair(draft)
+    return kept or [repair.last_resort(dropped)]
 
 
 def texts(entries):
@@ -30,8 +42,28 @@ def test_an_unsupported_sentence_gives_way_to_its_source():
     assert (first["verdict"], first["replaces"], "replaces" in second) == ("supported", WRONG, False)
 
 
-def test_an_invention_is_left_out():
-    assert texts(repaired([SOUND, "Wolves ate a piano."])) == [SOUND]
+def test_an_invention_is_taken_out_and_listed():
+    kept, [dropped] = repair_of()([SOUND, "Wolves ate a piano."])
+    assert (texts(kept), dropped["text"], dropped["support"]) == ([SOUND], "Wolves ate a piano.", 0.02)
+
+
+def test_a_rewrite_stands_only_if_it_passes():
+    [entry] = repaired([WRONG], rewrites={WRONG: "Two piers were cracked."})
+    assert (entry["text"], entry["replaces"], "quoted" in entry) == ("Two piers were cracked.", WRONG, False)
+    assert texts(repaired([WRONG], rewrites={WRONG: "It had no cracks."})) == [
+        "Engineers found cracks in two piers."
+    ]
+
+
+def test_a_turn_of_a_chat_does_not_stand_in_for_a_sentence():
+    chat = "Ann: I found cracks in two piers.\nBo: Close the bridge.\nAnn: I will.\nBo: Good."
+    kept, dropped = repair_of(chat)(["Ann found no cracks in two piers."])
+    assert (kept, texts(dropped)) == ([], ["Ann found no cracks in two piers."])
+
+
+def test_a_pronoun_is_judged_again_once_the_sentence_before_it_is_gone():
+    kept, dropped = repair_of()([SOUND, "Wolves ate a piano.", "He found cracks."])
+    assert (texts(kept), texts(dropped)) == ([SOUND], ["Wolves ate a piano.", "He found cracks."])
 
 
 def test_a_source_that_is_said_already_is_not_said_twice():
@@ -62,7 +94,7 @@ def test_without_its_checker_a_summary_comes_unchecked_with_a_notice(monkeypatch
     reviewer, record = Checker(), parse_record(BRIDGE)
     with caplog.at_level(logging.WARNING, "gistkit"):
         for _ in range(2):
-            [entry] = reviewer.repaired(record, ["Repairs will cost 9 million pounds."], lambda text: True)
+            [entry] = reviewer.check_own(record, ["Repairs will cost 9 million pounds."])
     assert (entry["verdict"], entry["support"], entry["unsupported"]) == ("unchecked", None, ["9 million"])
     assert "The summary is unchecked" in caplog.text
     assert "no network" in caplog.text

@@ -123,7 +123,7 @@ def test_the_endpoint_may_write_and_then_judge():
     with chat_server(answer) as (url, seen):
         [result] = gistkit.pipeline(endpoint=url, model="m", checker="endpoint")(BRIDGE)
     assert result["summary_text"] == "The old bridge was closed. Engineers found cracks in two piers."
-    assert [one["model"] for one in seen] == ["m"] * 3
+    assert [one["model"] for one in seen] == ["m"] * 5  # a draft, a correction, and three sentences judged
 
 
 def test_the_endpoint_cannot_judge_unless_one_is_named():

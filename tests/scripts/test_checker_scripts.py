@@ -5,7 +5,7 @@ import pytest
 from measure_checker import Remembering, balanced_accuracy, best_threshold, fit_weights, scores_of
 from tiny.judges import Doubting
 
-from gistkit.grounding.head import Head, signals
+from gistkit.grounding.head import Head
 
 
 def test_balanced_accuracy_counts_each_label_alike():
@@ -23,7 +23,7 @@ def test_the_threshold_flags_no_more_sound_summaries_than_it_may():
 def test_a_fit_finds_the_signal_that_tells_the_labels_apart():
     chance = np.random.default_rng(0)
     rows = [{"supported": number % 2 == 0} for number in range(60)]
-    found = [np.array([signals(chance.uniform(), "Go.", 0, not row["supported"])]) for row in rows]
+    found = [np.array([(chance.uniform(), 0, 0, not row["supported"], 0, 0, 0, 1)]) for row in rows]
     weights = fit_weights({"summedits": found, "qags": found}, {"summedits": rows, "qags": rows})
     assert [*(scores_of(found, weights) > 0)] == [row["supported"] for row in rows]
     assert Head(*weights).support(tuple(found[0][0])) == pytest.approx(

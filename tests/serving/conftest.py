@@ -56,7 +56,7 @@ class Served:
 @pytest.fixture
 def serve(monkeypatch):
     """Starts a server with a tiny model. Its checker doubts any sentence with "never" in it."""
-    monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device: None)
+    monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device, name: None)
     with ExitStack() as stack:
 
         def start(model_type="bert_ext", rules=None, extractor="lead", **settings):

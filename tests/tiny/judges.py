@@ -16,7 +16,7 @@ class Trusting(Judge):
 
     name = "trusting"
     languages = None
-    head = Head(unfounded=0)
+    head = Head(absent=0, misplaced=0)
 
     def read(self, pairs):
         return [YES for _ in pairs]
