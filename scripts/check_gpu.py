@@ -21,9 +21,12 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from tiny import tiny_model
 from tiny.bases import RECORDS
 from tiny.guided_moe import shaken
+from tiny.writers import save_wide_chat
 
+from gistkit.modeling.decoding import Decoder
 from gistkit.modeling.kernels import graph_replay
 from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.pretrained import load_writer
 from gistkit.tokenization import sentences, tfidf
 
 Batch = dict[str, torch.Tensor]
@@ -99,6 +102,24 @@ def check_training(model: Any, processor: Any) -> Iterator[Check]:
     yield f"Seq2SeqTrainer lowers the loss in bfloat16 ({before:.3f} to {after:.3f})", after < before
 
 
+def check_chat(device: torch.device) -> Iterator[Check]:
+    with tempfile.TemporaryDirectory() as folder:
+        half = load_writer(save_wide_chat(folder), device, "bfloat16")[0]
+        model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        frequencies = half.model.rotary_emb.inv_freq.cpu()
+        yield (
+            "bfloat16 keeps the rotary frequencies",
+            torch.equal(frequencies, model.model.rotary_emb.inv_freq),
+        )
+        prompts = [[*range(10, 50), 7, 8], [*range(10, 50), 9], [5, 6]]
+        search = {"max_new_tokens": 12, "do_sample": False}
+        expected = [model.generate(torch.tensor([one]), **search)[0, len(one) :].tolist() for one in prompts]
+        yield (
+            "a batch with a shared prefix is as on the CPU",
+            Decoder(model.to(device), [2]).write(prompts, 12) == expected,
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda", type=torch.device)
@@ -111,8 +132,9 @@ def main() -> None:
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else device
     print(f"{name}, torch {torch.__version__}, transformers {transformers.__version__}")
     failures = 0
-    for model_type in MODEL_TYPES:
-        for claim, holds in check_model(model_type, device):
+    checks = {name: check_model(name, device) for name in MODEL_TYPES} | {"chat": check_chat(device)}
+    for model_type, claims in checks.items():
+        for claim, holds in claims:
             print(f"{'ok' if holds else 'FAILED':6} {model_type}: {claim}", flush=True)
             failures += not holds
     sys.exit(1 if failures else 0)

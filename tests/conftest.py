@@ -15,10 +15,14 @@ def no_downloaded_checker(request, monkeypatch):
 def no_downloaded_writer(request, monkeypatch):
     """The models that gistkit chooses by kind of text cannot be fetched, except by a slow test."""
     if request.node.get_closest_marker("slow") is None:
-        from gistkit.modeling import catalog
+        from gistkit.modeling import catalog, pretrained
 
         def refuse(name):
             if catalog.default_model(name):
                 raise OSError(f"The model {name} could not be loaded: no network.")
 
-        monkeypatch.setattr("gistkit.modeling.pretrained.announce_download", refuse)
+        fetch = pretrained.fetch
+        monkeypatch.setattr(pretrained, "announce_download", refuse)
+        monkeypatch.setattr(
+            pretrained, "fetch", lambda kind, name, **o: refuse(name) or fetch(kind, name, **o)
+        )

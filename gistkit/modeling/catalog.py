@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import constants, try_to_load_from_cache
+
+from .room import check_disk
 
 logger = logging.getLogger("gistkit")
 
@@ -108,7 +110,8 @@ def is_downloaded(name: str, revision: str | None) -> bool:
 
 @cache
 def announce_download(name: str) -> None:
-    """Say what is about to be fetched, if it is a default model that the cache lacks."""
+    """Say what is about to be fetched, if it is a default model that the cache lacks and the disk holds."""
     model = default_model(name)
     if model and not is_downloaded(name, model.revision):
+        check_disk(name, {Path(constants.HF_HUB_CACHE): model.megabytes * 1e6})
         logger.warning(f"Fetching {name} ({model.size}), which {model.job}. This happens once.")

@@ -25,15 +25,13 @@ from transformers.utils import cached_file, find_adapter_config_file
 
 from .catalog import BART, announce_download, default_model, is_downloaded
 from .damage import naming_damage
-from .kernels import tiles
+from .kernels.cpu import can_compile
 from .kernels.packed_products import is_supported
 from .kernels.tuning import tune
 from .model_types import MODEL_TYPES
 from .placement import is_placed
 from .progress import report
-from .quantizing import can_quantize, skeleton
-from .room import as_size, check_disk, check_memory, fits_memory
-from .stored_int4 import copy_folder, make_copy, read_copy
+from .room import as_size, check_disk, check_memory, fits_memory, skeleton
 
 logger = logging.getLogger("gistkit")
 
@@ -90,13 +88,13 @@ def load_writer(
     """
     source = os.fspath(name)
     report(f"Loading {source}")
+    if default := default_model(source):  # With a revision, `fetch` announces no download.
+        where["revision"] = where.get("revision") or default.revision
     config = fetch(AutoConfig, source, **where)
     sequences = config.model_type in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES
     chats = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
     tokenizer = fetch(AutoTokenizer, source, **where) if sequences or chats else None
     check_writes(source, config, tokenizer)
-    if default := default_model(source):
-        where["revision"] = where.get("revision") or default.revision
     kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
     empty = skeleton(config, kind)
     parameters, own = empty.num_parameters(), config.dtype or torch.float32
@@ -111,18 +109,16 @@ def load_writer(
             raise OSError(f"{source} is quantized. {' '.join(str(error).split())}") from error
 
     large = parameters >= FEWEST_FOR_INT4 and not config.is_encoder_decoder
-    if precision == "int4" or (precision == "auto" and large):
-        possible = not config.is_encoder_decoder and tiles.is_supported() and can_quantize(empty)
-        if possible and device != CPU and not fits_memory(parameters * own.itemsize, device):
-            logger.warning(f"{source} is too large for the {device.type} device, so it runs on the CPU.")
-            device = CPU
-        if possible and device == CPU:
-            return _load_int4(source, config, tokenizer, empty, where), tokenizer
-        if device == CPU:
-            logger.warning(
-                f"{source} cannot run in 4 bits here: that takes a chat model with plain linear layers, "
-                "torch 2.10 or later, and a CPU with AVX2 or Arm's dot products."
-            )
+    on_cpu = device == CPU or not fits_memory(parameters * own.itemsize, device)
+    if on_cpu and (precision == "int4" or (precision == "auto" and large)):
+        if model := _load_int4(source, config, tokenizer, empty, where):
+            if device != CPU:
+                logger.warning(f"{source} is too large for the {device.type} device, so it runs on the CPU.")
+            return model, tokenizer
+        logger.warning(
+            f"{source} cannot run in 4 bits here: that takes a chat model with plain linear layers, "
+            "torch 2.10 or later, and a CPU with AVX2 or Arm's dot products."
+        )
     if precision in ("auto", "int4"):
         precision = str(own if device != CPU or large else torch.float32).removeprefix("torch.")
     dtype = _dtype_for(precision, device, large)
@@ -139,18 +135,25 @@ def _load_int4(
     tokenizer: PreTrainedTokenizerBase,
     empty: PreTrainedModel,
     where: dict[str, Any],
-) -> PreTrainedModel:
+) -> PreTrainedModel | None:
+    from .quantizing import can_quantize
+    from .stored_int4 import copy_folder, make_copy, read_copy
+
+    if config.is_encoder_decoder or not can_compile() or not can_quantize(empty):
+        return None
     parameters, itemsize = empty.num_parameters(), (config.dtype or torch.float32).itemsize
     check_memory(source, parameters * INT4_BYTES, CPU)
     files = Path(cached_file(source, "config.json", **where)).parent
     folder = copy_folder(files, on_hub=not Path(source).is_dir())
-    if model := read_copy(folder, config):
-        return model
-    tables = {empty.get_input_embeddings().weight, empty.get_output_embeddings().weight}
-    copy = parameters * INT4_BYTES + itemsize * sum(table.numel() for table in tables)
-    _prepare_download(source, where, parameters * itemsize, {folder: copy})
     load = partial(fetch, AutoModelForCausalLM, source, dtype="auto", **where)
-    return make_copy(folder, config, files, load, tokenizer)
+    if not (model := read_copy(folder, config)):
+        tables = {empty.get_input_embeddings().weight, empty.get_output_embeddings().weight}
+        copy = parameters * INT4_BYTES + itemsize * sum(table.numel() for table in tables)
+        _prepare_download(source, where, parameters * itemsize, {folder: copy})
+        model = make_copy(folder, config, files, load, tokenizer)
+    # Only gistkit could read the copy, so the original is what gets saved.
+    model.save_pretrained = lambda *arguments, **options: load().save_pretrained(*arguments, **options)
+    return model
 
 
 def _prepare_download(
@@ -163,14 +166,16 @@ def _prepare_download(
     """Check that the disk has room for the weights, and for what is made of them, and say their size."""
     missing = not Path(source).is_dir() and not is_downloaded(source, where.get("revision"))
     check_disk(source, {Path(constants.HF_HUB_CACHE): size * missing, **(besides or {})})
-    if missing and not default_model(source):
+    if default_model(source):
+        announce_download(source)
+    elif missing:
         logger.warning(
             f"Fetching {source} ({'at least' if at_least else 'about'} {as_size(size)}). This happens once."
         )
 
 
 def set_precision(model: PreTrainedModel, precision: str) -> None:
-    """For a model that the user loaded. What transformers keeps in float32 stays so, such as T5's `wo`."""
+    """For a model that the user loaded. What transformers keeps in float32 on_cpu so, such as T5's `wo`."""
     if is_placed(model):
         raise ValueError(f"A model with a device map or a quantizer keeps its dtype: load it in {precision}.")
     if precision == "int4":

@@ -1,20 +1,18 @@
 """Turns a chat model's linear layers into 4-bit ones, and makes a model of the resulting tensors."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
-from accelerate import init_empty_weights
 from safetensors import safe_open
 from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from .kernels import int4
 from .kernels.int4 import Int4Linear
 from .progress import report
+from .room import skeleton
 
 EXACT = 16  # The likeliest tokens, whose logits are worked out again from the original weights.
 SAMPLE = Path(__file__).with_name("quantizing_sample.txt")  # a request and its reply, to find loud channels
@@ -32,14 +30,6 @@ class Int4Head(nn.Module):
         best = logits.topk(min(EXACT, len(self.weight)), sorted=False).indices
         exact = (self.weight[best] * x[..., None, :]).sum(-1)
         return logits.scatter_(-1, best, exact + self.rounded.weights.bias[best])
-
-
-def skeleton(config: PreTrainedConfig, kind: Any = AutoModelForCausalLM) -> PreTrainedModel:
-    """The model without weights. What it computes from its config, such as rotary frequencies, is there."""
-    with init_empty_weights(include_buffers=False):
-        model = kind.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=False)
-    model.tie_weights()
-    return model.eval()
 
 
 def can_quantize(model: PreTrainedModel) -> bool:

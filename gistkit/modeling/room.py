@@ -1,13 +1,25 @@
-"""Says at once when a model would not fit the disk or the memory."""
+"""Measures a model from its config, and says at once when it would not fit the disk or the memory."""
 
 import shutil
+from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 import psutil
 import torch
+from accelerate import init_empty_weights
+from transformers import AutoModelForCausalLM, PreTrainedConfig, PreTrainedModel
 
 BESIDES = 1_500_000_000  # bytes of memory for torch, and for a prompt's keys and values
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def skeleton(config: PreTrainedConfig, kind: Any = AutoModelForCausalLM) -> PreTrainedModel:
+    """The model without weights. What it computes from its config, such as rotary frequencies, is there."""
+    with init_empty_weights(include_buffers=False):
+        model = kind.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=False)
+    model.tie_weights()
+    return model.eval()
 
 
 def as_size(size: float) -> str:

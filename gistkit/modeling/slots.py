@@ -5,13 +5,14 @@ A sequence is a list of slots, so sequences share a prefix without a copy, and a
 
 from collections.abc import Sequence
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
 from transformers import DynamicCache, PreTrainedModel
 
-from .kernels import llama
+if TYPE_CHECKING:
+    from .kernels.llama import LlamaSlots
 
 
 def can_use_slots(model: PreTrainedModel) -> bool:
@@ -30,8 +31,13 @@ def bytes_a_slot(model: PreTrainedModel) -> int:
     return 2 * config.num_hidden_layers * key_heads * size * model.dtype.itemsize
 
 
-def slots_for(model: PreTrainedModel, capacity: int) -> "SlotCache | llama.LlamaSlots":
-    return llama.LlamaSlots(model, capacity) if llama.is_supported(model) else SlotCache(model, capacity)
+def slots_for(model: PreTrainedModel, capacity: int) -> "SlotCache | LlamaSlots":
+    if model.device.type == "cpu":
+        from .kernels import llama
+
+        if llama.is_supported(model):
+            return llama.LlamaSlots(model, capacity)
+    return SlotCache(model, capacity)
 
 
 class SlotCache(DynamicCache):

@@ -55,7 +55,7 @@ def prepare(data: Path, folder: Path) -> None:
 
 def compare(folder: Path, names: Sequence[str], threads: int, repeats: int) -> None:
     texts = json.loads((folder / "texts.json").read_text())
-    print("| system | batch of four, s | one, s | cold, s | peak memory, GB | same tokens as stock |")
+    print("| system | batch of four, s | one, s | default search, s | cold, s | peak, GB | as stock |")
     expected = None
     for name in names:
         system, precision, weights = SYSTEMS[name]
@@ -69,7 +69,9 @@ def compare(folder: Path, names: Sequence[str], threads: int, repeats: int) -> N
         written = [[token for token in row if token > 2][: TOKENS - 2] for row in found["tokens"]]
         expected = written if name == "stock" else expected
         same = f"{sum(a == b for a, b in zip(written, expected, strict=True))} of 4" if expected else ""
-        times = " | ".join(f"{found[key]:.1f}" for key in ("batch", "alone", "cold"))
+        times = " | ".join(
+            f"{found[key]:.1f}" if found[key] else "" for key in ("batch", "alone", "usual", "cold")
+        )
         print(f"| {name} | {times} | {found['peak'] / 1e9:.2f} | {same} |", flush=True)
 
 
@@ -167,6 +169,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="*", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3, help="the fastest counts")
+    parser.add_argument("--overheads", action="store_true", help="also time the command and the pipeline")
     arguments = parser.parse_args()
     os.environ |= {"OMP_NUM_THREADS": str(arguments.threads), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
@@ -175,8 +178,9 @@ def main() -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(prepare, arguments.data, arguments.folder).result()
     compare(arguments.folder, arguments.systems, arguments.threads, arguments.repeats)
-    command(arguments.folder, arguments.repeats)
-    overheads(arguments.folder, arguments.repeats)
+    if arguments.overheads:
+        command(arguments.folder, arguments.repeats)
+        overheads(arguments.folder, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ SEARCH = {
 }
 
 Write = Callable[[list[str]], list[list[int]]]
+Summarize = Callable[[str], Any]  # with the search that the system makes by default
 
 
 def with_generate(model: Any, tokenizer: Any) -> Write:
@@ -30,21 +32,21 @@ def with_generate(model: Any, tokenizer: Any) -> Write:
     return write
 
 
-def stock(job: dict[str, Any]) -> Write:
+def stock(job: dict[str, Any]) -> tuple[Write, None]:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     model = AutoModelForSeq2SeqLM.from_pretrained(job["model"], dtype="float32")
-    return with_generate(model, AutoTokenizer.from_pretrained(job["model"]))
+    return with_generate(model, AutoTokenizer.from_pretrained(job["model"])), None
 
 
-def gistkit(job: dict[str, Any]) -> Write:
+def gistkit(job: dict[str, Any]) -> tuple[Write, Summarize]:
     import gistkit
 
     summarize = gistkit.pipeline("abstractive", job["model"], job["precision"], device="cpu")
-    return with_generate(summarize.model, summarize.processor.tokenizer)
+    return with_generate(summarize.model, summarize.processor.tokenizer), partial(summarize, check=False)
 
 
-def ctranslate2(job: dict[str, Any]) -> Write:
+def ctranslate2(job: dict[str, Any]) -> tuple[Write, Summarize]:
     sys.modules["torch"] = sys.modules["transformers"] = None  # type: ignore[assignment]  # it needs neither
     import ctranslate2
     from tokenizers import Tokenizer
@@ -65,7 +67,15 @@ def ctranslate2(job: dict[str, Any]) -> Write:
         )
         return [[tokenizer.token_to_id(token) for token in result.hypotheses[0]] for result in found]
 
-    return write
+    def summarize(text: str) -> Any:
+        """With the settings of bart-large-cnn's generation config."""
+        lengths = {"min_decoding_length": 55, "max_decoding_length": 141, "length_penalty": 2}
+        tokens = [tokenizer.encode(text).tokens]
+        return translator.translate_batch(
+            tokens, [["<s>"]], beam_size=BEAMS, no_repeat_ngram_size=NGRAM, **lengths
+        )
+
+    return write, summarize
 
 
 def fastest(action: Callable[[], Any], repeats: int) -> tuple[float, Any]:
@@ -92,13 +102,18 @@ def articles(data: Path, most_words: int = 650) -> Iterator[str]:
 
 def main() -> None:
     job = json.load(sys.stdin)
-    write = {"stock": stock, "gistkit": gistkit, "ctranslate2": ctranslate2}[job["system"]](job)
+    write, summarize = {"stock": stock, "gistkit": gistkit, "ctranslate2": ctranslate2}[job["system"]](job)
     write(job["texts"][:1])
     cold = time.time() - job["started"]
     alone, _ = fastest(lambda: write(job["texts"][:1]), job["repeats"])
     batch, tokens = fastest(lambda: write(job["texts"]), job["repeats"])
+    usual = summarize and fastest(lambda: [*map(summarize, job["texts"])], 1)[0] / len(job["texts"])
     peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
-    print(json.dumps({"batch": batch, "alone": alone, "cold": cold, "peak": peak, "tokens": tokens}))
+    print(
+        json.dumps(
+            {"batch": batch, "alone": alone, "usual": usual, "cold": cold, "peak": peak, "tokens": tokens}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -13,12 +13,13 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 import gistkit
 from gistkit.grounding.loading import load_judge
 from gistkit.modeling import pretrained, room, stored_int4
-from gistkit.modeling.kernels import llama, tiles
+from gistkit.modeling.kernels import llama
+from gistkit.modeling.kernels.cpu import can_compile
 from gistkit.modeling.pretrained import load_writer
 from gistkit.modeling.quantizing import Int4Head
 from gistkit.modeling.slots import SlotCache, slots_for
 
-pytestmark = pytest.mark.skipif(not tiles.is_supported(), reason="this CPU or torch has no 4-bit kernels")
+pytestmark = pytest.mark.skipif(not can_compile(), reason="this CPU or torch has no 4-bit kernels")
 
 IDS = torch.arange(10, 50)[None]
 ACCELERATOR = torch.device("meta")
@@ -128,8 +129,15 @@ def test_the_writer_and_the_chat_judge_run_on_one_copy(folder):
     assert 0 < judge.read([("The bridge is closed.", "It is closed.")])[0] < 1
 
 
+def test_saving_a_pipeline_saves_the_original_weights(folder, tmp_path):
+    gistkit.pipeline(model=folder, device="cpu").save_pretrained(tmp_path / "saved")
+    assert (tmp_path / "saved/model.safetensors").read_bytes() == Path(
+        folder, "model.safetensors"
+    ).read_bytes()
+
+
 def test_auto_keeps_a_small_model_in_float32_and_a_large_one_as_it_is_without_kernels(folder, monkeypatch):
-    monkeypatch.setattr(tiles, "is_supported", lambda: False)
+    monkeypatch.setattr(pretrained, "can_compile", lambda: False)
     assert load_writer(folder)[0].dtype == torch.bfloat16
     monkeypatch.setattr(pretrained, "FEWEST_FOR_INT4", 10**9)
     assert load_writer(folder)[0].dtype == torch.float32

@@ -58,3 +58,7 @@ def test_the_gpu_check_passes_on_the_cpu(model_type):
     checks = dict(check_gpu.check_model(model_type, torch.device("cpu")))
     assert [claim for claim, holds in checks.items() if not holds] == []
     assert len(checks) >= 2
+
+
+def test_the_gpu_check_of_a_chat_model_holds_on_the_cpu():
+    assert [holds for _, holds in check_gpu.check_chat(torch.device("cpu"))] == [True, True]

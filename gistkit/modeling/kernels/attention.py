@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from . import jit
-from .jit import FLOAT, INT, LONG, Floats, Kernel, Longs, Value, Variable, constant, loop
+from .jit import FLOAT, INT, LONG, Floats, Halves, Kernel, Longs, Value, Variable, constant, loop
 
 CHUNK = 32  # keys between two updates of the running softmax
 MASKED = -1e30
@@ -36,7 +36,7 @@ class Plan:
 
 
 def attend(result: Tensor, queries: Tensor, keys: Tensor, values: Tensor, plan: Plan, scaling: float) -> None:
-    """`result` and `queries` are [tokens, heads, size]. The pools are [key heads, slots, size]."""
+    """`result` and `queries` are [tokens, heads, size]. The float16 pools: [key heads, slots, size]."""
     key_heads, capacity, size = keys.shape
     kernel = _kernel(plan.lanes, size, key_heads, queries.shape[1] // key_heads, scaling)
     kernel(
@@ -54,8 +54,8 @@ def _kernel(lanes: int, size: int, key_heads: int, heads_a_key: int, scaling: fl
 def _attend(
     task: Value,
     queries: Floats,
-    keys: Floats,
-    values: Floats,
+    keys: Halves,
+    values: Halves,
     result: Floats,
     blocks: Longs,
     slots: Longs,
@@ -84,6 +84,7 @@ def _attend(
         return slots.load(key.at_most(last)) * size
 
     columns, mixed, scores = jit.scratch(size * lanes), jit.scratch(size * lanes), jit.scratch(CHUNK * lanes)
+    chunk_keys, chunk_values = jit.scratch(CHUNK * size), jit.scratch(CHUNK * size)
     for lane in loop(0, lanes):
         query = queries + query_at(lane.at_most(count - 1))
         for channel in loop(0, size):
@@ -95,19 +96,18 @@ def _attend(
     for chunk in loop(0, last + 1, CHUNK):
         old_peak = peak.get()
         for key in loop(0, CHUNK, at_once):
-            places = [chunk + key + n for n in range(at_once)]
-            rows = [keys + slot_at(place) for place in places]
-            sums = [Variable(zeros) for _ in places]
-            for line in loop(0, size, 16):
-                for place in places:
-                    keys.prefetch(slot_at(place + CHUNK) + line)
-                    values.prefetch(slot_at(place + CHUNK) + line)
-                for channel in loop(line, line + 16):
-                    column = columns.load(channel * lanes, lanes)
-                    for row, one in zip(rows, sums, strict=True):
-                        one.set(column.math("fma", row.load(channel), one.get()))
-            for n, (place, one) in enumerate(zip(places, sums, strict=True)):
-                score = (place.to(INT) < positions.to(INT) + 1).where(one.get(), MASKED)
+            for row in (key + n for n in range(at_once)):
+                for pool, held in ((keys, chunk_keys), (values, chunk_values)):
+                    held.store(row * size, pool.load(slot_at(chunk + row), size).to(FLOAT))
+                    for line in range(0, size, 32):
+                        pool.prefetch(slot_at(chunk + row + CHUNK) + line)
+            sums = [Variable(zeros) for _ in range(at_once)]
+            for channel in loop(0, size):
+                column = columns.load(channel * lanes, lanes)
+                for n, one in enumerate(sums):
+                    one.set(column.math("fma", chunk_keys.load((key + n) * size + channel), one.get()))
+            for n, one in enumerate(sums):
+                score = ((chunk + key + n).to(INT) < positions.to(INT) + 1).where(one.get(), MASKED)
                 scores.store((key + n) * lanes, score)
                 peak.set(peak.get().at_least(score))
         fading = jit.exp2(old_peak - peak.get())
@@ -119,10 +119,7 @@ def _attend(
         for channel in loop(0, size, at_once):
             sums = [Variable(mixed.load((channel + n) * lanes, lanes) * fading) for n in range(at_once)]
             for key in loop(0, (last + 1 - chunk).at_most(CHUNK)):
-                share, row = (
-                    scores.load(key * lanes, lanes),
-                    values + slots.load(chunk + key) * size + channel,
-                )
+                share, row = scores.load(key * lanes, lanes), chunk_values + (key * size + channel)
                 for n, one in enumerate(sums):
                     one.set(share.math("fma", row.load(n), one.get()))
             for n, one in enumerate(sums):

@@ -97,8 +97,10 @@ class Value:
     def to(self, kind: ir.Type) -> "Value":
         """The same numbers in another type. Integers are signed."""
         builder = _builder.get()
-        if self.kind == HALF:
-            convert = builder.fpext
+        if kind == self.kind:
+            return self
+        if HALF in (self.kind, kind):
+            convert = builder.fptrunc if kind == HALF else builder.fpext
         elif FLOAT in (self.kind, kind):
             convert = builder.sitofp if kind == FLOAT else builder.fptosi
         else:

@@ -1,7 +1,7 @@
 """The forward pass of a 4-bit model of Llama's shape, as kernels that work in fixed buffers.
 
-transformers' own layers give the same result. But their small operators and fresh tensors take a fifth of the
-time of writing, and a third of that of reading.
+transformers' own layers give nearly the same result, but their many small operators take longer. Keys and
+values are kept in float16.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from torch import Tensor
 from .attention import Plan, attend
 from .int4 import Int4Linear
 from .integers import room_for
-from .jit import Floats, Kernel, Longs, Value, loop
+from .jit import HALF, Floats, Halves, Kernel, Longs, Value, loop
 
 MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
 
@@ -37,7 +37,9 @@ class LlamaSlots:
         self.size = model.model.layers[0].self_attn.head_dim
         # Pages that are never written take no memory.
         pool = self.key_heads, capacity, self.size
-        self._pools = [(_empty(*pool), _empty(*pool)) for _ in model.model.layers]
+        self._pools = [
+            (_empty(*pool, dtype=torch.half), _empty(*pool, dtype=torch.half)) for _ in model.model.layers
+        ]
         self._reserve(0)
 
     def _reserve(self, rows: int) -> None:
@@ -77,8 +79,8 @@ class LlamaSlots:
         return self.model.lm_head(body.norm(x[rows - scored :]))
 
 
-def _empty(*shape: int) -> Tensor:
-    return torch.empty(shape, dtype=torch.float32, device="cpu")
+def _empty(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+    return torch.empty(shape, dtype=dtype, device="cpu")
 
 
 @cache
@@ -94,8 +96,8 @@ def _rotate_and_store(
     cos: Floats,
     sin: Floats,
     written: Longs,
-    key_pool: Floats,
-    value_pool: Floats,
+    key_pool: Halves,
+    value_pool: Halves,
     capacity: Value,
     *,
     size: int,
@@ -105,18 +107,18 @@ def _rotate_and_store(
 ) -> None:
     """Gives a token's queries and keys their rotary positions, and puts its keys and values in its slot."""
 
-    def rotate(target: Floats, head: Floats) -> None:
+    def rotate(target: Floats | Halves, head: Floats) -> None:
         for at in loop(0, size // 2, 16):
             first, second = head.load(at, 16), head.load(at + size // 2, 16)
             if rotates:
                 c, s = cos.load(row * size + at, 16), sin.load(row * size + at, 16)
                 first, second = first * c - second * s, second * c + first * s
-            target.store(at, first)
-            target.store(at + size // 2, second)
+            target.store(at, first.to(target.kind))
+            target.store(at + size // 2, second.to(target.kind))
 
     for head in loop(row * heads, (row + 1) * heads):
         rotate(queries + head * size, queries + head * size)
     for head in loop(0, key_heads):
         source, slot = (row * key_heads + head) * size, (head * capacity + written.load(row)) * size
         rotate(key_pool + slot, keys + source)
-        value_pool.store(slot, values.load(source, size))
+        value_pool.store(slot, values.load(source, size).to(HALF))

@@ -15,10 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from . import tiles
-from .cpu import cpu_has
-from .halves import pack_halves
-from .integers import pack_int8
+from .cpu import can_compile, cpu_has
 from .outliers import Packer, Product, sparing_inputs, sparing_outputs
 
 PRECISIONS = ("float32", "bfloat16", "int8")
@@ -41,7 +38,7 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
-    if precision == "float32" and tiles.is_supported() and (scale := _scale_of_halves(weight)):
+    if precision == "float32" and can_compile() and (scale := _scale_of_halves(weight)):
         packer = partial(_pack_halves, scale=scale)
     if precision == "int8":
         packer = partial(sparing_outputs, packer)
@@ -53,7 +50,9 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
 def _packer(precision: str) -> Packer | None:
     """The fastest kernel for this precision that both the CPU and this build of torch support."""
     if precision == "int8":
-        return pack_int8 if tiles.is_supported() else None
+        from .integers import pack_int8
+
+        return pack_int8 if can_compile() else None
     if not torch.backends.mkldnn.is_available() or platform.machine().lower() not in ("x86_64", "amd64"):
         return None
     packer = {"float32": _pack_float32, "bfloat16": cpu_has("avx512_bf16") and _pack_bfloat16}.get(precision)
@@ -96,6 +95,8 @@ def _unpacked(weight: Tensor, bias: Tensor) -> Product:
 
 
 def _pack_halves(weight: Tensor, bias: Tensor, scale: float = 1.0) -> Product:
+    from .halves import pack_halves
+
     if scale != 1:
         scaled, back = _pack_halves(weight * scale, bias * scale), weight.new_tensor(1 / scale)
         return lambda x: scaled(x).mul_(back)

@@ -22,11 +22,6 @@ TileProduct = Callable[
 ]
 
 
-def is_supported() -> bool:
-    features = jit.host_features()
-    return jit.parallel_for() is not None and ({"avx2", "fma", "f16c"} <= features or "dotprod" in features)
-
-
 def lanes() -> int:
     """Within a kernel: how many 32-bit numbers the CPU's vectors hold."""
     return 16 if jit.target_has("avx512bw") else 8 if jit.target_has("avx2") else 4

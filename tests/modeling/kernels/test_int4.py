@@ -11,13 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from gistkit.modeling.kernels import jit, tiles
+from gistkit.modeling.kernels import jit
 from gistkit.modeling.kernels.attention import Plan, attend
+from gistkit.modeling.kernels.cpu import can_compile
 from gistkit.modeling.kernels.halves import pack_halves
 from gistkit.modeling.kernels.int4 import Int4Linear
 from gistkit.modeling.kernels.integers import pack_int8, room_for
 
-pytestmark = pytest.mark.skipif(not tiles.is_supported(), reason="this CPU or torch has no 4-bit kernels")
+pytestmark = pytest.mark.skipif(not can_compile(), reason="this CPU or torch has no 4-bit kernels")
 
 AVX2 = frozenset({"avx", "avx2", "fma", "f16c"})
 AVX512 = AVX2 | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}
@@ -58,7 +59,7 @@ def test_tensors_of_the_wrong_size_are_refused():
 
 def attention_and_expected(lengths, heads_a_key):
     torch.manual_seed(0)
-    keys, values = torch.randn(2, 2, 400, 32)
+    keys, values = torch.randn(2, 2, 400, 32).half()
     sequences = [([0] * new, torch.randperm(400)[: old + new]) for old, new in lengths]
     queries = 3 * torch.randn(sum(new for _, new in lengths), 2 * heads_a_key, 32)
     attend(found := torch.empty_like(queries), queries, keys, values, Plan(sequences, heads_a_key), 0.2)
@@ -67,7 +68,7 @@ def attention_and_expected(lengths, heads_a_key):
         lengths, sequences, queries.split([n for _, n in lengths]), strict=True
     ):
         mask = torch.ones(new, old + new, dtype=torch.bool).tril(old)
-        held = (pool[:, slots].repeat_interleave(heads_a_key, 0) for pool in (keys, values))
+        held = (pool[:, slots].float().repeat_interleave(heads_a_key, 0) for pool in (keys, values))
         expected.append(F.scaled_dot_product_attention(own.transpose(0, 1), *held, mask, scale=0.2))
     return found, torch.cat(expected, 1).transpose(0, 1)
 
