@@ -65,6 +65,7 @@ class Result(TypedDict):
     answered: NotRequired[bool | None]
     sections: NotRequired[list[str]]
     dropped: NotRequired[list[SummarySentence]]
+    uncovered: NotRequired[list[str]]
     scores: NotRequired[list[SentenceScore]]
     files: NotRequired[list[str | None]]
     texts: NotRequired[list[str | None]]

@@ -115,8 +115,12 @@ def _show_text(result: "Result", record: Any, *, heading: bool, scores: bool) ->
     if heading:
         tell(f"==> {names[0]} <==")
     show(result["summary_text"])
+    if not result["sentences"]:
+        tell("There is no answer to show." if record.query else "The summary is empty.")
     for line in (*citations(result, record), *doubts(result, record, names)):
         tell(line)
+    for text in result.get("uncovered", ()):
+        tell(f"Not covered: {text}")
     for entry in result.get("scores", ()) if scores else ():
         where = f"{names[entry['document']]}  " if len(names) > 1 else ""
         tell(f"{entry['score']:8.3f}  {where}{entry['text']}")

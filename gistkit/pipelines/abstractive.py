@@ -210,5 +210,4 @@ class Abstractive(OnePass):
             if picked.answered and not record.guidance:
                 keep_to_the_point(summary, picked.chosen[0])
         if not self.writer.steers:
-            guided = [guide.index for guide in plan.guides if guide.index is not None]
-            keep_guides(summary, [index for index in guided if not picked or index not in picked.chosen])
+            keep_guides(summary, [one for one in plan.guides if not picked or one.index not in picked.chosen])

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gistkit.grounding.drafts import content_words, repeats, restates
+from gistkit.modeling.guidance import Guide
 from gistkit.quotations import quoted
 from gistkit.results import SummarySentence
 from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import count_words, join_sentences
 
+from .guides import is_covered
 from .planning import Plan
 
 ANSWER_HELD = 0.9  # The share of an answer's keywords that a summary must hold. It may be one word.
-GUIDE_HELD = 0.5  # The same for a guided sentence.
 SAID = 0.6  # A further sentence adds too little if the summary holds this share of its keywords.
 ON_TOPIC = 0.4  # The share of a query's keywords that a sentence about it holds.
 MOST_TRIED = 400
@@ -81,19 +82,25 @@ def keep_to_the_point(summary: Assembly, answer: int) -> None:
     ] or summary.sentences
 
 
-def keep_guides(summary: Assembly, indices: Sequence[int]) -> None:
-    """Add each guide that the summary passes over, in the place of its last sentences if need be."""
-    guides = [quoted(summary.plan.record.sentences[index]) for index in indices]
-    missed = [
-        one
-        for one in guides
-        if summary.share_held(content_words(one["text"])) < GUIDE_HELD and summary.fits([one])
-    ]
-    own = summary.sentences
-    while own and missed and not summary.fits([*own, *missed]):
-        own = own[:-1]
-    summary.sentences = [*own, *missed]
-    summary.trim()
+def keep_guides(summary: Assembly, guides: Sequence[Guide]) -> None:
+    """Quote each guide that the summary passes over, in the place of its last other sentences if need be.
+
+    A thread's first sentence stays, since it may overrule the guide.
+    """
+    record = summary.plan.record
+    for guide in guides:
+        if guide.index is None or is_covered(guide, record, summary.sentences):
+            continue
+        longer = [*summary.sentences, quoted(record.sentences[guide.index])]
+        spare = [
+            one
+            for one in summary.sentences[1 if record.is_thread else 0 :]
+            if not any(is_covered(other, record, [one]) for other in guides)
+        ]
+        while spare and not summary.fits(longer):
+            longer.remove(spare.pop())
+        if summary.fits(longer):
+            summary.sentences = longer
 
 
 def _text(sentences: Sequence[SummarySentence]) -> str:

@@ -29,6 +29,7 @@ class Extractive(Method):
 
     name = "extractive"
     options = Method.options | {"shorten", "newest_first", "scores", "words", "template"}
+    guide: Callable[[Record, Selection], tuple[Selection, list[str]]] | None = None  # Applies guidance.
 
     def __init__(
         self,
@@ -55,22 +56,26 @@ class Extractive(Method):
         return [self._summarize(record, request) for record in records]
 
     def _summarize(self, record: Record, request: Request) -> Result:
-        if record.guidance:
+        if record.guidance and not self.guide:
             logger.warning("The extractive method does not use guidance; a query can steer it.")
         select: Any = self.select
         select = partial(select, newest_first=True) if request.newest_first else select
         length = request.length(record)
         if record.section:
             return self._section(record, request, select, record.section.words)
-        aim = length.aim if request.words else None
+        aim, guidance = length.aim if request.words else None, list[str]()
         if request.shorten and self.shortener:
             selection, picked = self.shortener(record, request, select, aim or length.most)
         else:
             selection = select_among(select, record, record.content(), length.most, request.sentences)
-            chosen = _nearest_to(aim, record, selection) if aim else selection.chosen
-            picked = with_context(record, replace(selection, chosen=chosen), length.most, request.sentences)
+            selection = replace(selection, chosen=_nearest_to(aim, record, selection)) if aim else selection
+            if self.guide:
+                selection, guidance = self.guide(record, selection)
+            picked = with_context(record, selection, length.most, request.sentences)
         order = [*picked] if selection.ordered else sorted(picked)
-        result = self.result(record, request, [_cut(picked[n], length.most) for n in order], selection)
+        result = self.result(
+            record, request, [_cut(picked[n], length.most) for n in order], selection, guidance
+        )
         if request.scores:
             result["scores"] = _scores(record, selection)
         return result

@@ -28,6 +28,7 @@ from gistkit.writing.writer import Writer
 from .abstractive import Abstractive
 from .check import Check
 from .extractive import Extractive
+from .guides import guides_first
 from .headline import Headline
 from .method import Method
 from .routes import CHAT, DIGEST, ENDPOINT_VARIABLE, MODEL_VARIABLE, USUAL, Route
@@ -94,6 +95,7 @@ class Models:
         if route.method not in (None, method.name):
             raise ValueError(f"This model serves the {method.name} method, not the {route.method} one.")
         if isinstance(method, Extractive):
+            method.guide = guides_first
             method.shortener = partial(select_and_shorten, partial(self.method, USUAL["headline"]))
         if isinstance(method, Extractive) and self.extractor is not None:
             method.model_name = os.fspath(self.extractor)

@@ -23,6 +23,7 @@ from gistkit.writing.endpoint import Endpoint
 from .abstractive import Abstractive
 from .check import Check
 from .extractive import Extractive
+from .guides import with_uncovered
 from .headline import Headline
 from .method import Method, logger
 from .models import Models, Name
@@ -185,6 +186,9 @@ class Router:
             for record, result in zip(records, results, strict=True):
                 result["sentences"] = self.models.checker.completed(record, result["sentences"])
                 result["supported"] = all_supported(result["sentences"])
+        if isinstance(method, Abstractive | Extractive):
+            select = method.select if isinstance(method, Abstractive) and not method.guided else None
+            results = [with_uncovered(*pair, select) for pair in zip(results, records, strict=True)]
         return [*map(with_origin, results, records)]
 
     def _route(self, record: Record, request: Request) -> Route:

@@ -99,9 +99,8 @@ def test_a_shortened_summary_fits_and_says_nothing_twice(max_words):
 
 
 def test_what_is_not_read_is_said(caplog):
-    extractive()(DOCUMENTS[0], query="cost", guidance=["Buses."])
+    extractive()(DOCUMENTS[0], query="cost")
     assert "does not read the query" in caplog.text
-    assert "does not use guidance" in caplog.text
 
 
 @pytest.mark.parametrize(
