@@ -10,7 +10,7 @@ OLDEST_TESTS ?= tests/tokenization tests/reading tests/modeling tests/pipelines 
 	tests/training/test_recipe.py tests/training/test_run.py tests/training/test_starters.py tests/cli/test_summarize.py \
 	tests/serving/test_api.py tests/writing/test_endpoint.py
 
-.PHONY: demo test test-smoke test-oldest test-all lint
+.PHONY: demo test test-smoke test-browser test-oldest test-all lint
 
 demo: $(VENV)/.installed
 	$(BIN)/gistkit summarize examples/article.txt
@@ -21,6 +21,11 @@ test: $(VENV)/.installed-dev
 # The default paths with their real weights, which are downloaded (3.3 GB).
 test-smoke: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -p no:cacheprovider -m smoke
+
+# The pages in real browsers. It needs `chromium` on the PATH, and also tries `firefox-esr` or `firefox`.
+test-browser: $(VENV)/.installed-dev
+	chromium --version
+	$(BIN)/python -m pytest -p no:cacheprovider -m browser tests/display tests/serving
 
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/python -m pytest -p no:cacheprovider $(OLDEST_TESTS)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 import torch
@@ -13,6 +14,7 @@ from gistkit.pipelines.adapter import RecordPipeline
 from gistkit.pipelines.inputs import Input, InputReader
 from gistkit.pipelines.routing import Router
 from gistkit.pipelines.stored_exports import serve_format_1_entries
+from gistkit.prediction.files import check_output, write_whole
 from gistkit.request import MethodName, OptionError
 from gistkit.results import Failure, Outcome, in_order
 
@@ -70,11 +72,13 @@ class SummarizationPipeline(Publishable, RecordPipeline):
 
     A call takes the fields of `Request`, and `batch_size`. `columns` names a table's columns, as in
     `{"document": "body"}`. With `errors="return"`, a bad row gets an "error" and the others complete.
+    `markdown` names a file for the summaries, with their citations and verdicts.
     """
 
     def __init__(self, router: Router, **defaults: Any) -> None:
         self.router, self.device = router, router.device
         self._row_defaults = {name: defaults.pop(name) for name in _ROW_OPTIONS if name in defaults}
+        self._markdown = defaults.pop("markdown", None)
         super().__init__(**defaults)
         if router.model is not None:  # A wrong name or option is then found at once.
             router.usual_method().check_request(self.defaults)
@@ -88,13 +92,22 @@ class SummarizationPipeline(Publishable, RecordPipeline):
     def processor(self) -> ProcessorMixin | None:
         return self.router.usual_method().processor
 
-    def __call__(self, inputs: Any, **options: Any) -> display.Results:
+    def __call__(
+        self, inputs: Any, *, markdown: str | os.PathLike[str] | None = None, **options: Any
+    ) -> display.Results:
         """A result for each row. All rows are read first, to find the bad ones and to batch by length."""
-        results = dict(self._run(inputs, options, streaming=False))
-        return display.Results(results[number] for number in range(len(results)))
+        if markdown := markdown or self._markdown:
+            check_output(Path(markdown), [Path(inputs)] if isinstance(inputs, os.PathLike) else [])
+        found = dict(self._run(inputs, options, streaming=False))
+        results = display.Results(found[number] for number in range(len(found)))
+        if markdown:
+            _write_markdown(Path(markdown), results)
+        return results
 
     def stream(self, inputs: Any, **options: Any) -> Iterator[display.Result]:
         """The same results one at a time, reading only a batch of rows ahead."""
+        if options.pop("markdown", self._markdown):
+            raise ValueError("stream keeps no results, so it writes no markdown: call the pipeline itself.")
         return (result for _, result in self._run(inputs, options, streaming=True))
 
     def _run(
@@ -113,6 +126,13 @@ class SummarizationPipeline(Publishable, RecordPipeline):
 
 
 _ROW_OPTIONS: dict[str, Any] = {"batch_size": 8, "columns": None, "errors": "raise"}
+
+
+def _write_markdown(path: Path, results: display.Results) -> None:
+    pairs = [(result, result.record) for result in results if result.record]
+    failures = [f"row {n}: {result['error']}" for n, result in enumerate(results) if not result.record]
+    check_output(path, [one.name for _, record in pairs for one in record.documents if one.name])
+    write_whole(path, display.render_markdown(pairs) + display.render_failures(failures))
 
 
 def _shown(outcome: Outcome[Input], raises: bool) -> display.Result:

@@ -2,12 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from . import options
+from .outputs import Outputs
 from .terminal import show
 
 if TYPE_CHECKING:
@@ -27,13 +27,11 @@ def check(
     language: options.Language = None,
     device: options.Device = None,
     json: Annotated[bool, Option("--json", help="Print the whole result, with its sources.")] = False,
-    html: Annotated[
-        Path | None, Option(metavar="OUT", help="Also write a page of the summary beside its sources.")
-    ] = None,
+    html: options.Html = None,
+    markdown: options.Markdown = None,
 ) -> None:
     """Check a summary against its sources. Exit with 1 unless every sentence is supported."""
-    from gistkit.display import render_page
-    from gistkit.prediction import check_output, json_line, write_whole
+    from gistkit.prediction import json_line
     from gistkit.reading import list_documents, read_files, read_text
 
     summarizer = options.Summarizer(
@@ -46,8 +44,8 @@ def check(
     )
     if [summary, *files].count("-") > 1:
         raise ValueError("Standard input can be read only once: give the summary or a source as a file.")
-    if html:
-        check_output(html, [summary, *list_documents(files)])
+    if outputs := Outputs(html, markdown):
+        outputs.check([summary, *list_documents(files)])
     text = read_text(summary)
     record = summarizer.request.read({"documents": read_files(files).documents, "summary": text})
     result = summarizer.one(record)
@@ -56,8 +54,7 @@ def check(
         show(json_line(result))
     else:
         show("\n".join([*doubts(result, record, names, unchecked=True), _tally(result)]))
-    if html:
-        write_whole(html, render_page([(result, record)]))
+    outputs.write([(result, record)])
     if not result["supported"]:
         raise Exit(1)
 

@@ -91,6 +91,13 @@ Precision = Annotated[str, Option(metavar="NAME", help="auto, float32, bfloat16,
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1... Default: a GPU, if any.")]
 BatchSize = Annotated[int, Option(min=1, metavar="N", help="How many inputs the model takes at once.")]
 
+Html = Annotated[
+    Path | None, Option(metavar="OUT", help="Also write a page of the summary beside its sources.")
+]
+Markdown = Annotated[
+    Path | None, Option(metavar="OUT", help="Also write it as Markdown, with citations and verdicts.")
+]
+
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="The column that holds a field. May be repeated."),

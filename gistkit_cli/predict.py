@@ -1,15 +1,19 @@
 """`gistkit predict`."""
 
 import json as jsonlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from . import options
+from .outputs import Outputs
 from .terminal import tell
+
+if TYPE_CHECKING:
+    from gistkit.prediction.run import Tally
 
 ROWS_ON_PAGE = 50
 
@@ -35,6 +39,7 @@ def predict(
     html: Annotated[
         Path | None, Option(metavar="OUT", help=f"Also write a page of the first {ROWS_ON_PAGE} results.")
     ] = None,
+    markdown: options.Markdown = None,
     # `predict` always does what these ask of `summarize`, so one list of options serves both.
     json: Annotated[bool, Option("--json", hidden=True)] = False,
     each: Annotated[bool, Option("--each", hidden=True)] = False,
@@ -43,8 +48,8 @@ def predict(
     from gistkit import prediction
 
     rows = prediction.Rows(data, options.parse_columns(column), split, subset, day_first, limit)
-    if html:
-        prediction.check_output(html, [*rows.files(), output])
+    if outputs := Outputs(html, markdown):
+        outputs.check([*rows.files(), output])
     with prediction.launched_shard(summarizer.device) as shard:
         summarizer.device = shard.device
         tally = prediction.predict(
@@ -57,8 +62,7 @@ def predict(
         )
     if tally is None:
         return
-    if html:
-        _write_page(html, rows, tally.lines, summarizer)
+    _write_outputs(outputs, rows, tally, summarizer)
     for failure in tally.first_failures:
         tell(f"{data}, {failure}")
     failed = f'; {tally.failed:,} failed, and hold an "error" there' if tally.failed else ""
@@ -67,14 +71,26 @@ def predict(
         raise Exit(1)
 
 
-def _write_page(page: Path, rows: Iterable[Any], output: Path, summarizer: options.Summarizer) -> None:
-    from gistkit.display import render_page
-    from gistkit.prediction import write_whole
+def _write_outputs(
+    outputs: Outputs, rows: Iterable[Any], tally: "Tally", summarizer: options.Summarizer
+) -> None:
+    """The page has the first results. The Markdown has all of them, and is written a row at a time."""
+    from gistkit.display import render_failures, render_markdown, render_page
+    from gistkit.prediction.files import replacing, write_whole
 
-    with output.open("rb") as lines:
-        pairs = (
-            (result, summarizer.request.read(row.record))
-            for row, result in zip(rows, map(jsonlib.loads, lines), strict=True)
-            if "error" not in result
-        )
-        write_whole(page, render_page(list(islice(pairs, ROWS_ON_PAGE))))
+    def pairs() -> Iterator[tuple[Any, Any]]:
+        with tally.lines.open("rb") as lines:
+            for row, result in zip(rows, map(jsonlib.loads, lines), strict=True):
+                if "error" not in result:
+                    yield result, summarizer.request.read(row.record)
+
+    unlisted = tally.failed - len(tally.first_failures)
+    failures = tally.first_failures + [f"and {unlisted:,} more"] * (unlisted > 0)
+    if outputs.html:
+        shown = [*islice(pairs(), ROWS_ON_PAGE)]
+        left_out = tally.rows - tally.failed - len(shown)
+        write_whole(outputs.html, render_page(shown, left_out=left_out, failures=failures))
+    if outputs.markdown:
+        with replacing(outputs.markdown) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines("\n" * (n > 0) + render_markdown([pair]) for n, pair in enumerate(pairs()))
+            file.write(render_failures(failures))

@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 
 from . import options
 from .check import doubts
+from .outputs import Outputs
 from .terminal import reason, show, stages, tell
 
 if TYPE_CHECKING:
@@ -27,9 +28,8 @@ def summarize(
     ],
     summarizer: options.Summarizer,
     json: Annotated[bool, Option("--json", help="Print the whole result, with its sources.")] = False,
-    html: Annotated[
-        Path | None, Option(metavar="OUT", help="Also write a page of the summary beside its sources.")
-    ] = None,
+    html: options.Html = None,
+    markdown: options.Markdown = None,
     each: Annotated[bool, Option("--each", help="One summary a file, not one of all.")] = False,
 ) -> None:
     """Summarize documents."""
@@ -38,7 +38,7 @@ def summarize(
     with stages(not each), nullcontext() if each else _seldom_collecting():  # --each has a bar
         if "-" not in files:  # The text may be typed on this terminal.
             report("Reading")
-        _summarize(files, summarizer, json, html, each)
+        _summarize(files, summarizer, json, Outputs(html, markdown), each)
 
 
 @contextmanager
@@ -54,36 +54,39 @@ def _seldom_collecting() -> Iterator[None]:
 
 
 def _summarize(
-    files: list[str], summarizer: options.Summarizer, json: bool, html: Path | None, each: bool
+    files: list[str], summarizer: options.Summarizer, json: bool, outputs: Outputs, each: bool
 ) -> None:
-    from gistkit.display import render_page
-    from gistkit.prediction import check_output, json_line, write_whole
+    from gistkit.prediction import json_line
     from gistkit.reading import list_documents
 
     if summarizer.method == "check":
         raise ValueError("To check a summary, run `gistkit check SUMMARY FILE...`.")
     scores, summarizer.brief = summarizer.scores, not each
-    summarizer.scores |= html is not None and summarizer.method == "extractive"  # The page marks them.
-    if html:
-        check_output(html, list_documents(files))
+    summarizer.scores |= (
+        outputs.html is not None and summarizer.method == "extractive"
+    )  # The page marks them.
+    if outputs:
+        outputs.check(list_documents(files))
     groups = [[path] for path in list_documents(files)] if each else [files]
-    pairs, done = [], 0
-    for record, result in _summaries(groups, summarizer):
+    pairs, failures, done = [], list[str](), 0
+    for record, result in _summaries(groups, summarizer, failures):
         if json:
             show(json_line({**({"id": record.documents[0].name} if each else {}), **result}))
         else:
             _show_text(result, record, heading=len(groups) > 1, scores=scores)
-        if html:
+        if outputs:
             pairs.append((result, record))
         done += 1
-    if html and pairs:
-        write_whole(html, render_page(pairs))
+    if pairs:
+        outputs.write(pairs, failures)
     if done < len(groups):
         raise Exit(1 if done else 2)
 
 
-def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Iterator[tuple[Any, Any]]:
-    """Each group's record and result. Of several groups, a bad one is reported and passed over."""
+def _summaries(
+    groups: list[list[str]], summarizer: options.Summarizer, failures: list[str]
+) -> Iterator[tuple[Any, Any]]:
+    """Each group's record and result. Of several groups, a bad one is reported, and added to `failures`."""
     from tqdm import tqdm
 
     from gistkit.modeling.progress import report
@@ -102,6 +105,7 @@ def _summaries(groups: list[list[str]], summarizer: options.Summarizer) -> Itera
                 yield outcome.record, outcome.result
         else:  # An error of reading names its file already.
             tell(f"Error: {f'{outcome.row[0]}: ' if outcome.record else ''}{reason(outcome.result)}")
+            failures.append(Path(outcome.row[0]).name)
 
 
 def _names(record: Any) -> list[str]:

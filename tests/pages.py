@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gistkit.display import render_page
 from gistkit.grounding.tracing import Tracer
+from gistkit.kinds import prepare
 from gistkit.records import parse_record
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -17,7 +18,7 @@ def read(name):
 
 
 def summarize(value, texts, verdicts=None, **extra):
-    record = parse_record(value)
+    record = prepare(parse_record(value))
     sentences = [Tracer(record.sentences).trace(text) for text in texts]
     for entry, verdict in zip(sentences, verdicts or (), strict=False):
         entry |= {"verdict": verdict, "support": {"supported": 0.9, "unsupported": 0.1}.get(verdict)}

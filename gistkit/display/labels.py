@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from gistkit.records import Record
-from gistkit.tokenization.words import truncate_words
+from gistkit.tokenization.words import join_sentences, truncate_words
 
 TITLE_WORDS = 10
 
@@ -43,14 +43,22 @@ def result_title(result: Mapping[str, Any], record: Record, names: Sequence[str 
     """Its files, its id and title, or else its first words."""
     if files := [*dict.fromkeys(filter(None, names))]:
         return listed(files)
-    title = record.documents[0].title or _opening(result["summary_text"])
+    title = record.documents[0].title or _opening(result, record)
     return title if record.id is None else f"{record.id}: {title}"
+
+
+def result_heading(record: Record, names: Sequence[str | None]) -> str:
+    """Such as "Summary of a.pdf". It stands above the summary, so it does not repeat its first words."""
+    own = [str(part) for part in (record.id, record.documents[0].title) if part is not None]
+    subject = listed([*dict.fromkeys(filter(None, names))]) or ": ".join(own)
+    return f"Summary of {subject}" if subject else "Summary"
 
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(names if len(names) < 3 else [names[0], f"{len(names) - 1:,} more"])
 
 
-def _opening(text: str) -> str:
+def _opening(result: Mapping[str, Any], record: Record) -> str:
+    text = join_sentences(one["text"] for one in result["sentences"]) or record.query or "Summary"
     start = truncate_words(text, TITLE_WORDS)
     return start if start.strip() == text.strip() else f"{start.rstrip('…')}…"

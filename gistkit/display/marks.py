@@ -8,8 +8,9 @@ from typing import Any
 
 import regex
 
+from gistkit.reading.markdown_view import INVISIBLE
 from gistkit.records import Document, Record
-from gistkit.tokenization.sentences import Sentence, clean_text
+from gistkit.tokenization.sentences import WRAP_IN_CHINESE, Sentence, clean_text
 
 
 @dataclass
@@ -18,17 +19,18 @@ class Stretch:
 
     text: str
     start: int
-    sentence: int | None = None  # The offset of the source sentence that it is part of.
+    sentence: Sentence | None = None  # The source sentence that it is part of.
     guidance: bool = False
     cited_by: list[int] = field(default_factory=list)
     copied_by: list[int] = field(default_factory=list)
     opens: list[int] = field(default_factory=list)  # The summary sentences that cite a passage from here.
+    anchors: list[int] = field(default_factory=list)  # The offsets of the passages that start here.
     page: int | None = None  # On the first stretch of a page.
     score: Mapping[str, Any] | None = None  # On the last stretch of a scored sentence.
 
 
 def mark_documents(result: Mapping[str, Any], record: Record) -> list[list[Stretch]]:
-    """Each document as stretches whose texts, joined, are the document."""
+    """Each document as stretches whose texts, joined, are the document without its markup."""
     sentences, sources, scores = defaultdict(list), defaultdict(list), defaultdict(list)
     for sentence in record.sentences:
         sentences[sentence.document].append(sentence)
@@ -52,23 +54,26 @@ def _mark_document(
     guidance: set[str],
 ) -> list[Stretch]:
     text = document.view
-    spans = [(one.start, one.end) for one in sentences] + [(one.start, one.end) for one in document.headings]
-    starts = [page.start for page in document.pages] + [block.start for block in document.blocks]
+    # A browser would show the line break of wrapped Chinese as a space.
+    shown = WRAP_IN_CHINESE.sub(lambda wrap: INVISIBLE * len(wrap[0]), text)
+    spans = [(one.start, one.end) for one in sentences] + [(one.start, one.end) for one in document.blocks]
+    starts = [page.start for page in document.pages]
     spans += [(span["start"], span["end"]) for span in [*scores, *(source for _, source in sources)]]
     cuts = sorted({0, len(text), *starts, *(offset for span in spans for offset in span)})
     position = {cut: index for index, cut in enumerate(cuts)}
-    stretches = [Stretch(text[start:end], start) for start, end in pairwise(cuts)]
+    stretches = [Stretch(shown[start:end].replace(INVISIBLE, ""), start) for start, end in pairwise(cuts)]
 
     for sentence in sentences:
         for stretch in stretches[position[sentence.start] : position[sentence.end]]:
-            stretch.sentence = sentence.start
+            stretch.sentence = sentence
             stretch.guidance = sentence.text in guidance
     for number, source in sources:
         covered = stretches[position[source["start"]] : position[source["end"]]]
         for stretch in covered:
             (stretch.copied_by if source.get("copied") else stretch.cited_by).append(number)
-        if covered and not source.get("copied"):
-            covered[0].opens.append(number)
+        for first in covered[:1]:
+            first.anchors = [first.start]
+            first.opens += [] if source.get("copied") else [number]
     for page in document.pages:
         if page.start < len(text):
             stretches[position[page.start]].page = page.number

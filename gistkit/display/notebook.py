@@ -38,7 +38,7 @@ def _frame(results: Sequence[Any]) -> str | None:
     if not pairs or len(pairs) < len(results):
         return None
     return (
-        '<iframe title="Summary and sources" sandbox="allow-scripts" '
+        '<iframe title="Summary and sources" sandbox="allow-scripts allow-downloads" '
         'style="width:100%;height:34rem;border:1px solid #8884;border-radius:8px" '
         f'srcdoc="{html.escape(render_page(pairs))}"></iframe>'
     )

@@ -3,9 +3,13 @@
   const MARGIN = 16;
   const all = (root, selector) => [...root.querySelectorAll(selector)];
   const linked = (link) => document.getElementById(link.getAttribute("href").slice(1));
+  const passage = (link) => linked(link).closest("[data-by]") ?? linked(link).parentElement;
+  const isFramed = window !== top; // A notebook's history is not ours to add to.
   const isStacked = () => matchMedia("(max-width: 44rem)").matches;
   let held = null; // The sentence that was last in focus, and which of its sources: { sentence, link }.
   let pointed = null;
+  let shown = null; // The sentence whose sources were last lit.
+  let left = null; // The sentence from which the reader went into the sources, until they are back.
 
   function light(card, numbers, link) {
     for (const one of all(document, ".lit")) one.classList.remove("lit");
@@ -49,8 +53,9 @@
 
   function show(sentence, link = sentence.querySelector(".place")) {
     const card = sentence.closest("article");
+    shown = sentence;
     light(card, [sentence.dataset.number], link);
-    if (link && !isStacked()) reveal(linked(link), all(card, "[data-by].lit"));
+    if (link && !isStacked()) reveal(passage(link), all(card, "[data-by].lit"));
   }
 
   function hold(sentence, link = sentence.querySelector(".place")) {
@@ -62,8 +67,10 @@
     const sentence = link.closest(".sentence");
     const back = sentence.closest("article").querySelector(".back");
     hold(sentence, link);
-    linked(link).focus({ preventScroll: true });
-    if (isStacked()) linked(link).scrollIntoView({ block: "center" });
+    left = sentence;
+    if (isStacked() && !isFramed && !history.state?.inSources) history.pushState({ inSources: true }, "");
+    passage(link).focus({ preventScroll: true });
+    if (isStacked()) passage(link).scrollIntoView({ block: "center" });
     for (const one of all(document, ".back")) one.hidden = one !== back;
     back.textContent = `Back to sentence ${sentence.dataset.number}`;
   }
@@ -72,6 +79,21 @@
     sentence.focus({ preventScroll: true });
     sentence.scrollIntoView({ block: isStacked() ? "center" : "nearest" });
   }
+
+  function goBack() {
+    if (history.state?.inSources && left) history.back();
+    else goTo(left ?? held.sentence);
+  }
+
+  // Of the sentences that cite a passage, the one that the reader came from.
+  function citing(mark) {
+    const numbers = mark.dataset.by.split(" ");
+    const own = all(mark.closest("article"), ".sentence").filter((one) => numbers.includes(one.dataset.number));
+    return [left, shown, held?.sentence].find((one) => own.includes(one)) ?? own[0];
+  }
+
+  // The browser restores its own scroll position first.
+  addEventListener("popstate", () => requestAnimationFrame(() => left?.isConnected && isStacked() && goTo(left)));
 
   // Not `pointerenter`, which also fires when the page scrolls under a pointer that is at rest.
   document.addEventListener("pointermove", (event) => {
@@ -86,7 +108,7 @@
 
   document.addEventListener("focusin", ({ target }) => {
     if (!target.matches(".sentence")) return;
-    pointed = null;
+    pointed = left = null;
     for (const back of all(document, ".back")) back.hidden = true;
     if (target.matches(":focus-visible") && !isStacked()) {
       target.closest("article").scrollIntoView({ block: "nearest" });
@@ -96,23 +118,29 @@
   });
 
   document.addEventListener("click", (event) => {
-    const clicked = event.target.closest("a[href^='#'], .back, .sentence, [data-by]");
+    const clicked = event.target.closest("a[href^='#'], .back, .skip, .sentence, [data-by]");
     if (!clicked || (clicked.matches("[data-by]") && (clicked.closest(".pick") || `${getSelection()}`))) return;
     if (clicked.matches(".place")) {
       event.preventDefault();
       enter(clicked);
     } else if (clicked.matches("a")) {
       // In a notebook's frame, a link to an anchor would load the notebook itself.
-      if (location.protocol === "about:") event.preventDefault();
+      left = null;
+      if (!isFramed) return;
+      event.preventDefault();
       linked(clicked).scrollIntoView();
+    } else if (clicked.matches(".skip")) {
+      clicked.closest("article").querySelector(".end").focus({ preventScroll: true });
     } else if (clicked.matches(".back")) {
-      goTo(held.sentence);
+      goBack();
     } else if (clicked.matches(".sentence")) {
       // Only its own tap closes it. Closing on blur would move the page under the next tap.
       clicked.classList.toggle("open");
       hold(clicked);
+    } else if (citing(clicked) === left) {
+      goBack();
     } else {
-      goTo(clicked.closest("article").querySelector(`[data-number="${clicked.dataset.by.split(" ")[0]}"]`));
+      goTo(citing(clicked));
     }
   });
 
@@ -122,7 +150,7 @@
     const inside = target.closest(".sources");
     const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
     if (key === "Escape" && inside) {
-      goTo(held.sentence);
+      goBack();
     } else if (key === "Enter" && target === held.sentence && held.link) {
       enter(held.link);
     } else if (step && held.link && (inside || target === held.sentence)) {

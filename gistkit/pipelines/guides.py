@@ -35,7 +35,7 @@ def is_covered(guide: Guide, record: Record, sentences: Sequence[SummarySentence
 
 def with_uncovered(result: Result, record: Record, select: Selector | None) -> Result:
     """The result, with the guided sentences that it leaves out. `select` matches guidance by meaning."""
-    nearest = select and (lambda text: select(replace(record, query=text), sentences=1).chosen[0])
+    nearest = (lambda text: select(replace(record, query=text), sentences=1).chosen[0]) if select else None
     guides = match_guidance(record, nearest)
     uncovered = [guide.text for guide in guides if not is_covered(guide, record, result["sentences"])]
     if not uncovered:

@@ -89,7 +89,7 @@ def _within_cell(text: str) -> str:
 
 
 def _sections(result: Mapping[str, Any]) -> dict[str, list[str]]:
-    sections: dict[str, list[str]] = {}
+    sections: dict[str, list[str]] = {title: [] for title in result.get("sections", ())}
     for sentence in result.get("sentences", ()):
         if title := sentence.get("section"):
             sections.setdefault(title, []).append(sentence["text"])

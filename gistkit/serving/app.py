@@ -15,6 +15,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from gistkit.results import Result
 
 from . import errors, form
+from .card_stream import CardStream
 from .guard import Guard, Rules, as_json
 from .schema import Health, Parameters, Refusal, Task
 from .service import Job, Service, at_index
@@ -79,10 +80,9 @@ def create_app(service: Service, rules: Rules | None = None) -> FastAPI:
         return HTMLResponse(form.page(service, rules), headers=form.HEADERS)
 
     @app.post("/card", include_in_schema=False)
-    async def card(filled: Annotated[form.Filled, Form()], caller: Request) -> Response:
+    async def card(filled: Annotated[form.Filled, Form()]) -> Response:
         job = await run_in_threadpool(filled.job, service)
-        [result] = await _results(service, [job], caller)
-        return HTMLResponse(await run_in_threadpool(form.card, result, job), headers=form.HEADERS)
+        return CardStream(service, job, rules)
 
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=rules.max_bytes)  # for an unstated length
     app.add_middleware(Guard, rules=rules, capacity=capacity)

@@ -16,29 +16,34 @@ logger = logging.getLogger("gistkit")
 _TOO_LARGE = "Content Too Large"  # Starlette's words, when a body of unstated length passes the limit.
 
 
+def refusal_for(error: BaseException, rules: Rules) -> Response:
+    """The server's own faults go to its log, and not to the caller."""
+    match error:
+        case RequestValidationError(body=bytes()):
+            return refusal(415, "Send JSON, with the header `Content-Type: application/json`.")
+        case RequestValidationError():
+            return refusal(422, explain(error.errors()))
+        case HTTPException(status_code=status):
+            response = refusal(status, rules.too_large if error.detail == _TOO_LARGE else error.detail)
+            response.headers.update(error.headers or {})
+            return response
+        case ValueError():
+            return refusal(400, str(error))
+        case QueueFullError():
+            return refusal(503, BUSY)
+        case MemoryError():
+            return refusal(503, "The server is out of memory.")
+        case OSError():
+            logger.error("Error: %s", error)
+            return refusal(502, "A model or an endpoint could not be reached: the server's log says why.")
+    return refusal(500, "The server failed: its log says why.")  # The error is raised again, for the log.
+
+
 def handlers(rules: Rules) -> dict[Any, Any]:
-    """FastAPI's `exception_handlers`. The server's own faults go to its log, and not to the caller."""
+    """FastAPI's `exception_handlers`."""
 
     async def handle(_: Any, error: Exception) -> Response:
-        match error:
-            case RequestValidationError(body=bytes()):
-                return refusal(415, "Send JSON, with the header `Content-Type: application/json`.")
-            case RequestValidationError():
-                return refusal(422, explain(error.errors()))
-            case HTTPException(status_code=status):
-                response = refusal(status, rules.too_large if error.detail == _TOO_LARGE else error.detail)
-                response.headers.update(error.headers or {})
-                return response
-            case ValueError():
-                return refusal(400, str(error))
-            case QueueFullError():
-                return refusal(503, BUSY)
-            case MemoryError():
-                return refusal(503, "The server is out of memory.")
-            case OSError():
-                logger.error("Error: %s", error)
-                return refusal(502, "A model or an endpoint could not be reached: the server's log says why.")
-        return refusal(500, "The server failed: its log says why.")  # Starlette raises it again, for the log.
+        return refusal_for(error, rules)
 
     kinds = (
         RequestValidationError,

@@ -1,4 +1,4 @@
-"""The server's own page: a form, and the card that answers it."""
+"""The server's own page, and what its form sends."""
 
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -6,11 +6,12 @@ from pathlib import PureWindowsPath
 from fastapi import UploadFile
 from pydantic import BaseModel, Json
 
-from gistkit.display import render_card
 from gistkit.display.page import templates
+from gistkit.pipelines.routes import CHAT_LANGUAGES
 from gistkit.reading import read_stream
 from gistkit.records import Document
-from gistkit.results import Result
+from gistkit.templates import BUNDLED
+from gistkit.tokenization.languages import language_name
 
 from .guard import Rules
 from .schema import Parameters
@@ -44,8 +45,9 @@ class Filled(BaseModel):
 
 def page(service: Service, rules: Rules) -> str:
     template = templates(__package__, "gistkit.display").get_template("form.html.jinja")
-    return template.render(rules=rules, only_checks=service.router.method == "check")
-
-
-def card(result: Result, job: Job) -> str:
-    return render_card(result, job.record, picks=result["method"] in ("abstractive", "extractive"))
+    return template.render(
+        rules=rules,
+        only_checks=service.router.method == "check",
+        templates=BUNDLED,
+        languages={code: language_name(code) for code in CHAT_LANGUAGES},
+    )

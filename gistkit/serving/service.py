@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gistkit.modeling.progress import Watcher, watching
 from gistkit.pipelines.method import logger
 from gistkit.pipelines.routing import Router
 from gistkit.records import Record
@@ -23,6 +24,7 @@ _SAMPLE = {
 class Job:
     record: Record
     request: Request
+    watcher: Watcher | None = None  # It hears of the draft, so a job that has one runs by itself.
 
     @property
     def shared(self) -> Request:
@@ -40,7 +42,7 @@ class Service:
         self, router: Router, defaults: Request | None = None, batch_size: int = 8, capacity: int = 64
     ) -> None:
         self.router, self.defaults = router, defaults or Request()
-        self.queue = Batcher[Job](self._run, lambda job: job.shared, batch_size, capacity)
+        self.queue = Batcher[Job](self._run, lambda job: (job.shared, job.watcher), batch_size, capacity)
 
     def warm(self) -> None:
         """Load the usual models, and refuse defaults that they do not take. Call it before any job."""
@@ -70,8 +72,9 @@ class Service:
         is_fixed = router.method is not None or router.model is not None
         if request.method == "abstractive" and is_fixed and router.usual_method().name != "abstractive":
             raise ValueError("This server has no model that writes a summary of this text.")
-        outcomes = router.run([job.record for job in jobs], request, batch_size=len(jobs))
-        return [outcome.result for outcome in in_order(outcomes)]
+        with watching(jobs[0].watcher):
+            outcomes = router.run([job.record for job in jobs], request, batch_size=len(jobs))
+            return [outcome.result for outcome in in_order(outcomes)]
 
 
 def at_index(error: ValueError, index: int, count: int) -> ValueError:

@@ -32,7 +32,7 @@ _INVISIBLE = regex.compile(
     r"[[\p{Cc}\p{Cf}\p{Cs}]--[\s\u200c\u200d]]|(?<![\u0600-\u0dff\p{So}\ufe0f])[\u200c\u200d]", regex.V1
 )
 _TERMINAL_CODE = regex.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")  # colours, in a saved log
-_WRAP_IN_CHINESE = regex.compile(
+WRAP_IN_CHINESE = regex.compile(
     rf"(?<=[{UNSPACED}])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}\d“”])|(?<=[\d“”])[ \t]*+[\r\n]\s*+(?=[{UNSPACED}])"
 )
 _WRAP_AT_HYPHEN = regex.compile(r"(?<=[\p{L}\d]-)[ \t]*+[\r\n]\s*+(?=[\p{L}\d])")
@@ -135,7 +135,7 @@ def blank_terminal_codes(text: str) -> str:
 
 def clean_text(text: str) -> str:
     """Collapse spaces and hard wraps, drop invisible characters, and compose accents."""
-    text = _WRAP_IN_CHINESE.sub("", _INVISIBLE.sub("", blank_terminal_codes(text)))
+    text = WRAP_IN_CHINESE.sub("", _INVISIBLE.sub("", blank_terminal_codes(text)))
     return unicodedata.normalize("NFC", " ".join(_WRAP_AT_HYPHEN.sub("", text).split()))
 
 

@@ -71,7 +71,7 @@ def test_what_was_skipped_is_in_a_notice_and_in_the_result(gistkit, lead):
     done = gistkit("summarize", "in", *lead, "--json")
     skipped = json.loads(done.out)["skipped"]
     assert [(one["file"], one["part"]) for one in skipped] == [
-        (str(Path("in/a.pdf")), "page 2"),
+        (str(Path("in/a.pdf")), "the pictures on page 2"),
         ("in", "b.docx"),
     ]
     assert done.code == 0
@@ -92,7 +92,7 @@ def test_the_page_holds_the_summary_and_the_scores(gistkit, lead):
     done = gistkit("summarize", CLEAN, *lead, "--sentences", 1, "--scores", "--html", "pages/a.html")
     page = Path("pages/a.html").read_text(encoding="utf-8")
     assert done.out == FIRST + "\n"
-    assert f'data-opens="1">{FIRST}</mark>' in page
+    assert f'data-opens="1"><span id="summary-1-at-0-0"></span>{FIRST}</mark>' in page
     assert page.count('title="score') == len(done.err.splitlines()) == 13
 
 
@@ -107,7 +107,7 @@ def test_marks_stay_text_in_a_terminal(gistkit, lead):
     [
         (["gone.txt"], "gone.txt does not exist"),
         (["empty.txt"], "empty.txt is empty"),
-        (["photo.png"], "photo.png is a picture"),
+        (["photo.png"], "photo.png is not a readable picture"),
         (["a.txt", "--html", "./a.txt"], "would overwrite a.txt"),
         (["a.txt", "--query", " "], "--query is blank"),
         (["a.txt", "--model", "nonesuch"], "Unknown model 'nonesuch'"),

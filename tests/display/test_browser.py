@@ -2,20 +2,21 @@
 
 import pypdfium2 as pdfium
 import pytest
-from browsers import DESKTOP, PHONE, chromium, is_seen
+from browsers import DESKTOP, PHONE, chromium, is_seen, small_targets
 from pages import MARKUP, SUMMARY, named, read, summarize, with_markup_everywhere
+from playwright.sync_api import expect
 
-from gistkit.display import Result, Results, render_page
+from gistkit.display import Result, Results, render_markdown, render_page
 from gistkit.records import Document
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.browser]
 
 FILLER = "Rain fell.\n\n" * 60
 FACTS = ["The bridge shut.", "Ferries sail hourly.", "Tolls begin soon.", "Oysters breed there."]
 
 
 @pytest.fixture(scope="module")
-def show():
+def show(tmp_path_factory):
     with chromium() as browser:
         errors = []
 
@@ -24,7 +25,9 @@ def show():
                 context.close()
             page = browser.new_page(**device)
             page.on("pageerror", lambda error: errors.append(error))
-            page.set_content(content)
+            file = tmp_path_factory.mktemp("page") / "summary.html"
+            file.write_text(content, encoding="utf-8")
+            page.goto(file.as_uri())
             return page
 
         yield opened
@@ -122,9 +125,62 @@ def test_on_a_phone_one_goes_to_a_passage_and_back(show):
     page.locator(".place").first.tap()
     assert is_seen(mark(page, FACTS[3]))
     assert is_seen(page.locator(".sheet > h2", has_text="2.txt"))
-    page.get_by_text("Back to sentence 1").tap()
-    assert is_seen(page.locator(".text").first)
-    assert not page.locator(".back").is_visible()
+    for go_back in (page.get_by_text("Back to sentence 1").tap, page.go_back):
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        last, button = mark(page, FACTS[3]).bounding_box(), page.locator(".back").bounding_box()
+        assert last["y"] + last["height"] < button["y"]
+        go_back()
+        expect(page.locator(".sentence").first).to_be_focused()
+        assert is_seen(page.locator(".text").first)
+        assert not page.locator(".back").is_visible()
+        page.locator(".place").first.tap()
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_back_returns_to_the_index_and_a_passage_to_the_sentence_that_led_there(show, device):
+    twice = summarize(FILLER + FACTS[0], [FACTS[0], "The bridge is shut."])
+    page = show(render_page([far_apart(), twice]), device)
+    page.locator("nav a").last.click()
+    page.locator("#summary-2 .place").last.click()
+    page.locator("#summary-2 .document mark").click()
+    expect(page.locator("#summary-2-sentence-2")).to_be_focused()
+    page.go_back()
+    expect(page.locator("nav a").first).to_be_in_viewport()
+    assert device is DESKTOP or small_targets(page) == []
+
+
+def test_long_names_keep_what_tells_them_apart(show):
+    names = [f"minutes-of-the-harbour-board-with-all-appendices-{end}.txt" for end in ("draft", "final")]
+    documents = [Document(fact, name=name) for fact, name in zip(FACTS, names, strict=False)]
+    page = show(render_page([summarize({"documents": documents}, FACTS[:2])]), PHONE)
+    for name in page.locator(".sheet .name").all():
+        assert name.evaluate("one => one.scrollWidth <= one.clientWidth && one.offsetWidth < 360")
+
+
+def downloaded(button):
+    with button.page.expect_download() as download:
+        button.click()
+    return download.value.path().read_text(encoding="utf-8")
+
+
+def test_each_of_two_results_is_copied_and_downloaded_by_itself(show):
+    pairs = [
+        named(summarize(read(name), texts), name)
+        for name, texts in [("chinese.txt", ["医院表示救护车不受影响。"]), ("clean.txt", SUMMARY)]
+    ]
+    page = show(render_page(pairs) + "<textarea></textarea>")
+    for card, pair in zip(page.locator("article").all(), pairs, strict=True):
+        card.get_by_role("button", name="Copy").click()
+        page.locator("textarea").press("Control+a")
+        page.locator("textarea").press("Control+v")
+        assert page.locator("textarea").input_value() == render_markdown([pair])
+        assert downloaded(card.get_by_text("Download Markdown")) == render_markdown([pair])
+    saved = downloaded(card.get_by_text("Download page"))
+    assert "医院" not in saved
+    page = show(saved)
+    page.keyboard.press("Tab")
+    assert page.locator(".document .lit").all_text_contents() == [pairs[1][1].sentences[0].text]
+    assert downloaded(page.get_by_text("Download Markdown")) == render_markdown(pairs[1:])
 
 
 def test_on_a_phone_the_first_tap_opens_the_guidance(show):
@@ -152,7 +208,7 @@ def test_paper_keeps_the_highlights_and_the_last_passage(show):
 
 def test_markup_stays_text(show):
     page = show(with_markup_everywhere())
-    assert page.locator(".document").text_content() == read("markup.txt")
+    assert page.locator(".document").inner_text().split() == read("markup.txt").split()
     assert page.locator(".text").text_content() == MARKUP
     assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
 
@@ -163,4 +219,5 @@ def test_a_notebook_keeps_its_own_style_and_the_frame_its_links(show):
     frame.locator("nav a").last.click()
     frame.locator("#summary-2 .place").first.click()
     assert is_seen(frame.locator(".document .lit"))
+    assert downloaded(frame.get_by_text("Download Markdown").last) == render_markdown([far_apart()])
     assert page.evaluate("getComputedStyle(document.querySelector('h2')).textTransform") == "none"

@@ -3,19 +3,22 @@ import json
 import pickle
 import re
 
+import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pages import SUMMARY, named, read, summarize, with_markup_everywhere
+from pages import INPUTS, SUMMARY, named, read, summarize, with_markup_everywhere
 
 from gistkit.display import Result, Results, render_page
-from gistkit.display.blocks import blocks_of
 from gistkit.display.cards import card_of
 from gistkit.display.labels import short_names
 from gistkit.display.marks import mark_documents, mark_unsupported
+from gistkit.quotations import quoted
+from gistkit.reading import read_files
 from gistkit.reading.markdown import read_markdown
-from gistkit.records import Document, Page, Skipped
+from gistkit.records import Document, Page, Skipped, parse_record
 from gistkit.tokenization.sentences import clean_text
+from gistkit.tokenization.words import terms
 
 
 def test_stretches_carry_every_mark():
@@ -43,7 +46,7 @@ def test_only_whole_facts_are_marked():
 
 def test_markup_is_escaped():
     page = with_markup_everywhere()
-    assert page.count("<script>") == 1
+    assert page.count("<script") == 1
     assert "<img" not in page
 
 
@@ -125,34 +128,112 @@ def test_each_document_has_its_own_language():
     assert '<html lang="de">' in render_page([summarize(german, [german])])
 
 
-def blocks(document):
-    result, record = summarize({"documents": [document]}, [])
-    return blocks_of(document, mark_documents(result, record)[0])
+def page_of(document, texts=()):
+    return lxml.html.fromstring(render_page([summarize({"documents": [document]}, texts)]))
 
 
-def test_markdown_keeps_its_headings_and_lists():
+def texts_of(page, selector):
+    return [clean_text(one.text_content()) for one in page.cssselect(selector)]
+
+
+def test_markdown_keeps_its_headings_lists_and_ticks():
     text = (
-        "# Plan\nThe bridge\nwill shut.\n\n## Steps\n\n3. **Close** it\n   - at night\n4. Mend it\n\nDone.\n"
+        "# Plan\nThe bridge\nwill shut.\n\n## Steps\n\n3. **Close** it\n   - [x] at night\n4. [ ] Mend it\n"
     )
-    found = [
-        (block.kind, block.level, block.marker, clean_text("".join(s.text for s in block.stretches)))
-        for block in blocks(read_markdown(text))
+    page = page_of(read_markdown(text))
+    assert [one.tag for one in page.cssselect(".document > *")] == ["h3", "p", "h4", "p", "p", "p"]
+    assert texts_of(page, ".document > *") == [
+        *("Plan", "The bridge will shut.", "Steps"),
+        *("3. Close it", "☑ at night", "☐ Mend it"),
     ]
-    assert [block for block in found if block[3]] == [
-        ("heading", 1, "", "Plan"),
-        ("paragraph", 1, "", "The bridge will shut."),
-        ("heading", 2, "", "Steps"),
-        ("item", 1, "3.", "Close it"),
-        ("item", 2, "•", "at night"),
-        ("item", 1, "4.", "Mend it"),
-        ("paragraph", 1, "", "Done."),
+
+
+def test_code_and_tables_are_shown_as_written():
+    page = page_of(read_markdown(read("meaning/code-and-table.md")), ["Tiles were 900 in 2024."])
+    assert "set up in __init__, which" in texts_of(page, ".document")[0]
+    assert texts_of(page, "pre") == ["make publish VERSION=2.1"]
+    rows = [texts_of(row, "th, td") for row in page.cssselect("tr")]
+    assert rows == [["Item", "2023", "2024"], ["Tiles", "", "900"], ["Pumps", "400", ""]]
+    assert texts_of(page, "td mark") == ["Tiles", "900"]
+    assert texts_of(page, "blockquote")[0] == "Item: Tiles; 2024: 900"
+
+
+def test_a_turn_has_its_speaker_and_time(tmp_path):
+    cues = "WEBVTT\n\n00:01:05.000 --> 00:01:08.000\n<v Chair>The pump is fixed.\n\n"
+    (tmp_path / "a.vtt").write_text(f"{cues}00:02:10.000 --> 00:02:12.000\n<v Ops>Order the seals.\n")
+    page = page_of(read_files([tmp_path / "a.vtt"]).documents[0], ["The seals are to be ordered."])
+    assert [re.sub(r"^[0:]+", "", one) for one in texts_of(page, ".turn")] == [
+        "1:05 Chair: The pump is fixed.",
+        "2:10 Ops: Order the seals.",
     ]
+    assert re.fullmatch(r"Ops, [0:]*2:10", texts_of(page, ".place")[0])
+
+
+def test_wrapped_chinese_gains_no_spaces():
+    page = page_of(
+        Document(
+            "市议会周一关闭了旧桥，工程师在两个\n桥墩上发现了裂缝。公交车将改道行驶。\n医院表示救护车不受影响。"
+        )
+    )
+    assert not re.search(r"\s", page.cssselect(".document")[0].text_content())
+
+
+@pytest.mark.parametrize(
+    "path", sorted([*INPUTS.glob("meaning/*"), *INPUTS.glob("threads/*")]), ids=lambda p: p.name
+)
+def test_every_word_of_a_file_is_shown_and_every_quotation_leads_to_a_mark(path):
+    result, record = summarize(read_files([path]), [])
+    result["sentences"] = [*map(quoted, record.sentences)]
+    page = lxml.html.fromstring(render_page([(result, record)]))
+    shown = {
+        word
+        for one in page.cssselect(".document > :not(.table), th, td")
+        for word in terms(clean_text(one.text_content()))
+    }
+    assert {word for one in record.documents for word in terms(clean_text(one.view))} <= shown
+    anchors = {f"#{one.get('id')}" for one in page.cssselect("mark > [id]")}
+    assert {one.get("href") for one in page.cssselect(".place")} == anchors
+    assert texts_of(page, ".tally, .legend .state") == ["Quoted from the source", "quoted"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
-    st.lists(st.sampled_from(["# ", "- ", "1. ", "\n", "\r\n", "  ", "It shut. ", "**Go**", "雨。", "> "]))
+    st.lists(st.sampled_from(["# ", "- ", "1. ", "\n", "\r\n", "  ", "It shut. ", "**Go** ", "Ops: ", "> "]))
 )
 def test_the_blocks_hold_the_whole_document(pieces):
-    document = read_markdown("".join(pieces) + "\n\nEnd.")
-    assert "".join(stretch.text for block in blocks(document) for stretch in block.stretches) == document.view
+    text = "".join(pieces) + "\n\nEnd."
+    for document in (read_markdown(text), Document(text)):
+        shown = " ".join(texts_of(page_of(document), ".document > *"))
+        assert re.findall("[A-Za-z]+", shown) == re.findall("[A-Za-z]+", text)
+
+
+def test_a_prediction_of_the_release_may_cite_a_speakers_label():
+    text = "Chair: Is the pump fixed?\nOps: Yes, it is.\nChair: Good."
+    sentence = {
+        "text": "Ops: Yes, it is.",
+        "sources": [{"document": 0, "start": 26, "end": 42, "score": 1.0}],
+    }
+    result = {"summary_text": sentence["text"], "sentences": [sentence]}
+    page = lxml.html.fromstring(render_page([(result, parse_record(text))]))
+    assert (
+        page.get_element_by_id(page.cssselect(".place")[0].get("href")[1:]).getparent().text_content()
+        == "Yes, it is."
+    )
+
+
+@pytest.mark.parametrize(
+    ("texts", "extra", "tally", "notice"),
+    [
+        (SUMMARY[:1], {"answered": False}, "Not answered", "This is what comes nearest."),
+        ([], {"answered": False}, "Not answered", "The documents do not seem to answer this."),
+        ([], {}, "No summary", "The summary is empty."),
+        (SUMMARY[:1], {"uncovered": ["Go home."]}, "1 guided sentence not covered", "Not covered: Go home."),
+    ],
+)
+def test_what_falls_short_is_never_a_success(texts, extra, tally, notice):
+    page = lxml.html.fromstring(
+        render_page([summarize(read("clean.txt"), texts, ["supported"], **extra)] * 2)
+    )
+    assert texts_of(page, "nav .incomplete, .tally.incomplete") == [tally] * 4
+    assert texts_of(page, ".notice")[0].endswith(notice)
+    assert all(texts_of(page, "nav a"))

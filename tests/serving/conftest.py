@@ -59,9 +59,11 @@ def serve(monkeypatch):
     monkeypatch.setattr("gistkit.grounding.meaning.load_encoder", lambda device, name: None)
     with ExitStack() as stack:
 
-        def start(model_type="bert_ext", rules=None, extractor="lead", **settings):
-            model, processor = tiny_model(model_type)
-            router = Router(model=model, processor=processor, extractor=extractor, checker=Doubting("never"))
+        def start(model_type="bert_ext", rules=None, extractor="lead", method=None, **settings):
+            model, processor = tiny_model(model_type) if model_type else (None, None)
+            router = Router(
+                method, model, processor=processor, extractor=extractor, checker=Doubting("never")
+            )
             served = Served(Service(router, **settings), rules or Rules())
             stack.callback(served.close)
             return served

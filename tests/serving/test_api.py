@@ -207,8 +207,21 @@ def test_the_servers_own_fault_stays_in_its_log_and_it_goes_on(serve, monkeypatc
 def test_an_upload_is_read_by_its_format_and_its_name_is_only_a_label(serve):
     client = serve().client
     card = client.post("/card", files={"files": ("../plans/a.md", b"# Plan\n\nIt **shut**.")}).text
-    assert ("<h3>Plan</h3>" in card, ">a.md<" in card, "plans" in card) == (True, True, False)
+    assert (">Plan</h3>" in card, ">a.md<" in card, "plans" in card) == (True, True, False)
     assert refusal(client.post("/card", files={"files": ("scan.png", b"x")}))[1].startswith(
-        "scan.png is a pic"
+        "scan.png is not a readable picture"
     )
     assert refusal(client.post("/card", data={"text": TEXT, "parameters": '{"model": "x"}'}))[0] == 422
+
+
+def test_the_form_gets_a_late_refusal_as_a_line_and_a_caller_who_leaves_is_dropped(serve):
+    served = serve()
+    reply = served.client.post("/card", data={"text": TEXT, "parameters": '{"summary_language": "fr"}'})
+    assert "follows no summary_language" in json.loads(reply.text.splitlines()[-1])["error"]
+    served.open.clear()
+    served.started.clear()
+    with served.client.stream("POST", "/card", data={"text": TEXT}):
+        assert served.started.wait(60)
+        with served.client.stream("POST", "/card", data={"text": TEXT}) as waiting:
+            assert json.loads(next(waiting.iter_lines())) == {"stage": "", "draft": "", "others": 1}
+        served.wait_for(1)
