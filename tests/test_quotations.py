@@ -208,3 +208,10 @@ def test_every_quotation_is_an_unbroken_run_of_the_sources_words(in_this_process
             assert sentence["quoted"] and "Struck" not in sentence["text"]
             for piece in sentence["text"].split("…"):
                 assert runs_of([word for word in terms(piece) if word not in marks], source)
+
+
+def test_a_writer_sees_a_heading_with_nothing_under_it():
+    agenda = b"# Agenda\n\n## Call to order\n\n## Budget\n\nThe rent rises.\n\n## Staff\n\nOne leaves.\n"
+    record = prepare(Record(tuple(read_stream(io.BytesIO(agenda), "agenda.md"))))
+    assert as_shown(record).startswith("# Agenda\n## Call to order\n## Budget\nThe rent rises.\n\n## Staff")
+    assert as_shown(record.only([1])) == "# Agenda\n## Staff\nOne leaves."

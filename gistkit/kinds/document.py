@@ -2,4 +2,9 @@
 
 from .kind import Kind
 
-DOCUMENT = Kind("document", "text", "Give the main points themselves, and do not describe the text.")
+DOCUMENT = Kind(
+    "document",
+    "text",
+    "Begin with whose it is and what it is about. Then give what is particular to it, up to its very end. "
+    "Leave out routine notices.",
+)

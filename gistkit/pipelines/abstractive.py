@@ -1,5 +1,6 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ from .parts import assignments
 from .planning import Plan
 
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
+SHORTEST_PROSE = 0.75  # of its aim. Only below this does a chat model's prose get quotations added.
 
 
 class OnePass(Method):
@@ -142,6 +144,8 @@ class Abstractive(OnePass):
         elif kind.words and not (record.query or request.sentences or request.search or request.truncates):
             usual = request.max_words or kind.words
         length = request.length(record, usual, reach_usual=bool(kind.words and not self.writer.read_words))
+        if self.writer.read_words and length.aim and length.least <= length.aim:
+            length = replace(length, least=min(length.least, math.ceil(SHORTEST_PROSE * length.aim)))
         return Plan(
             record,
             request,
@@ -162,6 +166,8 @@ class Abstractive(OnePass):
             return super()._finish(plan, drafts)
         draft = self._joined(plan, drafts)[: plan.request.sentences]
         summary = self._grounded(plan, draft) if draft else Assembly(plan, [])
+        if record.query and not record.section and draft[:1] == [one["text"] for one in summary.dropped[:1]]:
+            summary.sentences = []  # The answer came first, and the rest means nothing without it.
         answered = any(one["verdict"] != "unsupported" for one in summary.sentences)
         summary.trim()
         self._add_what_was_asked(plan, summary)

@@ -23,13 +23,14 @@ def assignments(plan: Plan) -> list[Assignment]:
     record, writer, words = plan.record, plan.writer, plan.length.aim or 0
     count = math.ceil(words / writer.part_words)
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    if (
-        count <= 1
-        and writer.read_words
-        and count_words(record.text) > writer.read_words
-        and not plan.request.truncates
-    ):
-        return [_part(plan, _worth_reading(plan, guided, writer.read_words), plan.length, first=True)]
+    is_long = 0 < writer.read_words < count_words(record.text) and not plan.request.truncates
+    if count <= 1 and is_long:
+        read = _worth_reading(plan, guided, writer.read_words)
+        if not (record.section and record.section.style == "bullets" and writer.passage_words):
+            return [_part(plan, read, plan.length, first=True)]
+        passages = in_parts(record, read, math.ceil(writer.read_words / writer.passage_words))
+        length = plan.length.of_part(math.ceil(words / len(passages)))
+        return [_part(plan, passage, length, first=passage is passages[0]) for passage in passages]
     if count == 0 or (count == 1 and (writer.read_words or plan.fits or plan.request.truncates)):
         if not record.query or writer.steers or writer.read_words:
             return [plan.whole()]

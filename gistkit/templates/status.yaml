@@ -8,5 +8,5 @@
   words: 35
 - title: Next step
   say: what someone still has to do after the last message
-  rule: Name who, and when if that was said.
+  rule: Keep the names and dates that the text gives.
   words: 25

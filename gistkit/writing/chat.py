@@ -25,8 +25,8 @@ TOKENS_A_WORD = 2.5  # Room for a reply that overruns, and for languages with lo
 FEWEST_WORDS = 100  # A text is not cut below this to fit a context.
 SERVED_WINDOW = 60_000  # words. A server that holds fewer says so.
 
-NOTHING = "NONE"  # The reply to a question, or for a section, that the text has nothing for.
-_NOTHING = regex.compile(rf"(?s)^\W*(?:{NOTHING}\b.*|None\W*$)|\b{NOTHING}\b\W*$")
+NOTHING = "NOT STATED"  # The reply to a question, or for a section, that the text has nothing for.
+_NOTHING = regex.compile(rf"(?s)^\W*(?i:{NOTHING}\b.*|none\W*$)|\b{NOTHING}\b\W*$")
 
 
 def conversation(
@@ -68,11 +68,10 @@ def task(assignment: Assignment, request: Request) -> str:
     record, subject, words = assignment.record, assignment.subject, assignment.length.aim or USUAL_WORDS
     section, count = record.section, request.sentences
     if section:
-        asked: list[str | None] = [
-            f"Read the {subject} above, and tell me {section.say}, in at most {words} words.",
-            section.rule,
-        ]
-        asked += [record.query and f"Keep to this: {record.query}", f"If it tells of none, reply {NOTHING}."]
+        verb = "List" if section.style == "bullets" else "Tell me"
+        asked: list[str | None] = [f"{verb} {section.say}, as the {subject} above states it.", section.rule]
+        asked += [record.query and f"Keep to this: {record.query}", f"Write at most {words} words."]
+        asked += [f"Do not guess. If it tells of none, reply {NOTHING}."]
     elif record.query:
         asked = [f"Answer this from the {subject} above, in at most {words} words: {record.query}\n"]
         asked += [f"Begin with the answer. If the {subject} says nothing about it, reply {NOTHING}."]
@@ -93,13 +92,23 @@ def task(assignment: Assignment, request: Request) -> str:
     )
 
 
+def _first_question(record: Record) -> str | None:
+    if record.section:
+        return (
+            f"Does the text above state {record.section.say}?" if record.section.style == "bullets" else None
+        )
+    if record.query and record.query.rstrip().endswith(("?", "？")):
+        return f"Question: {record.query}\nDoes the text above hold the answer to this question?"
+    return None
+
+
 class ChatWriter(Writer):
     """What does not depend on where the model runs. A subclass implements `reply`."""
 
     part_words = 1000
-    read_words = 1200
+    read_words, passage_words = 1200, 300
     paraphrases = True
-    asks_first = True  # Whether it is asked if there is anything for a list, before it writes one.
+    asks_first = True  # Whether it is asked if the text has anything for a list or a question.
     special: Sequence[str] = ()
 
     def reply(self, conversations: Sequence[Conversation], max_tokens: int, request: Request) -> list[Reply]:
@@ -145,13 +154,11 @@ class ChatWriter(Writer):
         return ["".join(as_draft(reply.text, reply.cut_off, None)[:1]) for reply in replies]
 
     def _without_matter(self, assignments: Sequence[Assignment], records: Sequence[Record]) -> list[int]:
-        """The lists that the text has nothing for. A small model fills any list, but can say no if asked."""
+        """Those that the text has nothing for. A small model fills any list, but can say no if asked."""
         questions = {
-            number: conversation(
-                one, record, f"Does the text above state {section.say}? Answer yes or no.", self.special
-            )
+            number: conversation(one, record, f"{question} Answer yes or no.", self.special)
             for number, (one, record) in enumerate(zip(assignments, records, strict=True))
-            if self.asks_first and (section := record.section) and section.style == "bullets"
+            if self.asks_first and (question := _first_question(record))
         }
         replies = self.reply([*questions.values()], 2, Request()) if questions else []
         return [

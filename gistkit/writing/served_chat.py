@@ -13,7 +13,7 @@ from .endpoint import Conversation, Endpoint, Reply
 class ServedChatWriter(ChatWriter):
     """The model of an OpenAI-compatible server."""
 
-    read_words = SERVED_WINDOW
+    read_words, passage_words = SERVED_WINDOW, 0
     asks_first = False  # It would read, and charge for, the text twice.
 
     def __init__(self, endpoint: Endpoint) -> None:

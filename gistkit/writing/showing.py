@@ -1,15 +1,16 @@
 """A record as a writer is shown it: as it happened, with a line for each block."""
 
-from bisect import bisect_right
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 
 from gistkit.records import Document, Heading, Record
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import join_sentences
 
 GAP = "[…]"
-MOST_LOOKED_BACK = 100  # headings. The bound keeps the work linear.
+
 
 
 def as_shown(record: Record) -> str:
@@ -19,34 +20,36 @@ def as_shown(record: Record) -> str:
         sentences = [one for one in sentences if (one.document, one.start) not in answered]
         sentences.sort(key=lambda one: -one.section)
     parts: list[str] = []
-    titled: set[tuple[int, str]] = set()
+    last: Sentence | None = None
     for (number, _), group in groupby(sentences, lambda one: (one.document, one.section)):
         blocks = [[*block] for _, block in groupby(group, lambda one: one.block)]
-        titles = [*_titles(record.documents[number], blocks[0][0])]
-        lines = [line for line in titles if blocks[0][0].message or (number, line) not in titled]
-        titled = {(number, line) for line in titles}
+        lines = [*_titles(record.documents[number], blocks[0][0], last if last and last.document == number else None)]
         for before, block in zip([None, *blocks], blocks, strict=False):
             if before and not record.is_thread and block[0].number > before[-1].number + 1:
                 lines.append(GAP)
             lines += _lines(block)
         parts.append("\n".join(lines))
+        last = blocks[-1][-1]
     return "\n\n".join(parts)
 
 
-def _titles(document: Document, first: Sentence) -> Iterator[str]:
-    """A message's header, or the document's title and the headings above this sentence."""
+def _titles(document: Document, first: Sentence, last: Sentence | None) -> Iterator[str]:
+    """A message's header, or the headings since the `last` sentence that was shown of this document."""
     if first.message:
         fields = {"From": first.speaker, "Date": first.time, "Subject": first.message.subject}
         yield "\n".join(f"{name}: {value}" for name, value in fields.items() if value) or "(Another message)"
         return
-    if document.title or document.date:
+    if last is None and (document.title or document.date):
         yield ", ".join(str(part) for part in (document.title, document.date) if part)
-    above: list[Heading] = []
-    last = bisect_right(document.headings, first.start, key=lambda heading: heading.start)
-    for heading in reversed(document.headings[max(0, last - MOST_LOOKED_BACK) : last]):
-        if not above or heading.level < above[-1].level:
-            above.append(heading)
-    yield from (f"{'#' * one.level} {one.text}" for one in reversed(above) if one.end <= first.start)
+    left, right = (
+        bisect_left(document.headings, offset, key=lambda heading: heading.start)
+        for offset in (last.end if last else 0, first.start)
+    )
+    between = document.headings[left:right]
+    if len(between) < first.number - (last.number + 1 if last else 0):  # Sections are left out.
+        levels = [*accumulate((one.level for one in reversed(between)), min, initial=math.inf)]
+        between = tuple(one for one, lowest in zip(reversed(between), levels, strict=False) if one.level < lowest)[::-1]
+    yield from (f"{'#' * one.level} {one.text}" for one in between)
 
 
 def _lines(sentences: Sequence[Sentence]) -> Iterator[str]:
@@ -58,6 +61,8 @@ def _lines(sentences: Sequence[Sentence]) -> Iterator[str]:
         quotation = join_sentences(one.text for one in answered)
         yield f"{answered[0].speaker or 'Someone'} had written: {quotation}"
         yield f"{first.speaker or 'The sender'} answers: {text}"
+    elif block and block.kind == "heading":
+        yield f"{'#' * block.level} {text}"
     elif block and block.kind == "item":
         line = f"{block.marker.replace('•', '-')} {text}".lstrip()
         yield line + " (not done yet)" * (block.done is False)  # A small model overlooks an empty box.

@@ -43,6 +43,7 @@ class Writer(ABC):
     steers = False  # Whether it covers its guides by itself. If not, one that it passes over is quoted.
     paraphrases = False  # Whether it uses its own words, so that a new word is no sign of invention.
     read_words = 0  # Of a chat model: the most that it is given. Of a longer text it gets what is selected.
+    passage_words = 0  # If it finds more in less text: it makes a list from passages of this length.
 
     @abstractmethod
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:

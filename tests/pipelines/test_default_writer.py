@@ -89,7 +89,7 @@ def serving(monkeypatch):
 
     def answer(prompt):
         asked = prompt.rpartition("</document")[2]
-        return completion(next((reply for key, reply in replies.items() if key in asked), "NONE"))
+        return completion(next((reply for key, reply in replies.items() if key in asked), "NOT STATED"))
 
     with chat_server(answer) as (url, seen):
         monkeypatch.setenv("GISTKIT_ENDPOINT", url)
@@ -202,3 +202,20 @@ def test_a_local_model_is_asked_first_whether_a_list_has_any_matter(tmp_path, mo
     [result] = pipeline(model=save_tiny_chat(tmp_path))(CHAT, template="status")
     assert result["summary_text"].endswith("\n\nNext step")
     assert ["still has to do" in text for text in asked] == [True, False, False]
+
+
+def test_a_long_text_is_read_in_part_and_a_list_is_made_passage_by_passage(tmp_path, monkeypatch):
+    texts = []
+
+    def reply(self, conversations, max_tokens, request):
+        texts.extend(one[0]["content"] for one in conversations if max_tokens > 2)
+        return [Reply("Yes" if max_tokens == 2 else "The seals are ordered.") for _ in conversations]
+
+    monkeypatch.setattr(LocalChatWriter, "reply", reply)
+    monkeypatch.setattr(LocalChatWriter, "fits", lambda self, record: True)
+    (tmp_path / "own.yaml").write_text("- title: Orders\n  say: the seals that were ordered")
+    meeting = MEETING * 10 + "Chair: The seals are ordered now.\n"
+    summarize = pipeline(model=save_tiny_chat(tmp_path), extractor="query_sim")
+    assert summarize(meeting, template=tmp_path / "own.yaml")[0]["summary_text"] == "Orders\n- The seals are ordered."
+    assert len(texts) > 1 and "Chair: The seals are ordered now." in texts[-1]
+    assert sum(text.count("We looked at") for text in texts) < meeting.count("We looked at") / 2
