@@ -14,6 +14,8 @@ def no_downloaded_checker(request, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_downloaded_writer(request, monkeypatch):
     """The models that gistkit chooses by kind of text cannot be fetched, except by a slow test."""
+    for name in ("GISTKIT_ENDPOINT", "GISTKIT_MODEL"):
+        monkeypatch.delenv(name, raising=False)
     if request.node.get_closest_marker("slow") is None:
         from gistkit.modeling import catalog, pretrained
 

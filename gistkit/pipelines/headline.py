@@ -69,7 +69,7 @@ class Headline(Method):
         found = record.sentences
         if self.processor.reads_lead and count == 1 and not record.query:
             lead = [sentence for sentence in found if sentence.document == found[0].document]
-            return [(lead[0].document, lead[0].start, lead[-1].end)]
+            return [(lead[0].document, min(one.start for one in lead), max(one.end for one in lead))]
         if len(found) <= count:
             return [*map(_place, found)]
         pool = NEWS_POOL if count == 1 and not record.query else count

@@ -5,12 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, groupby, pairwise
 
-from gistkit.records import Document, Heading, Record
+from gistkit.records import Document, Record
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import join_sentences
 
 GAP = "[…]"
-
 
 
 def as_shown(record: Record) -> str:
@@ -23,7 +22,11 @@ def as_shown(record: Record) -> str:
     last: Sentence | None = None
     for (number, _), group in groupby(sentences, lambda one: (one.document, one.section)):
         blocks = [[*block] for _, block in groupby(group, lambda one: one.block)]
-        lines = [*_titles(record.documents[number], blocks[0][0], last if last and last.document == number else None)]
+        lines = [
+            *_titles(
+                record.documents[number], blocks[0][0], last if last and last.document == number else None
+            )
+        ]
         for before, block in zip([None, *blocks], blocks, strict=False):
             if before and not record.is_thread and block[0].number > before[-1].number + 1:
                 lines.append(GAP)
@@ -48,7 +51,9 @@ def _titles(document: Document, first: Sentence, last: Sentence | None) -> Itera
     between = document.headings[left:right]
     if len(between) < first.number - (last.number + 1 if last else 0):  # Sections are left out.
         levels = [*accumulate((one.level for one in reversed(between)), min, initial=math.inf)]
-        between = tuple(one for one, lowest in zip(reversed(between), levels, strict=False) if one.level < lowest)[::-1]
+        between = tuple(
+            one for one, lowest in zip(reversed(between), levels, strict=False) if one.level < lowest
+        )[::-1]
     yield from (f"{'#' * one.level} {one.text}" for one in between)
 
 

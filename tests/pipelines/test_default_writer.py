@@ -216,6 +216,9 @@ def test_a_long_text_is_read_in_part_and_a_list_is_made_passage_by_passage(tmp_p
     (tmp_path / "own.yaml").write_text("- title: Orders\n  say: the seals that were ordered")
     meeting = MEETING * 10 + "Chair: The seals are ordered now.\n"
     summarize = pipeline(model=save_tiny_chat(tmp_path), extractor="query_sim")
-    assert summarize(meeting, template=tmp_path / "own.yaml")[0]["summary_text"] == "Orders\n- The seals are ordered."
+    assert (
+        summarize(meeting, template=tmp_path / "own.yaml")[0]["summary_text"]
+        == "Orders\n- The seals are ordered."
+    )
     assert len(texts) > 1 and "Chair: The seals are ordered now." in texts[-1]
     assert sum(text.count("We looked at") for text in texts) < meeting.count("We looked at") / 2
