@@ -70,10 +70,9 @@ class _Layer:
         self.widen = pack(widen.weight, widen.bias, precision, loud=loud_channels(mix.LayerNorm))
         self.narrow = pack(narrow.weight, narrow.bias, precision)
         self.dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
-        self.position_keys = self._by_head(self.scale * attention.key_proj(positions)[rows]).contiguous()
-        self.position_queries = self._by_head(
-            self.scale * attention.query_proj(positions)[rows.flip(0)]
-        ).contiguous()
+        queries, keys = (self.scale * F.linear(positions, p.weight.float(), p.bias) for p in parts[:2])
+        self.position_keys = self._by_head(keys[rows]).contiguous()
+        self.position_queries = self._by_head(queries[rows.flip(0)]).contiguous()
 
     def __call__(self, states: Tensor, kept: int) -> Tensor:
         """The next states of the first `kept` tokens."""

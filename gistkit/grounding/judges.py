@@ -9,6 +9,7 @@ import regex
 import torch
 from torch import Tensor
 
+from gistkit.modeling.kernels.cpu import can_compile
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
 from gistkit.modeling.kernels.packed_products import UNPACKED, is_supported
 from gistkit.modeling.kernels.tuning import tune
@@ -121,7 +122,9 @@ class Classifier(LocalJudge):
     def _fast(self) -> FastDeberta | None:
         precision, brief = self._asked
         if precision != "int8" or not is_supported(precision):
-            precision = "bfloat16" if is_supported("bfloat16") else UNPACKED if brief else "float32"
+            # gistkit's own kernels pack quickly, and need no float32 copy of the weights.
+            packs = is_supported("float32") and (can_compile() or not brief)
+            precision = "bfloat16" if is_supported("bfloat16") else "float32" if packs else UNPACKED
         return FastDeberta(self.model, self._window, precision) if can_speed_up(self.model) else None
 
 

@@ -15,6 +15,7 @@ from gistkit.modeling.catalog import CHECKER
 from gistkit.modeling.placement import is_placed
 from gistkit.modeling.pretrained import Pretrained, fetch, load_writer
 
+from .deberta import can_speed_up
 from .judges import AskedModel, Classifier, Judge, entailment_label
 from .panel import Panel
 
@@ -50,10 +51,12 @@ def load_classifier(name: str, device: Any = "cpu") -> Judge:
 
 
 def in_float32(model: Any) -> Any:
-    """The model in float32, but for its large table of words, of which a text reads a few rows."""
+    """The model in float32, but for its table of words and for the weights that `FastDeberta` packs."""
     table = model.get_input_embeddings()
+    layers = model.deberta.encoder.layer.parameters() if can_speed_up(model) else ()
+    as_stored = {table.weight, *(parameter for parameter in layers if parameter.ndim == 2)}
     for parameter in model.parameters():
-        if parameter is not table.weight:
+        if parameter not in as_stored:
             parameter.data = parameter.data.float()
     table.register_forward_hook(_to_float32)
     return model

@@ -34,7 +34,7 @@ def pack(weight: Tensor, bias: Tensor, precision: str, loud: Tensor | None = Non
     `loud` names the channels of the input that are too large for int8.
     """
     if precision == UNPACKED:
-        return _unpacked(weight, bias)
+        return _unpacked(weight.float(), bias)
     packer = _packer(precision)
     if packer is None:
         raise ValueError(f"This build of torch has no fast {precision} kernel for this CPU.")
