@@ -78,12 +78,14 @@ def ctranslate2(job: dict[str, Any]) -> tuple[Write, Summarize]:
     return write, summarize
 
 
-def fastest(action: Callable[[], Any], repeats: int) -> tuple[float, Any]:
+def fastest(
+    action: Callable[[], Any], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         result = action()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times), result
 
 
@@ -105,9 +107,11 @@ def main() -> None:
     write, summarize = {"stock": stock, "gistkit": gistkit, "ctranslate2": ctranslate2}[job["system"]](job)
     write(job["texts"][:1])
     cold = time.time() - job["started"]
-    alone, _ = fastest(lambda: write(job["texts"][:1]), job["repeats"])
-    batch, tokens = fastest(lambda: write(job["texts"]), job["repeats"])
-    usual = summarize and fastest(lambda: [*map(summarize, job["texts"])], 1)[0] / len(job["texts"])
+    # On one thread, processor seconds count, so that other programs matter less.
+    timed = partial(fastest, clock=time.process_time) if job["threads"] == 1 else fastest
+    alone, _ = timed(lambda: write(job["texts"][:1]), job["repeats"])
+    batch, tokens = timed(lambda: write(job["texts"]), job["repeats"])
+    usual = summarize and timed(lambda: [*map(summarize, job["texts"])], 1)[0] / len(job["texts"])
     peak = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
     print(
         json.dumps(

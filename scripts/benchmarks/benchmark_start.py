@@ -15,7 +15,7 @@ class FirstToken(BaseException):
 
 
 def stop_at_first_token(stage: str, draft: str) -> None:
-    if stage == "Writing":
+    if draft:
         raise FirstToken
 
 
@@ -28,7 +28,7 @@ def main() -> None:
     from gistkit.modeling.catalog import CHAT_WRITER
     from gistkit.modeling.progress import watching
 
-    text, started = arguments.text.read_text("utf-8"), psutil.Process().create_time()
+    text, started, used = arguments.text.read_text("utf-8"), psutil.Process().create_time(), 0.0
     summarize = gistkit.pipeline(model=CHAT_WRITER.name, device="cpu", brief=True)
     if arguments.whole:
         print(summarize(text, check=True)[0]["summary_text"])
@@ -37,8 +37,8 @@ def main() -> None:
     for name, opening in (("cold", "Monday. "), ("warm", "Friday. ")):  # so that the text is read again
         with watching(stop_at_first_token), suppress(FirstToken):
             summarize(opening + text)
-        print(f"{name}: {time.time() - started:.1f} s")
-        started = time.time()
+        print(f"{name}: {time.time() - started:.1f} s, {time.process_time() - used:.1f} processor seconds")
+        started, used = time.time(), time.process_time()
 
 
 if __name__ == "__main__":
