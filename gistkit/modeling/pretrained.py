@@ -80,9 +80,13 @@ def is_foreign(name: str | os.PathLike[str], **where: Any) -> bool:
 
 
 def load_writer(
-    name: str | os.PathLike[str], device: torch.device = CPU, precision: str = "auto", **where: Any
+    name: str | os.PathLike[str],
+    device: torch.device = CPU,
+    precision: str = "auto",
+    brief: bool = False,
+    **where: Any,
 ) -> Pretrained:
-    """A sequence-to-sequence model or a chat model, ready to generate.
+    """A sequence-to-sequence model or a chat model, ready to generate. `brief` starts sooner.
 
     Any other is refused before its weights are fetched, as is one that would not fit the disk or memory.
     """
@@ -111,7 +115,7 @@ def load_writer(
     large = parameters >= FEWEST_FOR_INT4 and not config.is_encoder_decoder
     on_cpu = device == CPU or not fits_memory(parameters * own.itemsize, device)
     if on_cpu and (precision == "int4" or (precision == "auto" and large)):
-        if model := _load_int4(source, config, tokenizer, empty, where):
+        if model := _load_int4(source, config, tokenizer, empty, brief, where):
             if device != CPU:
                 logger.warning(f"{source} is too large for the {device.type} device, so it runs on the CPU.")
             return model, tokenizer
@@ -134,6 +138,7 @@ def _load_int4(
     config: PreTrainedConfig,
     tokenizer: PreTrainedTokenizerBase,
     empty: PreTrainedModel,
+    brief: bool,
     where: dict[str, Any],
 ) -> PreTrainedModel | None:
     from .quantizing import can_quantize
@@ -146,11 +151,11 @@ def _load_int4(
     files = Path(cached_file(source, "config.json", **where)).parent
     folder = copy_folder(files, on_hub=not Path(source).is_dir())
     load = partial(fetch, AutoModelForCausalLM, source, dtype="auto", **where)
-    if not (model := read_copy(folder, config)):
+    if not (model := read_copy(folder, empty, brief)):
         tables = {empty.get_input_embeddings().weight, empty.get_output_embeddings().weight}
         copy = parameters * INT4_BYTES + itemsize * sum(table.numel() for table in tables)
         _prepare_download(source, where, parameters * itemsize, {folder: copy})
-        model = make_copy(folder, config, files, load, tokenizer)
+        model = make_copy(folder, empty, files, load, tokenizer, brief)
     # Only gistkit could read the copy, so the original is what gets saved.
     model.save_pretrained = lambda *arguments, **options: load().save_pretrained(*arguments, **options)
     return model

@@ -7,12 +7,11 @@ from pathlib import Path
 import torch
 from safetensors import safe_open
 from torch import Tensor, nn
-from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from .kernels import int4
 from .kernels.int4 import Int4Linear
 from .progress import report
-from .room import skeleton
 
 EXACT = 16  # The likeliest tokens, whose logits are worked out again from the original weights.
 SAMPLE = Path(__file__).with_name("quantizing_sample.txt")  # a request and its reply, to find loud channels
@@ -87,9 +86,8 @@ def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder:
     return tensors
 
 
-def assemble(config: PreTrainedConfig, tensors: Mapping[str, Tensor]) -> PreTrainedModel:
-    """A transformers model that computes in float32, on the CPU."""
-    model = skeleton(config)
+def assemble(model: PreTrainedModel, tensors: Mapping[str, Tensor]) -> PreTrainedModel:
+    """Fill a model that has no weights. It then computes in float32, on the CPU."""
     embeddings, head = _ends(model)
     for name in [name.removesuffix(".codes") for name in tensors if name.endswith(".codes")]:
         parts = tensors[f"{name}.codes"], tensors[f"{name}.factors"], tensors.get(f"{name}.bias")

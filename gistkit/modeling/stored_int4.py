@@ -15,7 +15,7 @@ from filelock import FileLock
 from huggingface_hub import constants
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
-from transformers import GenerationConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from .kernels.tiles import in_huge_pages
 from .quantizing import assemble, quantize
@@ -37,22 +37,23 @@ def copy_folder(source: Path, on_hub: bool) -> Path:
     return Path(constants.HF_ASSETS_CACHE, "gistkit", f"int4-{VERSION}", name, revision).expanduser()
 
 
-def read_copy(folder: Path, config: PreTrainedConfig) -> PreTrainedModel | None:
-    """The stored model, or None if there is no whole copy."""
+def read_copy(folder: Path, empty: PreTrainedModel, brief: bool) -> PreTrainedModel | None:
+    """The stored model, or None if there is no whole copy. `brief` maps the file, which starts sooner."""
     file = _whole_file(folder)
     if file is None:
         if any(folder.glob("*.safetensors")):
             logger.warning(f"The 4-bit copy in {folder} is damaged, so it is made again.")
         return None
-    return _read(file, config)
+    return _read(file, empty, brief)
 
 
 def make_copy(
     folder: Path,
-    config: PreTrainedConfig,
+    empty: PreTrainedModel,
     source: Path,
     load: Callable[[], PreTrainedModel],
     tokenizer: PreTrainedTokenizerBase,
+    brief: bool,
 ) -> PreTrainedModel:
     """Quantize the model that `load` gives, whose files are in `source`, and store it."""
     try:
@@ -64,7 +65,7 @@ def make_copy(
             "every start: set HF_ASSETS_CACHE to a folder that can be written."
         )
         original = load()
-        model = assemble(config, quantize(original, tokenizer, source))
+        model = assemble(empty, quantize(original, tokenizer, source))
         model.generation_config = original.generation_config
         return model
     with lock:
@@ -74,23 +75,23 @@ def make_copy(
                 shutil.rmtree(stale, ignore_errors=True)
             folder.mkdir()
             original, part = load(), folder / "part"
-            logger.warning(f"Storing a 4-bit copy of {config.name_or_path} for this CPU. This happens once.")
+            logger.warning(f"Storing a 4-bit copy of {empty.name_or_path} for this CPU. This happens once.")
             generation = json.dumps(original.generation_config.to_diff_dict())
             save_file(quantize(original, tokenizer, source), part, {"generation": generation})
             del original
             part.chmod(folder.stat().st_mode & 0o666)
             file = part.rename(folder / f"{_checksum(part)}.safetensors")
-        return _read(file, config)
+        return _read(file, empty, brief)
 
 
-def _read(file: Path, config: PreTrainedConfig) -> PreTrainedModel:
+def _read(file: Path, empty: PreTrainedModel, brief: bool) -> PreTrainedModel:
     tensors = load_file(file)
-    names = [name for name in tensors if name.endswith(".codes")]
+    names = [name for name in tensors if name.endswith(".codes") and not brief]
     sizes = [tensors[name].numel() for name in names]
     for name, part in zip(names, in_huge_pages(sum(sizes)).split(sizes), strict=True):
         with safe_open(file, "pt") as stored:  # A mapping of its own, whose pages are given back.
             tensors[name] = part.view_as(tensors[name]).copy_(stored.get_tensor(name))
-    model = assemble(config, tensors)
+    model = assemble(empty, tensors)
     with safe_open(file, "pt") as stored:
         model.generation_config = GenerationConfig.from_dict(json.loads(stored.metadata()["generation"]))
     return model

@@ -168,4 +168,4 @@ class Models:
         return loading.load(name, self.device, **where)
 
     def _load_foreign(self, name: str, **where: Any) -> pretrained.Pretrained:
-        return pretrained.load_writer(name, self.device, self.precision, **where)
+        return pretrained.load_writer(name, self.device, self.precision, self.brief, **where)

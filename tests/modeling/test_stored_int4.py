@@ -105,9 +105,10 @@ def test_a_damaged_copy_is_made_again(folder, assets, damage, caplog):
     assert ("is damaged" in caplog.text) == (damage != "half-written")
 
 
-def test_a_copy_of_version_1_gives_its_logits():
+@pytest.mark.parametrize("brief", [False, True])
+def test_a_copy_of_version_1_gives_its_logits(brief):
     stored = Path(__file__).parents[1] / "stored" / f"int4-{stored_int4.VERSION}"
-    model = stored_int4.read_copy(stored, pretrained.AutoConfig.from_pretrained(stored))
+    model = stored_int4.read_copy(stored, room.skeleton(pretrained.AutoConfig.from_pretrained(stored)), brief)
     expected = torch.tensor(json.loads((stored / "logits.json").read_text()))
     assert error(model(IDS).logits[0, -1], expected) < 0.03
 
