@@ -11,7 +11,6 @@ from gistkit.tokenization.lexicon import TITLES, word_set
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import join_sentences, terms
 
-from .drafts import content_words
 from .evidence import Budget, Encode, Evidence, EvidenceFinder
 from .facts import Fact
 from .figures import foreign_digits, wrong_units
@@ -31,7 +30,7 @@ class Case:
         languages: Those of the claim and its evidence.
         absent: It has a name or a figure that is nowhere in the source.
         misplaced: The source has another name or number in the place of one of its own.
-        novel: The share of its keywords that the source lacks.
+        is_hard: Its evidence has replies or open tasks, which a small model overlooks.
         quoted: It is a sentence of the source that needs no context.
     """
 
@@ -42,7 +41,7 @@ class Case:
     languages: frozenset[str]
     absent: bool
     misplaced: bool
-    novel: float
+    is_hard: bool
     quoted: bool
 
     @property
@@ -78,7 +77,6 @@ class CaseMaker:
         figures = wrong_units(claim, evidence.text)
         if {own, theirs} != {"en"}:
             figures += foreign_digits(claim, self._text)
-        words = content_words(claim)
         return Case(
             entry | {"unsupported": [*dict.fromkeys([*(fact.text for fact in flagged), *figures])]},
             claim,
@@ -87,7 +85,7 @@ class CaseMaker:
             frozenset({own, theirs}),
             absent=bool(figures) or any(why == "absent" and self._is_new(f) for f, why in flagged.items()),
             misplaced=any(flagged.values()),
-            novel=len(words - self._words) / max(1, len(words)) if own == theirs else 0.0,
+            is_hard=self.record.is_thread or any(one.block and one.block.done is False for one in sources),
             quoted=claim in self._standing_alone,
         )
 
@@ -104,10 +102,6 @@ class CaseMaker:
     @cached_property
     def _text(self) -> str:
         return "\n".join(one.text for one in self.tracer.sentences)
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return content_words(self._text)
 
     @cached_property
     def _stems(self) -> set[str]:

@@ -2,9 +2,8 @@
 
 import logging
 import os
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +25,8 @@ from .loading import load_judge
 from .meaning import Encoder
 
 logger = logging.getLogger("gistkit")
+
+CLOSE = 0.17  # A support so near to the threshold is in doubt.
 
 Summary = tuple[Record, Sequence[str]]  # a record, and the sentences of a summary of it
 
@@ -127,7 +128,7 @@ class Checker:
 
     def _read_again(self, readings: Sequence[Reading]) -> None:
         """A sentence that passed by itself must also hold after the one before it, and in its section."""
-        further = [(one, one.make(claim)) for one in readings if one.passes for claim in _in_context(one)]
+        further = [(one, case) for one in readings if one.passes for case in _in_context(one)]
         for (reading, _), support in zip(further, self._supports([case for _, case in further]), strict=True):
             if support is not None and support < THRESHOLD:
                 reading.support = support
@@ -147,22 +148,23 @@ class Checker:
 
     def _supports(self, cases: Sequence[Case]) -> list[float | None]:
         """Each case's support, or None if no judge could read it."""
-        judges = [self.judge.for_languages(case.languages) for case in cases]
-        asked: dict[Judge, dict[Pair, float | None]] = defaultdict(dict)
-        for case, judge in zip(cases, judges, strict=True):
-            if judge and not case.quoted:
-                asked[judge][case.pair] = None
-        for judge, chances in asked.items():
-            chances.update(zip([*chances], judge.read([*chances]), strict=True))
-        if any(None in chances.values() for chances in asked.values()):
-            logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
+        judges = [*map(self._judge_of, cases)]
         if None in judges:
             names = ", ".join(map(language_name, self.judge.languages or ()))
             logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
+        chances = {
+            judge: _chances(judge, [c for c, own in zip(cases, judges, strict=True) if own is judge])
+            for judge in dict.fromkeys(judges)
+            if judge
+        }
         return [
-            _support(case, judge, asked[judge].get(case.pair)) if judge else None
+            _support(case, judge, chances[judge].get(case.pair)) if judge else None
             for case, judge in zip(cases, judges, strict=True)
         ]
+
+    def _judge_of(self, case: Case) -> Judge | None:
+        judge = self.judge.for_languages(case.languages)
+        return judge.careful() if judge and case.is_hard and not case.quoted else judge
 
     def _encoder_for(self, languages: set[str]) -> Encoder | None:
         if languages == {"en"}:
@@ -185,6 +187,21 @@ class Checker:
         return judge
 
 
+def _chances(judge: Judge, cases: Sequence[Case]) -> dict[Pair, float]:
+    """The judge reads each pair once, and its careful counterpart those whose verdict is close."""
+    asked = {case.pair: case for case in cases if not case.quoted}
+    read = zip(asked, judge.read([*asked]) if asked else (), strict=True)
+    chances = {pair: chance for pair, chance in read if chance is not None}
+    if len(chances) < len(asked):
+        logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
+    supports = {pair: judge.head.support(signals(chance, asked[pair])) for pair, chance in chances.items()}
+    close = [pair for pair, support in supports.items() if abs(support - THRESHOLD) < CLOSE]
+    if close and (careful := judge.careful()) is not judge:
+        again = zip(close, careful.read(close), strict=True)
+        chances |= {pair: chance for pair, chance in again if chance is not None}
+    return chances
+
+
 def _support(case: Case, judge: Judge, chance: float | None) -> float | None:
     if case.quoted:
         return 1.0
@@ -197,11 +214,12 @@ def _support(case: Case, judge: Judge, chance: float | None) -> float | None:
     return judge.head.support(signals(chance, case))
 
 
-def _in_context(reading: Reading) -> list[str]:
-    """What the sentence also claims by where it stands."""
-    claim, before = reading.case.claim, reading.before
-    claims = under_section(claim, reading.make.record.section)
+def _in_context(reading: Reading) -> Iterator[Case]:
+    """What the sentence also claims by where it stands. A small model takes any proposal for a decision."""
+    claim, before, record = reading.case.claim, reading.before, reading.make.record
+    for stronger in under_section(claim, record.section):
+        yield replace(reading.make(stronger), is_hard=True)
     if before and before.passes and refers_back(claim):
         joined = join_sentences([before.case.claim, claim])
-        claims += [] if joined in reading.make.record.text else [joined]
-    return claims
+        if joined not in record.text:
+            yield reading.make(joined)

@@ -7,7 +7,7 @@ from gistkit.tokenization.lexicon import FUNCTION_WORDS, word_set
 from gistkit.tokenization.sentences import clean_text, split_sentences
 from gistkit.tokenization.words import count_words, has_word, terms
 
-LONGEST_LABEL = 3  # A lead-in of no more words, such as "Key points:", states nothing.
+LONGEST_LABEL = 3  # A lead-in of no more words, such as "Key points:" or "Sure!", states nothing.
 SHORTEST_CLAUSE = 5  # words
 LONG_SENTENCE = 16  # words
 
@@ -20,7 +20,7 @@ _MARKDOWN_HEADING = regex.compile(
     r"(?m)^\ufeff? {0,3}#{1,6}[ \t].*$"
     r"|(?<=\A|\n\r?\n)[^\n]*[^\s.!?。][ \t]*\r?\n {0,3}(?:={2,}|-{2,})[ \t\r]*$"
 )
-_LABEL = regex.compile(r".*[:：][*_]*|\*\*[^*.!?]+\*\*")
+_LABEL = regex.compile(r".*[:：][*_]*|\w+!|\*\*[^*.!?]+\*\*")
 _OF_ITSELF = regex.compile(
     r"\b(?:here|below|following)\b.{0,40}\bsummar|^\W*summary of (?:the|this) \w+\W*$", regex.IGNORECASE
 )

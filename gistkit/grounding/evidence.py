@@ -23,6 +23,7 @@ COPY_HELD, COPY_LEFT = 0.7, 0.1
 BEFORE_FIRST, BEFORE, AFTER = 0.15, 0.1, 0.05
 # A further sentence is a source too if it is this near to the claim, and has this share of the first's score.
 AKIN, AKIN_SHARE = 0.3, 0.75
+WHOLE = 1.25  # A text within so many times the budget is read whole.
 FOLLOWED = 2  # So many of the nearest sentences bring their neighbours, or what later messages say of them.
 LATER = 2  # sentences of later messages, for each of those
 
@@ -74,6 +75,7 @@ class EvidenceFinder:
         self._encode, self._budget = encode, budget or Budget()
         self._keywords = [set(keywords(terms(sentence.text))) for sentence in self.sentences]
         self._lengths = np.array([count_words(sentence.text) for sentence in self.sentences])
+        self._minor = np.array([one.is_minor for one in self.sentences])
         self._places = {(one.document, one.start): number for number, one in enumerate(self.sentences)}
         self._figures = ExactFigures(one.text for one in self.sentences)
         self._holders: dict[str, list[int]] = defaultdict(list)
@@ -90,7 +92,9 @@ class EvidenceFinder:
         budget = self._budget.copy if is_copy else self._budget.paraphrase
         if self.sentences[int(near.argmax())].speaker:
             budget = self._budget.talk
-        numbers = self._choose(weights, near, budget)
+        if not is_copy and self._lengths[~self._minor].sum() <= WHOLE * budget:
+            budget = math.ceil(self._lengths[~self._minor].sum() / FULL) + 1
+        numbers = self._choose(weights, near, budget, is_copy and self.record.is_thread)
         least = math.inf if is_copy else max(AKIN, AKIN_SHARE * near[numbers[0]])
         akin = {n: float(near[n].clip(0, 1)) for n in numbers if near[n] >= least}
         pairs = set(pairwise(terms(claim)))
@@ -122,12 +126,15 @@ class EvidenceFinder:
             weights = self._without(weights, int(np.argmax(self._shares(weights) + 1e-3 * shares)))
         return bool(shares.max() >= COPY_HELD and sum(weights.values()) <= COPY_LEFT)
 
-    def _choose(self, weights: Mapping[str, float], near: np.ndarray, budget: int) -> list[int]:
-        """Take, each time, the sentence that is nearest and adds the most of the words not yet found."""
+    def _choose(self, weights: Mapping[str, float], near: np.ndarray, budget: int, least: bool) -> list[int]:
+        """Take, each time, the sentence that is nearest and adds the most of the words not yet found.
+
+        With `least`, it stops once they are found. In a whole thread, a judge overlooks the telling reply.
+        """
         chosen: list[int] = []
         context: list[int] = []
         beside = np.zeros(len(near) + 1)  # The spare place takes what falls off either end.
-        free = np.ones(len(near), bool)
+        free = ~self._minor | (near >= near.max())  # A footer is evidence only for what is said of it.
         words = 0
         while free.any() and words < FULL * budget:
             number = int(np.where(free, near + self._shares(weights) + beside[:-1], -np.inf).argmax())
@@ -139,6 +146,8 @@ class EvidenceFinder:
                 if new not in context and (len(chosen) == 1 or words + self._lengths[new] <= budget):
                     context.append(new)
                     words += self._lengths[new]
+            if least and sum(weights.values()) <= COPY_LEFT:
+                break
             free &= self._lengths <= budget - words
             free[context] = True  # They cost nothing more, and may be the next nearest.
             free[chosen] = False

@@ -16,6 +16,8 @@ _AMOUNT = regex.compile(r"[^\p{L}]*\d[^\p{L}]*")
 _UNIT_BEFORE, _UNIT_AFTER = regex.compile(r"(?r)(\p{Sc}) ?\(?"), regex.compile(r" ?([\p{Sc}%])(?! ?\d)")
 _DIGITS = regex.compile(r"\d+(?:[.,' ]\d{3}(?!\d))*(?:[.,]\d+)?")
 _LONG = regex.compile(r"\d{1,3}(?:,\d{3}){1,6}|\d{5,20}")
+_BOUNDS = {">": "more than ", "<": "less than ", "≥": "at least ", "≤": "at most "}
+_BOUND = regex.compile(r"(?<![^\s(])([<>≥≤]) ?(?=\p{Sc}?\d)")
 SPELLED = 20  # A number up to this may be a word in the other text.
 MOST_EXACT = 3
 
@@ -49,6 +51,11 @@ def with_roundings(evidence: str, claim: str) -> str:
             rounded, exact = claim[agreeing[0].start : agreeing[0].end], evidence[theirs.start : theirs.end]
             evidence = f"{before}{rounded}{unit} (exactly {sign}{exact}{unit}){after[len(unit) :]}"
     return evidence
+
+
+def with_bounds(text: str) -> str:
+    """Signs in words: ">50%" as "more than 50%"."""
+    return _BOUND.sub(lambda sign: _BOUNDS[sign[1]], text)
 
 
 def row_for(row: Block, claim: str) -> str:

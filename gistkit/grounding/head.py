@@ -9,19 +9,11 @@ from .drafts import content_words
 _LEAST = 1e-6
 
 
-def log_odds(chance: float) -> float:
-    return math.log(max(chance, _LEAST) / max(1 - chance, _LEAST))
-
-
-def chance_of(odds: float) -> float:
-    return 1 / (1 + math.exp(-odds))
-
-
 def signals(chance: float, case: Case) -> tuple[float, ...]:
     """What a Head weighs, in the order of its fields."""
+    odds = math.log(max(chance, _LEAST) / max(1 - chance, _LEAST))
     length = math.log(max(1, len(content_words(case.claim))))
-    plain = case.evidence.copied, case.absent, case.misplaced, case.novel, length, bool(case.nearest.speaker)
-    return log_odds(chance), *map(float, plain), 1.0
+    return odds, case.evidence.copied, float(case.absent), float(case.misplaced), length, 1.0
 
 
 @dataclass(frozen=True)
@@ -31,19 +23,17 @@ class Head:
     Args:
         odds: The weight of the judge's log-odds.
         copied: The weight of the share of the claim's word pairs that one source sentence holds.
-        absent, misplaced, novel: The weights of these fields of a Case.
+        absent, misplaced: The weights of these fields of a Case.
         length: The weight of the log of the claim's length. A judge doubts long claims, sound or not.
-        spoken: The weight of evidence that is talk or mail.
     """
 
     odds: float = 1.0
     copied: float = 0.0
     absent: float = -30.0
     misplaced: float = -30.0
-    novel: float = 0.0
     length: float = 0.0
-    spoken: float = 0.0
     bias: float = 0.0
 
     def support(self, values: tuple[float, ...]) -> float:
-        return chance_of(sum(weight * value for weight, value in zip(astuple(self), values, strict=True)))
+        score = sum(weight * value for weight, value in zip(astuple(self), values, strict=True))
+        return 1 / (1 + math.exp(-score))

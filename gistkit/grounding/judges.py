@@ -53,6 +53,10 @@ class Judge(ABC):
         reads = self.languages is None or set(languages) <= set(map(language_code, self.languages))
         return self if reads else None
 
+    def careful(self) -> "Judge":
+        """The judge of hard cases, which may be a slower one."""
+        return self
+
     def retracts(self, heading: str) -> bool:
         """Whether a heading says that its items do not hold. False leaves that to `read`."""
         return False

@@ -1,4 +1,4 @@
-"""The default judge: a small model, a large one for its doubts, and a third for other languages."""
+"""The default judge: a small model, a large one for hard cases, and a third for other languages."""
 
 import logging
 from collections.abc import Callable, Collection, Sequence
@@ -7,16 +7,18 @@ from functools import cache
 from gistkit.modeling.catalog import CHECKER, LARGE_CHECKER, MULTILINGUAL_CHECKER
 from gistkit.tokenization.lexicon import word_set
 
-from .head import Head, chance_of, log_odds
+from .head import Head
 from .judges import Judge, Pair
-from .wording import OPEN_TASK
 
 logger = logging.getLogger("gistkit")
 
-#: Fitted by scripts/experiments/measure_checker.py.
+#: Fitted on the validation rows of SummEdits and QAGS. scripts/experiments/measure_checker.py fits another.
 HEAD = Head(odds=0.3, copied=0.3, misplaced=-1.381, length=0.719, bias=-1.05)
-MULTILINGUAL_HEAD = Head(misplaced=-3.0)
-DOUBTFUL = (-5.5, 2.0)  # Between these log-odds of the small model, the large one reads too.
+#: Of the models that judge alone. These are set by hand, on a few threads and translations.
+HEADS = {
+    LARGE_CHECKER.name: Head(odds=0.5, misplaced=-0.5, length=0.4, bias=-0.35),
+    MULTILINGUAL_CHECKER.name: Head(misplaced=-1.0, bias=0.5),
+}
 
 #: Those that the multilingual model was trained on, by its card.
 LANGUAGES = sorted(
@@ -37,14 +39,10 @@ class Panel(Judge):
         self._further, self.retracts = cache(self._load_further), cache(self._retracts)  # type: ignore[method-assign]
 
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:
-        chances = self._small.read(pairs)
-        doubtful = [n for n, chance in enumerate(chances) if _is_doubtful(chance, pairs[n][0])]
-        if doubtful and (large := self._further(LARGE_CHECKER.name)):
-            for number, second in zip(doubtful, large.read([pairs[n] for n in doubtful]), strict=True):
-                first = second if OPEN_TASK in pairs[number][0] else chances[number]
-                if first is not None and second is not None:
-                    chances[number] = chance_of((log_odds(first) + log_odds(second)) / 2)
-        return chances
+        return self._small.read(pairs)
+
+    def careful(self) -> Judge:
+        return self._further(LARGE_CHECKER.name) or self
 
     def for_languages(self, languages: Collection[str]) -> Judge | None:
         if set(languages) == {"en"}:
@@ -65,11 +63,6 @@ class Panel(Judge):
         except OSError as error:
             logger.warning(f"The check goes on without one of its models. {error}")
             return None
-        judge.head = MULTILINGUAL_HEAD  # The large model's chances go through the panel's own head.
+        judge.head = HEADS[name]
         judge.tune(*self._tuning)
         return judge
-
-
-def _is_doubtful(chance: float | None, evidence: str) -> bool:
-    """The small model takes an open task for a done one, and is sure of it."""
-    return chance is not None and (DOUBTFUL[0] < log_odds(chance) < DOUBTFUL[1] or OPEN_TASK in evidence)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gistkit.quotations import cut_short, quoted
 from gistkit.records import Record
 from gistkit.results import Source, SummarySentence
+from gistkit.tokenization.numerals import find_numbers
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words, join_sentences
 
@@ -17,6 +18,7 @@ from .drafts import content_words, repeats
 logger = logging.getLogger("gistkit")
 
 RELATED = 0.35  # A source with a lower score does not say what the sentence tried to.
+SECOND_TRY = 0.7  # The least support of a rewritten sentence, which gets a second chance to fool the judge.
 RUN_ON = 40  # A source of more words, and over twice as long as the sentence, cannot stand in for it.
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
@@ -38,7 +40,7 @@ class Repair:
         entries = self.checker.check_own(self.record, draft)
         faulty = [number for number, entry in enumerate(entries) if self._fails(entry)]
         kept = {number: entry for number, entry in enumerate(entries) if number not in faulty}
-        for number, rewritten in zip(faulty, self._rewritten([draft[n] for n in faulty]), strict=True):
+        for number, rewritten in zip(faulty, self._rewritten([entries[n] for n in faulty]), strict=True):
             said = [entry["text"] for entry in kept.values()]
             for other in (*rewritten, *self._quotations(entries[number])):
                 if not repeats(other["text"], said) and self.allows(join_sentences([*said, other["text"]])):
@@ -66,17 +68,18 @@ class Repair:
     def _fails(self, entry: SummarySentence) -> bool:
         return entry["verdict"] == "unsupported" and not _is_told(self.record, entry["text"])
 
-    def _rewritten(self, texts: Sequence[str]) -> list[list[SummarySentence]]:
+    def _rewritten(self, entries: Sequence[SummarySentence]) -> list[list[SummarySentence]]:
         """For each sentence, the writer's second try, if that passes."""
-        if not texts:
+        if not entries:
             return []
+        texts = [entry["text"] for entry in entries]
         make = self.checker.case_maker(self.record, texts)
         tries = self.rewrite([(text, make.finder.find(text).text) for text in texts])
         checked = [
-            self.checker.check_own(self.record, [new]) if new and new != text else []
-            for text, new in zip(texts, tries, strict=True)
+            self.checker.check_own(self.record, [new]) if _is_correction(new, entry) else []
+            for entry, new in zip(entries, tries, strict=True)
         ]
-        return [[entry for entry in own if entry["verdict"] == "supported"] for own in checked]
+        return [[entry for entry in own if (entry["support"] or 0) >= SECOND_TRY] for own in checked]
 
     def _quotations(self, entry: SummarySentence) -> Iterator[SummarySentence]:
         """Its related sources. Talk, mail, a table's row and a run-on read badly among written sentences."""
@@ -91,6 +94,16 @@ class Repair:
     def _sentence(self, source: Source) -> Sentence:
         place = source["document"], source["start"]
         return next(one for one in self.record.sentences if (one.document, one.start) == place)
+
+
+def _is_correction(new: str, entry: SummarySentence) -> bool:
+    """Whether it is the same sentence, mended. It brings a new figure only in the place of a doubted one."""
+    old = entry["text"]
+    figures, given = (
+        {number.values for number in find_numbers(text) if not number.vague} for text in (new, old)
+    )
+    doubted = sum(len(find_numbers(words)) for words in entry["unsupported"])
+    return new not in ("", old) and len(figures - given) <= doubted
 
 
 def _is_told(record: Record, text: str) -> bool:

@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+import regex
+
 from gistkit.records import Record
+from gistkit.tokenization.lexicon import CALENDAR, FUNCTION_WORDS
 from gistkit.tokenization.sentences import Sentence, with_stop
-from gistkit.tokenization.words import join_sentences, truncate_words
+from gistkit.tokenization.words import join_sentences, terms, truncate_words
 
-from .figures import row_for, with_roundings
+from .figures import row_for, with_bounds, with_roundings
 
+_REPLY = regex.compile(r"(?i)^(?:(?:re|fwd?|aw): *)+")
 TITLE_WORDS = 25  # of a heading, a lead-in or a subject
 
 # Entailment models were trained on prose. They heed these words, and overlook a header or a mark.
@@ -21,16 +25,22 @@ def as_evidence(record: Record, numbers: Iterable[int], claim: str = "") -> str:
     if record.is_thread:
         sentences = _as_exchanged(sentences)
     groups = [[*own] for _, own in groupby(sentences, lambda one: (one.document, one.section))]
-    parts = []
-    for place, own in enumerate(groups):
-        text = join_sentences(_lines(record, own, claim))
-        if own[0].message and record.is_thread:
-            who, when = own[0].speaker or "Someone", _when(own[0])
-            text = f'Later{when}, {who} replied: "{text}"' if place else f'{who} wrote{when}: "{text}"'
-        elif own[0].message:
-            text = f"A message from {own[0].speaker or 'someone'}{_when(own[0])}: {text}"
+    # A date or a subject draws the judge's eye from a short reply, so it is given only where it may count.
+    words = set(terms(claim))
+    is_dated = bool(words & CALENDAR) or any(word.isdigit() and len(word) == 4 for word in words)
+    subjects = {_subject(one) for one in sentences}
+    parts, said = [], {one for one in subjects if (words - FUNCTION_WORDS).isdisjoint(terms(one))}
+    for before, own in zip([None, *groups], groups, strict=False):
+        text, first = join_sentences(_lines(record, own, claim, said)), own[0]
+        who, when = first.speaker or "someone", _when(first) * is_dated
+        if first.message and not record.is_thread:
+            text = f"A message from {who}{when}: {text}"
+        elif first.message and before and before[0].section > first.section:
+            text = f'Later{when}, {who} replied: "{text}"'
+        elif first.message:
+            text = f'{who} wrote{when}: "{text}"'
         parts.append(text)
-    return with_roundings(join_sentences(parts), claim)
+    return with_roundings(with_bounds(join_sentences(parts)), claim)
 
 
 def with_origin(record: Record, sentence: Sentence) -> str:
@@ -52,9 +62,10 @@ def _as_exchanged(sentences: Sequence[Sentence]) -> list[Sentence]:
     return sorted(sentences, key=place)
 
 
-def _lines(record: Record, sentences: Sequence[Sentence], claim: str) -> Iterator[str]:
-    """The sentences of one section. A title is given once, and a speaker once for each turn."""
-    said: set[str] = set()
+def _lines(record: Record, sentences: Sequence[Sentence], claim: str, said: set[str]) -> Iterator[str]:
+    """The sentences of one section. A speaker is named once a turn, and a title unless it is `said`."""
+    if not sentences[0].message:
+        said = set()
     for before, one in zip([None, *sentences], sentences, strict=False):
         for title in _titles(record, one):
             if title not in said and title != one.text:
@@ -75,11 +86,15 @@ def _titles(record: Record, sentence: Sentence) -> list[str]:
     document = record.documents[sentence.document]
     above = (one.text for one in sentence.under if not (one.block and one.block.is_header))
     if sentence.message:
-        titles = [sentence.message.subject, *above]
+        titles = [_subject(sentence), *above]
     else:
         titles = [document.title or "", f"{document.date:%d %B %Y}" if document.date else ""]
         titles += [sentence.heading or "", *above]
     return [truncate_words(title, TITLE_WORDS) for title in dict.fromkeys(titles) if title]
+
+
+def _subject(sentence: Sentence) -> str:
+    return _REPLY.sub("", sentence.message.subject) if sentence.message else ""
 
 
 def _when(sentence: Sentence) -> str:

@@ -5,6 +5,7 @@
 - title: Decisions
   say: the decisions that were made
   rule: Leave out what was only proposed or discussed.
+  claim: It was agreed that
   words: 140
 - title: Actions
   say: the tasks that someone is to do after the meeting

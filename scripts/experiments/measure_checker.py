@@ -1,12 +1,11 @@
 """Measure checkers against people's labels, and fit the default checker's head.
 
-DATA holds summedits/, qags/ and faithbench/, each with validation.jsonl.xz and test.jsonl.xz, whose rows
-have a `document`, a `summary` and the label `supported`. A summary's score is its least supported sentence's.
+DATA holds a folder for each set, with validation.jsonl.xz and test.jsonl.xz, whose rows have a `document`,
+a `summary` and the label `supported`. A summary's score is its least supported sentence's.
 Readings are kept under --cache, so that a second run costs no model time.
 
-    compare  checkers and evidence budgets on validation rows, by the judge's own chance alone
-    fit      the head, on validation rows of summedits and qags, and store it
-    test     the checker as it ships, on test rows
+    fit   the head, on the validation rows of the sets that are free for commercial use
+    test  a checker as it ships, on test rows
 """
 
 import argparse
@@ -15,35 +14,35 @@ import json
 import lzma
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.metrics import roc_auc_score
 
-from gistkit.grounding.cases import Case
 from gistkit.grounding.checker import Checker
 from gistkit.grounding.claims import claim_of, split_summary
-from gistkit.grounding.evidence import Budget
 from gistkit.grounding.head import Head, signals
 from gistkit.grounding.judges import Judge, Pair
-from gistkit.grounding.loading import load_judge
+from gistkit.grounding.loading import load_classifier, load_judge
 from gistkit.grounding.meaning import Encoder
-from gistkit.grounding.tracing import Tracer
-from gistkit.modeling.catalog import CHECKER
-from gistkit.records import parse_record
+from gistkit.grounding.panel import Panel
+from gistkit.kinds import prepare
+from gistkit.records import Record, parse_record
 
-SETS = ("summedits", "qags", "faithbench")
-FITTED_ON = ("summedits", "qags")  # faithbench is not for commercial use
-MOST_FLAGGED = 0.2  # of summedits' sound summaries, on validation
+FITTED_ON = ("ragtruth", "summedits", "qags")  # talk_facts and faithbench are not for commercial use
+FIELDS = [*asdict(Head())]
 RIDGE = 1e-3
 CERTAIN = 50.0  # the score of a quoted sentence
 
 Row = dict[str, Any]
-record_of = cache(parse_record)
+
+
+@cache
+def record_of(document: str) -> Record:
+    return prepare(parse_record(document))
 
 
 class Remembering(Judge):
@@ -78,10 +77,15 @@ class RememberingEncoder(Encoder):
         return np.stack([self.known[text] for text in texts])
 
 
+class VerdictsOnly(Checker):
+    def _find_doubted_clauses(self, readings: Sequence[Any]) -> None:
+        """This changes no verdict, so its time is saved."""
+
+
 def make_checker(name: str | None, folder: Path) -> Checker:
-    checker = Checker(Remembering(load_judge(name), folder), "cpu")
-    checker.encoder = RememberingEncoder()
-    return checker
+    default = name is None
+    judge = Panel(lambda one: Remembering(load_classifier(one), folder)) if default else load_judge(name)
+    return VerdictsOnly(judge if default else Remembering(judge, folder), "cpu", encoder=RememberingEncoder())
 
 
 def read_rows(data: Path, name: str, split: str, size: int | None) -> list[Row]:
@@ -97,13 +101,11 @@ def read_signals(checker: Checker, rows: Sequence[Row]) -> list[np.ndarray]:
     found = []
     for row in rows:
         texts = split_summary(row["summary"])
-        cases: list[Case] = [
-            *map(checker.case_maker(record_of(row["document"]), texts), map(claim_of, texts))
-        ]
-        cases = [case for case in cases if not case.quoted]
-        readings = checker.judge.read([case.pair for case in cases])
-        some = [signals(r, c) for r, c in zip(readings, cases, strict=True) if r is not None]
-        found.append(np.array(some).reshape(-1, len(asdict(Head()))))
+        cases = map(checker.case_maker(record_of(row["document"]), texts), map(claim_of, texts))
+        judged = [case for case in cases if not case.quoted]
+        chances = checker.judge.read([case.pair for case in judged])
+        some = [signals(p, case) for p, case in zip(chances, judged, strict=True) if p is not None]
+        found.append(np.array(some).reshape(-1, len(FIELDS)))
     return found
 
 
@@ -134,92 +136,66 @@ def describe(passed: np.ndarray, sound: np.ndarray) -> str:
     return f"balanced accuracy {accuracy:.1f}, sound flagged {flagged:.1f}%, faulty caught {caught:.1f}%"
 
 
-def best_threshold(scores: Mapping[str, np.ndarray], sets: Mapping[str, list[Row]], most: float = 1) -> float:
-    """The best on the fitted sets together, of those that flag at `most` so many of summedits' sound rows."""
-    highest = np.quantile(scores["summedits"][labels_of(sets["summedits"])], most)
-    choices = [
-        value for value in np.unique(np.concatenate([scores[n] for n in FITTED_ON])) if value <= highest
-    ]
-    return max(
-        choices, key=lambda t: sum(balanced_accuracy(scores[n] >= t, labels_of(sets[n])) for n in FITTED_ON)
-    )
-
-
 def fit_weights(found: Mapping[str, list[np.ndarray]], sets: Mapping[str, list[Row]]) -> np.ndarray:
-    """Logistic loss on each summary's weakest sentence. Each set, and each label in it, counts alike."""
+    """Logistic loss on each summary's weakest sentence. Each set, and each label in it, counts alike.
+
+    An absent name or figure always fails, so its weight is not fitted.
+    """
+    veto = Head().absent * np.eye(len(FIELDS))[FIELDS.index("absent")]
 
     def loss(weights: np.ndarray) -> float:
         total = RIDGE * weights @ weights
-        for name in FITTED_ON:
-            scores, sound = scores_of(found[name], weights), labels_of(sets[name])
-            total += np.logaddexp(0, -scores[sound]).mean() + np.logaddexp(0, scores[~sound]).mean()
+        for name, rows in sets.items():
+            others = [one[one @ veto == 0] for one in found[name]]
+            vetoed = np.array([len(a) < len(b) for a, b in zip(others, found[name], strict=True)])
+            scores, sound = scores_of(others, weights), labels_of(rows)
+            losses = np.where(
+                vetoed | (scores == CERTAIN), 0, np.logaddexp(0, np.where(sound, -scores, scores))
+            )
+            total += losses[sound].mean() + losses[~sound].mean()
         return total
 
-    return minimize(loss, 0.3 * np.eye(len(asdict(Head())))[0]).x
-
-
-def report(scores: Mapping[str, np.ndarray], sets: Mapping[str, list[Row]], threshold: float) -> None:
-    for name, rows in sets.items():
-        sound = labels_of(rows)
-        area, figures = 100 * roc_auc_score(sound, scores[name]), describe(scores[name] >= threshold, sound)
-        print(f"  {name}, {len(rows)} rows: AUC {area:.1f}, {figures}", flush=True)
-
-
-def compare(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
-    odds = np.eye(len(asdict(Head())))[0]
-    scores = {name: scores_of(read_signals(checker, rows), odds) for name, rows in sets.items()}
-    report(scores, sets, best_threshold(scores, sets))
+    return minimize(loss, 0.3 * np.eye(len(FIELDS))[0]).x + veto
 
 
 def fit(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
     found = {name: read_signals(checker, rows) for name, rows in sets.items()}
-    weights = fit_weights(found, sets)
-    threshold = best_threshold({n: scores_of(found[n], weights) for n in sets}, sets, MOST_FLAGGED)
-    head = Head(*weights.round(3).tolist())
-    head = replace(
-        head, bias=round(head.bias - float(threshold), 3)
-    )  # so that a support of 0.5 is the threshold
-    print(f"For DEFAULT_HEAD in gistkit/grounding/loading.py: {head}")
-    report({name: scores_of(found[name], np.array([*asdict(head).values()])) for name in sets}, sets, 0)
+    weights = fit_weights(found, {name: sets[name] for name in FITTED_ON}).round(2)
+    print(f"For HEAD in gistkit/grounding/panel.py: {Head(*weights.tolist())}")
+    for name, rows in sets.items():
+        print(f"{name}, {len(rows)} rows: {describe(scores_of(found[name], weights) >= 0, labels_of(rows))}")
+
+
+def passes(checker: Checker, row: Row) -> bool:
+    [entries] = checker.check([(record_of(row["document"]), split_summary(row["summary"]))])
+    return all(entry["verdict"] == "supported" for entry in entries)
 
 
 def test(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
     for name, rows in sets.items():
-        summaries = [(record_of(row["document"]), split_summary(row["summary"])) for row in rows]
-        results, sound = checker.check(summaries), labels_of(rows)
-        passed = np.array([all(entry["verdict"] == "supported" for entry in one) for one in results])
+        passed, sound = np.array([passes(checker, row) for row in rows]), labels_of(rows)
         low, high = interval(passed, rows)
         print(f"{name}, {len(rows)} rows: {describe(passed, sound)} (95% interval {low:.1f} to {high:.1f})")
-        listed = np.array([any(entry["unsupported"] for entry in one) for one in results])
-        print(f"  by the names and numbers that it lists: {describe(~listed, sound)}")
-        traced = [map(Tracer(record.sentences).trace, texts) for record, texts in summaries]
-        flagged = np.array([any(entry["unsupported"] for entry in one) for one in traced])
-        print(f"  by names and numbers, with no checker: {describe(~flagged, sound)}", flush=True)
         domains = np.array([row["domain"] for row in rows])
         for domain in np.unique(domains):
-            print(f"  {domain}: {describe(passed[domains == domain], sound[domains == domain])}", flush=True)
+            own = domains == domain
+            print(f"  {domain}, {own.sum()} rows: {describe(passed[own], sound[own])}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=["compare", "fit", "test"])
+    parser.add_argument("step", choices=["fit", "test"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", type=int, nargs=3, default=[None] * 3, help="of each set; 0 leaves it out")
-    parser.add_argument("--checker", nargs="+", default=[CHECKER.name])
-    parser.add_argument("--evidence", type=int, nargs=2, help="words for a near copy, and for a paraphrase")
+    parser.add_argument("sets", nargs="+", help="such as ragtruth, or qags=150 for a sample of its rows")
+    parser.add_argument("--checker", help="another than the default")
     parser.add_argument("--cache", type=Path, default=Path("runs/checker"))
     args = parser.parse_args()
-    if args.step == "fit" and (args.evidence or args.checker != [CHECKER.name]):
+    if args.step == "fit" and args.checker:
         parser.error("only the default checker has a fitted head")
     split = "test" if args.step == "test" else "validation"
-    sets = {
-        n: read_rows(args.data, n, split, size) for n, size in zip(SETS, args.rows, strict=True) if size != 0
-    }
-    for name in args.checker:
-        print(name, flush=True)
-        checker = make_checker(name, args.cache)
-        checker.judge.budget = Budget(*args.evidence or ())
-        {"compare": compare, "fit": fit, "test": test}[args.step](checker, sets)
+    sizes = (one.partition("=") for one in args.sets)
+    sets = {name: read_rows(args.data, name, split, int(size) if size else None) for name, _, size in sizes}
+    {"fit": fit, "test": test}[args.step](make_checker(args.checker, args.cache), sets)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def checked(source, *texts, judge=None, section=None):
         (
             "moved-launch.eml",
             "The launch is on Tuesday in the main hall.",
-            'Later on 5 May 2026, Mira Olt replied: "Re: Launch: The launch has moved to Thursday.',
+            'Later on 5 May 2026, Mira Olt replied: "Launch: The launch has moved to Thursday.',
         ),
         ("inline-answers.eml", "We plan to invite the press to the opening.", "Please don't."),
         ("changelog.md", "Users can export their notes to CSV.", "Removed: Users can export"),

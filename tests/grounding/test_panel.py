@@ -1,8 +1,17 @@
-import pytest
+from pathlib import Path
 
+import pytest
+from tiny.judges import Doubting
+
+from gistkit.grounding.checker import Checker
 from gistkit.grounding.judges import Judge
 from gistkit.grounding.panel import Panel
+from gistkit.kinds import prepare
 from gistkit.modeling.catalog import CHECKER, LARGE_CHECKER, MULTILINGUAL_CHECKER
+from gistkit.reading import read_files
+from gistkit.records import Record
+
+MEANING = Path(__file__).parents[1] / "inputs" / "meaning"
 
 
 class Reciting(Judge):
@@ -21,9 +30,22 @@ def test_further_models_load_only_when_they_are_needed():
     assert panel.read([("", "0.999 0.1"), ("", "0.00001 0.9")]) == [0.999, 0.00001]
     assert (panel.for_languages({"en"}), panel.for_languages({"en", "fi"})) == (panel, None)
     assert loaded == [CHECKER.name]
-    assert panel.read([("", "0.5 0.9")])[0] > 0.7
+    assert panel.careful().read([("", "0.5 0.9")]) == [0.9]
     assert panel.for_languages({"en", "de"}).name == MULTILINGUAL_CHECKER.name
     assert loaded == [CHECKER.name, LARGE_CHECKER.name, MULTILINGUAL_CHECKER.name]
+
+
+@pytest.mark.parametrize(
+    ("file", "small", "asked"),
+    [("essay.txt", 0.9999, 0), ("essay.txt", 0.5, 1), ("moved-launch.eml", 0.9999, 1)],
+)
+def test_the_large_model_decides_close_verdicts_and_threads(file, small, asked):
+    large, first = Doubting("went"), Doubting()
+    first.read = lambda pairs: [small for _ in pairs]
+    panel = Panel(lambda name: first if name == CHECKER.name else large)
+    record = prepare(Record(tuple(read_files([str(MEANING / file)]).documents)))
+    [[entry]] = Checker(panel).check([(record, ["It all went well enough today."])])
+    assert (len(large.pairs), entry["verdict"]) == (asked, "unsupported" if asked else "supported")
 
 
 def test_the_small_model_judges_alone_if_the_others_cannot_be_had(caplog):
@@ -33,6 +55,6 @@ def test_the_small_model_judges_alone_if_the_others_cannot_be_had(caplog):
         return Reciting(name)
 
     panel = Panel(load)
-    assert panel.read([("", "0.5 0.9")]) == [pytest.approx(0.5)]
+    assert panel.careful().read([("", "0.5 0.9")]) == [pytest.approx(0.5)]
     assert panel.for_languages({"de"}) is None
     assert "no network" in caplog.text

@@ -55,6 +55,16 @@ def test_a_rewrite_stands_only_if_it_passes():
     ]
 
 
+def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
+    source, wrong = (
+        "The first quote was 5,300 pounds. The second was 4,100 pounds.",
+        "Wolves quoted 4,100 pounds.",
+    )
+    assert "5,300" not in repaired([wrong], source, rewrites={wrong: "A quote was 5,300 pounds."})[0]["text"]
+    wrong, right = "The second quote was 4,900 pounds.", "The second quote was 4,100 pounds."
+    assert texts(repaired([wrong], source, rewrites={wrong: right})) == [right]
+
+
 def test_a_turn_of_a_chat_does_not_stand_in_for_a_sentence():
     chat = "Ann: I found cracks in two piers.\nBo: Close the bridge.\nAnn: I will.\nBo: Good."
     kept, dropped = repair_of(chat)(["Ann found no cracks in two piers."])

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from measure_checker import Remembering, balanced_accuracy, best_threshold, fit_weights, scores_of
+from measure_checker import Remembering, balanced_accuracy, fit_weights, scores_of
 from tiny.judges import Doubting
 
 from gistkit.grounding.head import Head
@@ -14,16 +14,10 @@ def test_balanced_accuracy_counts_each_label_alike():
     )
 
 
-def test_the_threshold_flags_no_more_sound_summaries_than_it_may():
-    rows = [{"supported": sound} for sound in (False, True, False, False, True, True)]
-    sets, scores = ({"summedits": part, "qags": part} for part in (rows, np.arange(6.0)))
-    assert (best_threshold(scores, sets), best_threshold(scores, sets, most=0)) == (4, 1)
-
-
 def test_a_fit_finds_the_signal_that_tells_the_labels_apart():
     chance = np.random.default_rng(0)
     rows = [{"supported": number % 2 == 0} for number in range(60)]
-    found = [np.array([(chance.uniform(), 0, 0, not row["supported"], 0, 0, 0, 1)]) for row in rows]
+    found = [np.array([(chance.uniform(), 0, 0, not row["supported"], 0, 1)]) for row in rows]
     weights = fit_weights({"summedits": found, "qags": found}, {"summedits": rows, "qags": rows})
     assert [*(scores_of(found, weights) > 0)] == [row["supported"] for row in rows]
     assert Head(*weights).support(tuple(found[0][0])) == pytest.approx(
