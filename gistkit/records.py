@@ -134,6 +134,7 @@ class Record:
     kind: str | None = None  # One of KINDS. None is yet to be detected.
     kept: tuple[Sentence, ...] | None = field(default=None, repr=False)  # Its sentences, once it is prepared.
     section: Section | None = None  # The one section of a template that is being written.
+    aspects: tuple[str, ...] = ()  # What its kind has the query scorer look for, when there is no query.
 
     @cached_property
     def text(self) -> str:

@@ -21,7 +21,8 @@ KINDS = {kind.name: kind for kind in (THREAD, CONVERSATION, REVIEWS, NEWS, REPOR
 def prepare(record: Record) -> Record:
     """The record with its blocks, its sentences and its kind."""
     record = structured(record)
-    return record if record.kind else replace(record, kind=_recognize(record).name)
+    kind = KINDS[record.kind] if record.kind else _recognize(record)
+    return replace(record, kind=kind.name, aspects=kind.aspects(record))
 
 
 def _recognize(record: Record) -> Kind:

@@ -8,7 +8,7 @@ from gistkit.tokenization.words import count_words
 from .kind import Kind
 
 MEETING_WORDS, GROUP_WORDS = 1200, 250  # A meeting has so many words, or the fewer with three speakers.
-WITH_SPEAKERS, WITHOUT_SPEAKERS = 0.3, 0.7  # The least probability.
+WITH_SPEAKERS, WITHOUT_SPEAKERS = 0.3, 0.6  # The least probability.
 
 
 def _matches(record: Record, chance: float) -> bool:
@@ -18,11 +18,15 @@ def _matches(record: Record, chance: float) -> bool:
     spoken = sum(bool(one.block and one.block.speaker) for one in record.sentences)
     if 2 * spoken > len(record.sentences):
         return chance >= WITH_SPEAKERS
-    return chance >= WITHOUT_SPEAKERS and count_words(record.text) >= GROUP_WORDS
+    return chance >= WITHOUT_SPEAKERS
 
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
     return select_from_long_text(record, max_words=max_words, sentences=sentences, spoken=True)
+
+
+def _aspects(record: Record) -> tuple[str, ...]:
+    return ("overview", "decisions", "actions") if count_words(record.text) >= MEETING_WORDS else ()
 
 
 def _template(record: Record) -> str | None:
@@ -41,4 +45,5 @@ CONVERSATION = Kind(
     _matches,
     _select,
     _template,
+    _aspects,
 )

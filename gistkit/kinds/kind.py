@@ -17,6 +17,8 @@ class Kind:
         subject, task: What a writer is told that it reads, and what it is to say of it.
         matches: Whether a record is of this kind, given the classifier's probability that it is.
         select: Picks sentences when there is no query. None leaves that to the extractor models.
+        aspects: What the query scorer is to look for when there is no query. With any, it takes the place
+            of `select`, which remains for when the scorer cannot be fetched.
         template: The name of a record's default template, if it has one.
         words: The length to aim at if none is asked for. None leaves it to the writer.
         is_guided: The guided model writes it, since it was trained on such text.
@@ -28,5 +30,6 @@ class Kind:
     matches: Callable[[Record, float], bool] = lambda record, chance: False
     select: KindSelector | None = None
     template: Callable[[Record], str | None] = lambda record: None
+    aspects: Callable[[Record], tuple[str, ...]] = lambda record: ()
     words: int | None = None
     is_guided: bool = False

@@ -2,12 +2,10 @@
 
 from collections import Counter
 
-import regex
-
 from gistkit.grounding.evidence import Encode
 from gistkit.modeling.budgets import select_among
 from gistkit.records import Record, Selection
-from gistkit.selection.long_texts import NUMBER, select_from_long_text
+from gistkit.selection.long_texts import select_from_long_text
 from gistkit.tokenization.words import count_words
 
 from .kind import Kind
@@ -15,14 +13,6 @@ from .kind import Kind
 REPORT_WORDS = 2200  # News is shorter.
 FEWEST_WORDS = 900  # A text of this length is a report if it is of no other kind.
 REPEATS = 3  # A sentence that stands this often is boilerplate.
-
-_NO_CONTENT = regex.compile(
-    rf"(?i){NUMBER}(?:references|bibliography|works cited|(?:end|foot)notes|acknowledge?ments?|index"
-    rf"|glossary"
-    r"|disclaimer|legal notices?|copyright|about the authors?|.{0,40}(?:forward-looking statements"
-    r"|safe harbou?r).{0,20}"
-    r"|literatur(?:verzeichnis)?|参考文献|致谢):?"
-)
 
 
 def _matches(record: Record, chance: float) -> bool:
@@ -35,11 +25,7 @@ def longest_document(record: Record) -> int:
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
     repeats = Counter(one.text for one in record.sentences)
-    content = [
-        index
-        for index, one in enumerate(record.sentences)
-        if repeats[one.text] < REPEATS and not _NO_CONTENT.fullmatch(one.heading or "")
-    ]
+    content = [index for index, one in enumerate(record.sentences) if repeats[one.text] < REPEATS]
     return select_among(select_from_long_text, record, content, max_words, sentences)
 
 
@@ -49,5 +35,6 @@ REPORT = Kind(
     "Give its purpose, its main findings and its conclusions.",
     _matches,
     _select,
+    aspects=lambda record: ("overview", "decisions"),
     words=130,
 )

@@ -11,7 +11,7 @@ from .model_types import MODEL_TYPES
 from .placement import input_device, one_device
 from .publishable import CarriesCode, Publishable
 
-FORMAT_VERSION = 2  # The newest. A model is stored in the lowest format that holds it.
+FORMAT_VERSION = 3  # The newest. A model is stored in the lowest format that holds it.
 IGNORED = -100  # What pads labels, and the rows of sentence numbers that an extractor predicts.
 
 _WHERE = ("cache_dir", "local_files_only", "revision", "subfolder", "token")

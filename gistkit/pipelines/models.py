@@ -75,7 +75,9 @@ class Models:
         def select(
             record: Record, *, max_words: int | None = None, sentences: int | None = None
         ) -> Selection:
-            chosen = extractor if record.query or not kind_of(record).select else self._digest
+            chosen = (
+                extractor if record.query or record.aspects or not kind_of(record).select else self._digest
+            )
             return chosen(record, max_words=max_words, sentences=sentences)
 
         return select if self.extractor is None else extractor
@@ -146,8 +148,11 @@ class Models:
                 return Headline(model, processor, self.selector)
         if self.extractor is not None:
             return Extractive(model, processor, self.selector)
-        reranks = model.config.model_type == "match_sum"  # It needs a first stage.
-        return Extractive(model, processor, model_selector(model, processor, self.own) if reranks else None)
+        # MatchSum needs a first stage, and aspects need a record's blocks.
+        needs_gistkit = model.config.model_type == "match_sum" or getattr(model, "aspects", None)
+        return Extractive(
+            model, processor, model_selector(model, processor, self.own) if needs_gistkit else None
+        )
 
     def _abstractive(self, model: PreTrainedModel | None, processor: Any, writer: Writer) -> Abstractive:
         return Abstractive(model, processor, self.selector, writer, self.checker, self.extractor is not None)

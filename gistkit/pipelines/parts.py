@@ -47,7 +47,7 @@ def assignments(plan: Plan) -> list[Assignment]:
 def _worth_reading(plan: Plan, guided: Sequence[int], words: int) -> list[int]:
     """What is picked for the query or the section fills half the room, and its context the rest."""
     record = plan.record
-    picked = plan.select(replace(record, query=record.asked), max_words=words // 2).chosen
+    picked = plan.select(replace(record, query=record.asked, section=None), max_words=words // 2).chosen
     return _in_context(record, [*guided, 0, *picked], words)
 
 

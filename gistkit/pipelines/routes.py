@@ -76,7 +76,7 @@ def _is_for_chat(record: Record, request: Request) -> bool:
 
 def _has_own_selector(record: Record, request: Request) -> bool:
     return bool(kind_of(record).select) and not (
-        record.query or request.newest_first or _has_sections(request)
+        record.query or record.aspects or request.newest_first or _has_sections(request)
     )
 
 

@@ -53,6 +53,9 @@ starters:
     license: apache-2.0
     about: Two small BiGRUs read the output of its frozen base, and features such as position. It also holds a frozen reranker,
       cross-encoder/mmarco-mMiniLMv2-L12-H384-v1 (Apache-2.0), which its makers trained on a translation of MS MARCO.
+      After the training below, `scripts/experiments/fit_aspects.py` added its aspects, such as decisions and actions, and left the
+      other weights as they were. The aspects learnt from 93 meetings of the AMI Meeting Corpus (Carletta et al., 2005; CC BY 4.0)
+      and from model-written examples.
     scores:
       - {data: QMSum (80 words), split: test, rows: 170, rouge1: 30.79}
       - {data: SQuALITY (250 words), split: test, rows: 135, rouge1: 34.09}
@@ -67,6 +70,7 @@ starters:
     limits:
       - It learned from English and Chinese. Of other languages, only German questions are measured.
       - It can miss an answer that stands a sentence or two away from the words of the question.
+      - Only gistkit uses the aspects. Those of meetings were learnt from English ones about product design.
   headline:
     license: apache-2.0
     about: It only deletes words, and reads the word budget before it writes. Its encoder is

@@ -2,6 +2,9 @@
 #   python scripts/data/derive_cnndm.py DATA
 #   python scripts/data/derive_queries.py DATA MIX --share 0.4 --documents 28 --articles 200
 #   gistkit train query-scorer data.folder=MIX
+#   python scripts/experiments/fit_aspects.py DATA STARTER --vectors CACHE
+# The last step adds the aspects to the starter that training wrote, and changes none of its other weights. It learns
+# from the AMI Meeting Corpus (Carletta et al., 2005; CC BY 4.0) and from model-written examples.
 # The features, the direct head and the listwise loss are ours, not the paper's.
 # The weights of a score's parts were chosen on validation records, as by scripts/experiments/fit_query_weights.py,
 # and those of answers on validation questions, as by measure_questions.py. No question of XQuAD is trained on.

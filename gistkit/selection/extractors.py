@@ -10,6 +10,7 @@ from gistkit.modeling import loading
 from gistkit.records import Record, Selection, Selector
 from gistkit.tokenization.languages import can_read
 
+from .aspects import select_for_aspects
 from .simple import select_lead, select_oracle
 
 Load = Callable[[str], tuple[Any, Any]]
@@ -68,14 +69,19 @@ def model_selector(model: Any, processor: Any, load: Load | None = None) -> Sele
     ) -> Selection:
         processor.check_language(record)
         budget = {"max_words": max_words, "sentences": sentences}
+        has_aspects = getattr(model, "aspects", None) and not newest_first
+        if has_aspects and (selection := select_for_aspects(model, processor, record, max_words, sentences)):
+            return selection
         return processor.select(model, record, **budget, newest_first=newest_first)
 
     return select
 
 
 def needs_query_scorer(record: Record) -> bool:
-    """Whether the record has a query, or is in a language that `key-sentences` cannot read."""
-    return bool(record.query) or not can_read(KEY_SENTENCES_LANGUAGES, record.text, record.language)
+    """Whether the record has a query or aspects, or is in a language that `key-sentences` cannot read."""
+    return bool(record.query or record.aspects) or not can_read(
+        KEY_SENTENCES_LANGUAGES, record.text, record.language
+    )
 
 
 def _automatic(load: Load) -> Selector:

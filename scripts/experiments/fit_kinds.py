@@ -24,6 +24,7 @@ from gistkit.kinds.classifier import WEIGHTS, features
 from gistkit.records import parse_record
 from gistkit.structure.sentences import structured
 from gistkit.tokenization.sentences import split_sentences
+from gistkit.tokenization.words import has_word
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "kind_examples.yaml"
 KEPT_FEATURES = 5000
@@ -90,6 +91,10 @@ def examples(data: Path) -> list[tuple[str, float, list[tuple[str, ...]]]]:
             found.append((text[: ends[: rng.choice([3, 4, 6, 10, 30])][-1]],))
         return found
 
+    # Transcripts come without their speakers, too, or with all their turns in one line.
+    talks = passages("qmsum", 150, True) + passages("meetings", 50, True)
+    bare = [(" ".join(line.partition(":")[2] for line in text.splitlines()),) for (text,) in talks[::2]]
+    chats = [(text.replace("\n", joint),) for text in written["conversation"] for joint in ("\n", "\n", " ")]
     reviews = []
     for own in written["reviews"].values():
         for _ in range(5 * len(own)):
@@ -104,9 +109,10 @@ def examples(data: Path) -> list[tuple[str, float, list[tuple[str, ...]]]]:
         ("document", 50, joined),
         ("document", 4, [tuple(rng.sample(written["document"], 3)) for _ in range(50)]),
         ("news", 50, [(text,) for text in written["news"]]),
-        ("conversation", 20, passages("qmsum", 150, True) + passages("meetings", 50, True)),
+        ("conversation", 15, talks),
+        ("conversation", 15, [one for one in bare if has_word(one[0])]),
         ("conversation", 10, passages("vcsum", 100)),
-        ("conversation", 30, [(text,) for text in written["conversation"]]),
+        ("conversation", 40, chats),
         ("reviews", 60, reviews),
         ("document", 100, [(text,) for text in written["document"]]),
         ("document", 15, passages("squality", 200, True) + passages("squality", 50, summaries=True)),

@@ -103,13 +103,19 @@ def test_the_kind_of_a_file_is_detected(name, kind):
     assert prepare(read_files(THREADS.parent / name)).kind == kind
 
 
-@pytest.mark.parametrize("method", [None, "extractive"])
-def test_a_report_is_summarized_from_its_opening_and_its_conclusion(method):
-    result = pipeline(method)([REPORT], words=22, style="bullets")[0]
+@pytest.mark.slow
+def test_a_report_is_summarized_from_its_opening_and_its_conclusion():
+    result = pipeline("extractive")([REPORT], words=22, style="bullets")[0]
     assert result["summary_text"].splitlines() == [
         "- This report examines whether the old bridge can be repaired.",
         "- We conclude that the old bridge can be repaired for 4 million pounds.",
     ]
+    assert (result["kind"], result["model"], result["supported"]) == ("report", "query-scorer", True)
+
+
+def test_without_a_model_a_report_is_summarized_from_its_opening():
+    result = pipeline()([REPORT], words=22)[0]
+    assert result["sentences"][0]["text"] == "This report examines whether the old bridge can be repaired."
     assert (result["kind"], result["model"], result["supported"]) == ("report", "digest", True)
 
 

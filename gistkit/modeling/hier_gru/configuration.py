@@ -46,6 +46,8 @@ class HierGRUConfig(EncoderBasedConfig):
         breadth_threshold (default 0.4): A query that is broader than this, from -1 to 1, is not reranked.
         question_threshold (default 0.3): Under a word budget, a query has an `answer` part only if it is more
             like a question than this, from -1 to 1.
+        aspects (default False): It has an `AspectScorer`, for queries such as "What was decided?". Training
+            leaves that as it is: scripts/experiments/fit_aspects.py fits it.
         objective (default "hinge"): The loss: "hinge" on random pairs, or "listwise" on gains in ROUGE.
         margin (default 0.5): The margin of the hinge loss.
         gain_power (default 4.0): The exponent of gains in the listwise loss, and of scores in coverage.
@@ -93,6 +95,7 @@ class HierGRUConfig(EncoderBasedConfig):
     answer_threshold: float = 5.0
     breadth_threshold: float = 0.4
     question_threshold: float = 0.3
+    aspects: bool = False
 
     objective: str = "hinge"
     margin: float = 0.5
@@ -131,10 +134,12 @@ class HierGRUConfig(EncoderBasedConfig):
             raise ValueError("The listwise objective needs direct_head, as a cosine is too narrow a logit.")
         if self.dense_retrieval and not self.num_features:
             raise ValueError("dense_retrieval needs num_features, beside which it is read.")
+        if self.aspects and not self.dense_retrieval:
+            raise ValueError("aspects needs dense_retrieval, whose sentence vectors it reads.")
         if self.reranker and not self.dense_retrieval:
             raise ValueError("A reranker needs dense_retrieval, which finds its candidates.")
         if not isinstance(self.reranker_config, PreTrainedConfig | None):
             self.reranker_config = AutoConfig.for_model(**self.reranker_config)
         if self.dense_retrieval or self.coverage_weight:
-            self.format_version = max(self.format_version, 2)
+            self.format_version = max(self.format_version, 3 if self.aspects else 2)
         super().__post_init__(**kwargs)

@@ -18,6 +18,7 @@ from gistkit.modeling.encoders.base import EncoderBasedModel
 from gistkit.modeling.kernels.onednn_linear import onednn_linear
 from gistkit.modeling.remote_code import not_exported
 
+from .aspects import AspectScorer
 from .configuration import HierGRUConfig
 from .layers import (
     SentenceAttention,
@@ -71,6 +72,7 @@ class HierGRUQueryScorer(EncoderBasedModel):
             self.reranker = AutoModelForSequenceClassification.from_config(config.reranker_config)
             # The weights and bias that tell a query's kind. The builder fits them.
             self.probes: Tensor = nn.Buffer(torch.zeros(2, self.encoder.config.hidden_size + 1))
+        self.aspects = AspectScorer(config, self.encoder.config.hidden_size) if config.aspects else None
         self.generation_config.max_length = config.summary_sentences
         self._states: StateCache | None = None
         self.post_init()
@@ -79,8 +81,8 @@ class HierGRUQueryScorer(EncoderBasedModel):
     def _freeze(self) -> None:
         if self.config.frozen_encoder:
             self.encoder.requires_grad_(False)
-        if self.reranker is not None:
-            self.reranker.requires_grad_(False)
+        for part in filter(None, (self.reranker, self.aspects)):
+            part.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
         if self.training and not mode:  # The cache is in bfloat16, so predictions must not use it.

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -110,7 +110,7 @@ class HierGRUProcessor(RecordProcessor):
         inputs = self(record, newest_first=newest_first, return_tensors="pt").to(model.device)
         budget = {"max_words": max_words, "sentences": sentences}
         output = model.generate(
-            **inputs, **budget, encodings=self._encodings(model, record), return_dict_in_generate=True
+            **inputs, **budget, encodings=self.encodings(model, record), return_dict_in_generate=True
         )
         parts = {name: part[0].tolist() for name, part in output.parts.items()}
         chosen = [index for index in output.sequences[0].tolist() if index != IGNORED]
@@ -118,28 +118,31 @@ class HierGRUProcessor(RecordProcessor):
         answered = None if evidence.isnan() else bool(evidence >= model.config.answer_threshold)
         return Selection(chosen, output.scores[0].tolist(), parts, answered)
 
-    def _encodings(self, model: PreTrainedModel, record: Record) -> torch.Tensor | None:
+    def encodings(self, model: PreTrainedModel, record: Record) -> torch.Tensor | None:
         """The sentences' encodings, from the model's index as far as it has them."""
         if record.index is not None and not model.can_index:
             logger.warning("This model compares each word with the query, so it cannot use the index.")
         if not model.can_index or model.training:
             return None
 
-        def encode(rows: Tokens) -> torch.Tensor:
-            ids, mask = pad(rows, self.tokenizer.pad_token_id or 0)
-            return model.encode_sentences(ids.to(model.device), mask.to(model.device)).float().cpu()
-
-        probe = encode(_tokenize(self.tokenizer, [_PROBE], self.max_sentence_tokens))
+        probe = self.encode_texts(model, [_PROBE])
         if model not in _INDEXES or not _INDEXES[model].is_of(probe):
             _INDEXES[model] = DocumentIndex(probe)
         table, ids = self._read(record)
         runs = groupby(zip(table.documents, ids, strict=True), key=lambda one: one[0])
         documents = [[row for _, row in run] for _, run in runs]
         folder = None if record.index is None else Path(record.index).expanduser()
-        return _INDEXES[model].read(documents, encode, folder)
+        return _INDEXES[model].read(documents, partial(self._encode_tokens, model), folder)
+
+    def encode_texts(self, model: PreTrainedModel, texts: Sequence[str]) -> torch.Tensor:
+        return self._encode_tokens(model, _tokenize(self.tokenizer, [*texts], self.max_sentence_tokens))
+
+    def _encode_tokens(self, model: PreTrainedModel, rows: Tokens) -> torch.Tensor:
+        ids, mask = pad(rows, self.tokenizer.pad_token_id or 0)
+        return model.encode_sentences(ids.to(model.device), mask.to(model.device)).float().cpu()
 
     def _read(self, record: Record) -> tuple[SentenceTable, list[list[int]]]:
-        text = _Text(replace(record, id=None, query=None, guidance=(), references=()), record)
+        text = _Text(replace(record, id=None, query=None, guidance=(), references=(), section=None), record)
         return _read(self.tokenizer, self.max_sentence_tokens, self.feature_set, text)
 
     def _encode(self, record: Record, references: tuple[str, ...], newest_first: bool) -> dict[str, Any]:
