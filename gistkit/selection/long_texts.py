@@ -24,8 +24,8 @@ def select_from_long_text(
     coverage = Coverage(texts, whole * np.where(opening, 1 / OPENING, 1), max_words, sentences, USUAL_WORDS)
     appeal = whole * (coverage.words >= FEWEST_WORDS)
     scores = coverage.worth(appeal)
-    first = np.cumsum(opening & (appeal == 1)) == 1  # A reader first needs to know what it is about.
-    coverage.fill(appeal * first * (appeal == 1), most=1)
+    statements = opening & (appeal == 1)  # A reader first needs to know what it is about.
+    coverage.fill(1.0 * (statements & (np.cumsum(statements) == 1)), most=1)
     coverage.fill(appeal)
     return coverage.selection(scores)
 

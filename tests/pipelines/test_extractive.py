@@ -82,7 +82,7 @@ STORY = (
 
 
 def test_of_news_the_sentences_with_its_main_words_are_kept():
-    summarize = picking(select_lead, first_four_words, shorten=True)
+    summarize = picking(select_lead, first_four_words, shorten=True, kind="news")
     assert "ice creams" in summarize(STORY, max_words=9, sentences=3)[0]["summary_text"]
     expected = "The council closed the bridge. Cracks split stone piers"
     assert summarize(STORY, max_words=9)[0]["summary_text"] == expected
