@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -195,6 +196,8 @@ class Abstractive(OnePass):
 
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
         draft = super()._joined(plan, drafts)
+        if plan.record.section:  # A list that is too long loses its end, so each passage's first point leads.
+            draft = [text for texts in zip_longest(*drafts) for text in texts if text]
         if len(drafts) > 1:
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         return draft

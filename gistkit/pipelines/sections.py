@@ -49,7 +49,7 @@ def _joined(
         _count(points) > (sentences or _count(points)) or (most and count_words(_text(record, points)) > most)
     ):
         max(points.values(), key=len).pop()
-    points = {section: _in_reading_order(own) for section, own in points.items()}
+    points = {section: _in_reading_order(section, own) for section, own in points.items()}
     if most and (over := count_words(_text(record, points)) - most) > 0:
         points = {
             section: [
@@ -92,8 +92,9 @@ def _without_repeats(points: Points) -> Points:
     return kept
 
 
-def _in_reading_order(sentences: list[SummarySentence]) -> list[SummarySentence]:
-    if not all(one.get("quoted") for one in sentences):
+def _in_reading_order(section: Section, sentences: list[SummarySentence]) -> list[SummarySentence]:
+    """A written paragraph keeps its own order."""
+    if not all(one["sources"] and (section.style == "bullets" or one.get("quoted")) for one in sentences):
         return sentences
     return sorted(sentences, key=lambda one: (one["sources"][0]["document"], one["sources"][0]["start"]))
 

@@ -95,7 +95,9 @@ def task(assignment: Assignment, request: Request) -> str:
 def _first_question(record: Record) -> str | None:
     if record.section:
         return (
-            f"Does the text above state {record.section.say}?" if record.section.style == "bullets" else None
+            f"Does the text above mention any of {record.section.say}?"
+            if record.section.style == "bullets"
+            else None
         )
     if record.query and record.query.rstrip().endswith(("?", "？")):
         return f"Question: {record.query}\nDoes the text above hold the answer to this question?"

@@ -16,7 +16,7 @@ MOST_MISSES = 20  # Filling a window ends after this many sentences that were to
 
 # What chat formats take for the end of a turn, whichever tokenizer a server has.
 _CONTROL = regex.compile(r"<[|｜][^<>\s]{1,40}[|｜]>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
-_MARK = regex.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+|\*\*|</?document[^<>]*>")
+_MARK = regex.compile(r"^\s*(?:[-*•–]|(?:\d{1,2}|[a-z])[.)])\s+|\*\*|</?document[^<>]*>")
 _PREFACE = regex.compile(r"(?i)^\s*(?:(?:here(?:'s| is| are)|sure\b)[^:\n]{0,100}|summary|tl;dr):")
 
 

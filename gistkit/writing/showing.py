@@ -21,7 +21,7 @@ def as_shown(record: Record) -> str:
     parts: list[str] = []
     last: Sentence | None = None
     for (number, _), group in groupby(sentences, lambda one: (one.document, one.section)):
-        blocks = [[*block] for _, block in groupby(group, lambda one: one.block)]
+        blocks = [[*block] for _, block in groupby(group, _line_of)]
         lines = [
             *_titles(
                 record.documents[number], blocks[0][0], last if last and last.document == number else None
@@ -34,6 +34,11 @@ def as_shown(record: Record) -> str:
         parts.append("\n".join(lines))
         last = blocks[-1][-1]
     return "\n\n".join(parts)
+
+
+def _line_of(sentence: Sentence) -> object:
+    """What one speaker says without a break is one line, however the transcript divides it."""
+    return (sentence.block.speaker or sentence.block) if sentence.block else None
 
 
 def _titles(document: Document, first: Sentence, last: Sentence | None) -> Iterator[str]:
