@@ -109,6 +109,10 @@ sentences:
     Annual report of Tessel Marine plc for the year ended 31 March 2020
     Réunion tenue le 3 mai 2021 à 18 h, à la mairie
   decisions: |
+    Conference with labor negotiators, pursuant to Government Code Section 54957.6. Representatives: the mayor and the vice mayor
+    Public employee appointment, under section 12 of the Act. Title: chief of police
+    Evaluation of the performance of the college president, by the chair and the vice-chair of the board
+    Item 5: Award of the contract for school transport
     IT IS UNANIMOUSLY RESOLVED
     NOW, THEREFORE, BE IT RESOLVED that the Council approves the agreement.
     EN CONSÉQUENCE, il est résolu à l'unanimité des membres présents
@@ -231,6 +235,10 @@ sentences:
     La question du calendrier reste ouverte.
     资金问题仍未解决。
   detail: |
+    The prior period included a one-time charge that did not recur.
+    No such accrual was made last year.
+    The Company was in compliance with its covenants, and the lender waived the breach.
+    We earn fees mainly under multi-year contracts, and bill them monthly.
     Selling and administrative expenses were $2,310,400 in 2019 compared to $1,980,150 in 2018, an increase of $330,250, or 16.7%.
     Research and development expenses decreased to $410,020 in 2017 from $455,300 in 2016.
     Share-based compensation was $220,140 for the year, compared to $190,800.
@@ -313,6 +321,8 @@ sentences:
     El modelo se describe en la sección siguiente.
     如表2所示，各组的样本数量相同。
   boilerplate: |
+    Please note that the Board does not permit personal attacks on its officers or staff in open session.
+    It should be noted that the committee may change the order of the items.
     ATTENDU QUE le coût de la réfection de la toiture est évalué à 350 000 $;
     ATTENDU QUE le projet prévoit la construction d'un stationnement et l'ajout de deux étages;
     ATTENDU QU'il y a lieu de modifier le règlement de zonage;

@@ -108,7 +108,7 @@ def examples(data: Path) -> list[tuple[str, float, list[tuple[str, ...]]]]:
         ("news", 10, [sum(rng.sample(news, 3), ()) for _ in range(50)]),
         ("document", 50, joined),
         ("document", 4, [tuple(rng.sample(written["document"], 3)) for _ in range(50)]),
-        ("news", 50, [(text,) for text in written["news"]]),
+        ("news", 70, [(text,) for text in written["news"]]),
         ("conversation", 15, talks),
         ("conversation", 15, [one for one in bare if has_word(one[0])]),
         ("conversation", 10, passages("vcsum", 100)),
