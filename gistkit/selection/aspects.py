@@ -12,7 +12,9 @@ from torch import Tensor
 from gistkit.modeling.hier_gru.aspects import ASPECTS
 from gistkit.modeling.hier_gru.scoring import choose
 from gistkit.records import Record, Selection
+from gistkit.tokenization.words import count_words
 
+LONG_WORDS, USUAL_WORDS = 900, 150  # Without a query or a budget, so long a text gets so many words.
 MEETING_SENTENCES = 100  # A shorter conversation is read sentence by sentence, as prose is.
 #: A sentence is about an aspect from this probability on, in a meeting and elsewhere.
 LEAST_IN_MEETING, LEAST_IN_PROSE = 0.3, 0.2
@@ -38,6 +40,8 @@ def select_for_aspects(
     wanted = asked_aspects(model.aspects, encode([record.query])) if record.query else record.aspects
     if not wanted:
         return None
+    if not (max_words or sentences or record.query) and count_words(record.text) >= LONG_WORDS:
+        max_words = USUAL_WORDS
     record = replace(record, query=None)
     inputs = processor(record, return_tensors="pt").to(model.device)
     return choose_for_aspects(
