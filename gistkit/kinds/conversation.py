@@ -9,6 +9,7 @@ from .kind import Kind
 
 MEETING_WORDS, GROUP_WORDS = 1200, 250  # A meeting has so many words, or the fewer with three speakers.
 WITH_SPEAKERS, WITHOUT_SPEAKERS = 0.3, 0.6  # The least probability.
+FEWEST_WORDS = 40  # A shorter text without speakers is too short to tell.
 
 
 def _matches(record: Record, chance: float) -> bool:
@@ -18,7 +19,7 @@ def _matches(record: Record, chance: float) -> bool:
     spoken = sum(bool(one.block and one.block.speaker) for one in record.sentences)
     if 2 * spoken > len(record.sentences):
         return chance >= WITH_SPEAKERS
-    return chance >= WITHOUT_SPEAKERS
+    return chance >= WITHOUT_SPEAKERS and count_words(record.text) >= FEWEST_WORDS
 
 
 def _select(record: Record, encode: Encode, max_words: int | None, sentences: int | None) -> Selection:
