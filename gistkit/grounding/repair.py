@@ -74,7 +74,7 @@ class Repair:
             return []
         texts = [entry["text"] for entry in entries]
         make = self.checker.case_maker(self.record, texts)
-        tries = self.rewrite([(text, make.finder.find(text).text) for text in texts])
+        tries = self.rewrite([(_with_gaps(one), make.finder.find(one["text"]).text) for one in entries])
         checked = [
             self.checker.check_own(self.record, [new]) if _is_correction(new, entry) else []
             for entry, new in zip(entries, tries, strict=True)
@@ -96,6 +96,15 @@ class Repair:
         return next(one for one in self.record.sentences if (one.document, one.start) == place)
 
 
+def _with_gaps(entry: SummarySentence) -> str:
+    """The sentence with "___" for each wrong figure, since a small model copies one that it is shown."""
+    text = entry["text"]
+    for number in reversed(find_numbers(text)):
+        if text[number.start : number.end] in entry["unsupported"]:
+            text = f"{text[: number.start]}___{text[number.end :]}"
+    return text
+
+
 def _is_correction(new: str, entry: SummarySentence) -> bool:
     """Whether it is the same sentence, mended. It brings a new figure only in the place of a doubted one."""
     old = entry["text"]
@@ -103,7 +112,7 @@ def _is_correction(new: str, entry: SummarySentence) -> bool:
         {number.values for number in find_numbers(text) if not number.vague} for text in (new, old)
     )
     doubted = sum(len(find_numbers(words)) for words in entry["unsupported"])
-    return new not in ("", old) and len(figures - given) <= doubted
+    return new not in ("", old) and "___" not in new and len(figures - given) <= doubted
 
 
 def _is_told(record: Record, text: str) -> bool:

@@ -62,7 +62,7 @@ def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
     )
     assert "5,300" not in repaired([wrong], source, rewrites={wrong: "A quote was 5,300 pounds."})[0]["text"]
     wrong, right = "The second quote was 4,900 pounds.", "The second quote was 4,100 pounds."
-    assert texts(repaired([wrong], source, rewrites={wrong: right})) == [right]
+    assert texts(repaired([wrong], source, rewrites={"The second quote was ___ pounds.": right})) == [right]
 
 
 def test_a_turn_of_a_chat_does_not_stand_in_for_a_sentence():
