@@ -68,7 +68,7 @@ def downloads(tmp_path_factory):
         jobs[kind]["save_to"] = f"{kind}-again"
         jobs[f"{kind}-again"] = {"calls": CALLS[kind][:1]}
     config = shutil.copytree(root / "seq_copy", root / "newer") / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 3}))
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 99}))
     jobs["newer"] = {}
     jobs["user/model"] = {"calls": CALLS["guided_moe"], "then_offline": True}
     (root / "jobs.json").write_text(json.dumps(jobs))
@@ -120,7 +120,7 @@ def test_without_gistkit_a_model_loads_from_a_hub_and_then_offline(downloads):
 
 
 def test_without_gistkit_a_newer_format_is_refused(downloads):
-    assert "stored in format 3" in downloads[1]["newer"]["refusal"]
+    assert "stored in format 99" in downloads[1]["newer"]["refusal"]
 
 
 @pytest.mark.parametrize("kind", MODEL_TYPES)
