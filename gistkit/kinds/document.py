@@ -15,7 +15,6 @@ def _aspects(record: Record) -> tuple[str, ...]:
 DOCUMENT = Kind(
     "document",
     "text",
-    "Begin with whose it is and what it is about. Then give what is particular to it, up to its very end. "
-    "Leave out routine notices.",
+    "Begin with whose it is, what it is about, and when. Leave out routine notices.",
     aspects=_aspects,
 )

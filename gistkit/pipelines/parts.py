@@ -15,6 +15,7 @@ from gistkit.writing.writer import Assignment
 from .planning import Plan
 
 FEWEST_READ = 200  # words
+READ_SHARE = 0.6
 POOL = 2  # The parts are written from selected sentences of this many times the summary's length.
 
 
@@ -23,9 +24,8 @@ def assignments(plan: Plan) -> list[Assignment]:
     record, writer, words = plan.record, plan.writer, plan.length.aim or 0
     count = math.ceil(words / writer.part_words)
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    is_long = 0 < writer.read_words < count_words(record.text) and not plan.request.truncates
-    if count <= 1 and is_long:
-        read = _worth_reading(plan, guided, writer.read_words)
+    if count <= 1 and (room := _room(plan)):
+        read = _worth_reading(plan, guided, room)
         if not (record.section and record.section.style == "bullets" and writer.passage_words):
             return [_part(plan, read, plan.length, first=True)]
         passages = in_parts(record, read, math.ceil(writer.read_words / writer.passage_words))
@@ -42,6 +42,18 @@ def assignments(plan: Plan) -> list[Assignment]:
     parts = in_parts(record, [*{*guided, *pool}], count)
     length = plan.length.of_part(max(1, words // len(parts)))
     return [_part(plan, part, length, first=part is parts[0]) for part in parts]
+
+
+def _room(plan: Plan) -> int:
+    """How many words a chat model is to read, or 0 for all of them."""
+    record, writer, words = plan.record, plan.writer, count_words(plan.record.text)
+    if not writer.read_words or plan.request.truncates:
+        return 0
+    if words > writer.read_words:
+        return writer.read_words
+    is_plain = not (record.asked or plan.request.instruction or plan.request.words)
+    # A small model sums up whatever takes the most room, even if that is boilerplate.
+    return round(READ_SHARE * words) if record.aspects and is_plain and writer.passage_words else 0
 
 
 def _worth_reading(plan: Plan, guided: Sequence[int], words: int) -> list[int]:
