@@ -60,5 +60,10 @@ def _echo(texts: list[str], reviews: np.ndarray, encode: Encode) -> np.ndarray:
 
 
 REVIEWS = Kind(
-    "reviews", "reviews", "Say what most reviewers think, and where they differ.", _matches, _select
+    "reviews",
+    "reviews",
+    "Say what this product is like according to most of them, and where they differ. "
+    'Use everyday words and the present tense, as in "This is ... It is ...".',
+    _matches,
+    _select,
 )
