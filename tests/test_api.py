@@ -89,7 +89,7 @@ def test_chinese_is_extracted_where_the_chat_model_cannot_be_had(loaded, caplog)
 def test_a_call_loads_only_the_model_that_it_needs(loaded, method, text, query, starter):
     summarize = gistkit.pipeline(method)
     assert loaded == []
-    assert summarize(text, query=query)[0]["model"] == starter
+    assert summarize(text, query=query, kind="news")[0]["model"] == starter
     assert loaded == [starter]
 
 

@@ -160,8 +160,8 @@ def test_offline_mode_is_named(hub, save, monkeypatch):
         ("config.json", lambda data: data[:20], "config.json is damaged"),
         (
             "config.json",
-            lambda data: data.replace(b'"format_version": 1', b'"format_version": 3'),
-            "format 3",
+            lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'),
+            "format 99",
         ),
         ("model.safetensors", None, "has no model.safetensors"),
         ("model.safetensors", lambda data: data[:-9], "model.safetensors is damaged"),

@@ -92,7 +92,10 @@ def test_without_gistkit_the_results_are_gistkits(downloads, kind):
     assert answers[kind]["modules"] == ["transformers_modules"] * 2
     assert answers[kind].get("writer") == (MODELS[kind][0].__name__ if MODEL_TYPES[kind].writes else None)
     summarize = gistkit.pipeline(model=str(root / kind), check=False)  # the checker is a second model
-    assert_same(answers[kind]["results"], [summarize(inputs, **options) for inputs, options in CALLS[kind]])
+    own = [summarize(inputs, **options) for inputs, options in CALLS[kind]]
+    for result in (result for results in own for result in results):
+        result.pop("uncovered", None)  # Only gistkit's router lists the guidance that was left out.
+    assert_same(answers[kind]["results"], own)
 
 
 @pytest.mark.parametrize("kind", MODEL_TYPES)

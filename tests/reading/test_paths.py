@@ -35,5 +35,5 @@ def test_a_string_is_never_taken_for_a_file(lead):
 
 
 def test_the_result_names_what_was_skipped(lead):
-    (result,) = lead(FILES / "part-scanned.pdf")
-    assert [one["part"][:4] for one in result["skipped"]] == ["page"]
+    (result,) = lead(FILES.with_name("meaning") / "struck-text.html")
+    assert [(one["part"], one["reason"]) for one in result["skipped"]] == [("4 passages", "struck through")]

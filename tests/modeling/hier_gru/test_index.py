@@ -149,7 +149,7 @@ def test_a_wrong_folder_is_named(tmp_path):
     with pytest.raises(OSError, match="notes cannot be a folder: it is a file"):
         Command().ask(index=tmp_path / "notes")
     for wrong in ("", " ", True):
-        with pytest.raises(ValueError, match="index must be the name of a folder"):
+        with pytest.raises(ValueError, match="index must be the name of a file or folder"):
             Command().ask(index=wrong)
 
 

@@ -65,7 +65,8 @@ def test_a_result_says_whether_the_query_is_answered(caplog):
         model.config.answer_threshold = evidence + margin
         (result,) = summarize(RECORD)
         assert result["answered"] is answered
-        assert len(result["sentences"]) == 3
+        # Two of the three nearest sentences have a figure, which would be taken for the answer.
+        assert len(result["sentences"]) == (3 if answered else 1)
         assert ("do not seem to answer" in caplog.text) != answered
     assert "answered" not in summarize(RECORDS[0]["document"])[0]
 
