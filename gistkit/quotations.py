@@ -44,7 +44,7 @@ def _wording(parts: Iterable[Sentence]) -> str:
     several_senders = len({one.message for one in shown}) > 1
     pieces = []
     for before, part in zip([None, *shown], shown, strict=False):
-        text = part.spoken if before and before.block is part.block else part.text
+        text = part.spoken if before and before.speaker == part.speaker else part.text
         if several_senders and part.speaker and (not before or before.message != part.message):
             text = f"{part.speaker}: {text}"
         if part.block and part.block.kind == "heading" and part is not shown[-1] and text[-1].isalnum():

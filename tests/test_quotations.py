@@ -113,6 +113,11 @@ def test_a_refusal_above_a_quoted_proposal_comes_with_it():
     ]
 
 
+def test_a_refusal_that_gives_its_reason_comes_with_the_proposal():
+    chat = "Chair: We should sell the building.\nOps: No, that would cost us far too much.\nChair: I see why."
+    assert lead(chat, sentences=1)[0]["summary_text"].endswith("Ops: No, that would cost us far too much.")
+
+
 def test_the_chat_programs_notice_is_nobodys_turn():
     assert [one.speaker for one in record_of("whatsapp.txt").sentences][:3] == [None, None, "Mira"]
 

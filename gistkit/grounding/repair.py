@@ -34,6 +34,7 @@ class Repair:
     record: Record
     allows: Callable[[str], bool]
     rewrite: Rewrite = lambda faulty: ["" for _ in faulty]
+    quotes: bool = True
 
     def __call__(self, draft: Sequence[str]) -> tuple[list[SummarySentence], list[SummarySentence]]:
         """The sentences that stand, which may be none, and those that were taken out."""
@@ -88,7 +89,12 @@ class Repair:
             sentence = self._sentence(source)
             is_prose = not (sentence.speaker or sentence.message or (sentence.block and sentence.block.cells))
             quotation = quoted(sentence)
-            if is_prose and source["score"] >= RELATED and count_words(quotation["text"]) <= most:
+            if (
+                self.quotes
+                and is_prose
+                and source["score"] >= RELATED
+                and count_words(quotation["text"]) <= most
+            ):
                 yield quotation
 
     def _sentence(self, source: Source) -> Sentence:

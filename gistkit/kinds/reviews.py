@@ -66,4 +66,5 @@ REVIEWS = Kind(
     'Use everyday words and the present tense, as in "This is ... It is ...".',
     _matches,
     _select,
+    is_quotable=False,  # One reviewer's words would pass for everyone's.
 )

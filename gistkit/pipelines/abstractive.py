@@ -20,12 +20,13 @@ from gistkit.modeling.progress import report
 from gistkit.quotations import cut_short, quoted
 from gistkit.records import Record, Selection, Selector
 from gistkit.request import Request
-from gistkit.results import Result
+from gistkit.results import Result, SummarySentence
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
 from .adapter import ExportedPipeline
 from .assembling import Assembly, keep_guides, keep_to_the_point
+from .extracts import with_context
 from .method import Method, logger
 from .parts import assignments
 from .planning import Plan
@@ -206,11 +207,23 @@ class Abstractive(OnePass):
         if plan.request.check is False:
             return Assembly(plan, [*map(tracer_of(plan.record).trace, draft)])
         allows = partial(self.writer.allows, request=plan.request)
-        repair = Repair(self.checker, plan.record, allows, self.writer.rewrite)
+        repair = Repair(
+            self.checker, plan.record, allows, self.writer.rewrite, kind_of(plan.record).is_quotable
+        )
         kept, dropped = repair(draft)
         if not kept and not self._may_be_empty(plan.record):
-            kept = [repair.last_resort(dropped)]
+            kept = self._extract(plan) or [repair.last_resort(dropped)]
         return Assembly(plan, kept, dropped)
+
+    def _extract(self, plan: Plan) -> list[SummarySentence]:
+        """What stands in for a whole summary of talk, mail or reviews, where one sentence would mislead."""
+        if not kind_of(plan.record).select or not self.writer.read_words:
+            return []
+        words, count = plan.length.most or plan.length.aim, plan.request.sentences
+        picked = with_context(
+            plan.record, self.select(plan.record, max_words=words, sentences=count), words, count
+        )
+        return [cut_short(picked[index], words) if words else picked[index] for index in sorted(picked)]
 
     def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
         record, picked = plan.record, plan.picked

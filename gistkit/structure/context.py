@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+import regex
+
 from gistkit.tokenization.blocks import Block
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import count_words
@@ -12,6 +14,7 @@ from gistkit.tokenization.words import count_words
 ANSWER_SENTENCES = 3  # So many sentences of a reply need what it answers.
 BARE_WORDS = 4  # A reply that opens with so few words, such as "No.", goes on in its next sentence.
 SHORT_TURN, SHORT_MESSAGE = 5, 12  # words. So short a one is a verdict on what came before.
+OPENING_WORDS = 2
 MOST_PIECES = 4  # More pieces than this are no one sentence, but text without punctuation.
 
 Passage = Sequence[Sentence]  # the sentences of one block
@@ -131,7 +134,10 @@ def _asks(sentence: Sentence) -> bool:
 
 
 def _is_verdict(sentence: Sentence) -> bool:
-    return count_words(sentence.spoken) <= SHORT_TURN and not _asks(sentence)
+    """It is very short, or opens with a word or two that stand by themselves, as in "No, we cannot"."""
+    opening = regex.split(r"[,，]", sentence.spoken, maxsplit=1)[0]
+    is_short = count_words(sentence.spoken) <= SHORT_TURN or count_words(opening) <= OPENING_WORDS
+    return is_short and not _asks(sentence)
 
 
 def _leads_in(sentence: Sentence) -> bool:

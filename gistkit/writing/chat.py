@@ -21,6 +21,7 @@ logger = logging.getLogger("gistkit")
 
 USUAL_WORDS = 80
 SENTENCE_WORDS = 17  # A small model keeps to a number of sentences better than to one of words.
+FEW_WORDS = 40  # In so short a summary, one long sentence would be all that there is to keep or to lose.
 TOKENS_A_WORD = 2.5  # Room for a reply that overruns, and for languages with longer words.
 FEWEST_WORDS = 100  # A text is not cut below this to fit a context.
 SERVED_WINDOW = 60_000  # words. A server that holds fewer says so.
@@ -79,6 +80,8 @@ def task(assignment: Assignment, request: Request) -> str:
     else:
         asked = [f"Summarize the {subject} above in about {words} words."]
         asked.append("" if request.instruction else assignment.task)
+        if request.max_words and not count and words <= FEW_WORDS:
+            asked.append(f"Write sentences of under {SENTENCE_WORDS} words.")
         count = count or (request.max_words and math.ceil(words / SENTENCE_WORDS))
     is_list = (section.style if section else request.style) == "bullets"
     language = request.summary_language or record.language or detect_language(record.text)

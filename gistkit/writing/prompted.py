@@ -7,7 +7,7 @@ import regex
 
 from gistkit.records import Record
 from gistkit.tokenization.sentences import ends_sentence, with_stop
-from gistkit.tokenization.words import has_word, truncate_words
+from gistkit.tokenization.words import count_words, has_word, truncate_words
 
 from .lengths import sentences_of, whole_sentences, within_budget
 from .writer import Assignment, Draft
@@ -60,4 +60,8 @@ def as_draft(reply: str, cut_off: bool, max_words: int | None, aimed: int | None
     within = whole_sentences(sentences, aimed or max_words, stopped=True)
     if within or not sentences or within_budget(sentences[0], max_words):
         return within or [*sentences[:1]]
-    return [truncate_words(sentences[0], max_words or 0).rstrip(",;:")]
+    start = truncate_words(sentences[0], max_words or 0)
+    clauses = regex.match(r".*\S(?=[,;](?: |$))", start)
+    if clauses and 2 * count_words(clauses[0]) >= count_words(start):
+        start = clauses[0]
+    return [f"{start.rstrip(',;:')}…"]

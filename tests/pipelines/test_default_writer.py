@@ -3,6 +3,7 @@
 import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
+from tiny.judges import Trusting
 from tiny.writers import chat_server, completion, save_tiny_chat
 
 from gistkit import pipeline
@@ -222,3 +223,13 @@ def test_a_long_text_is_read_in_part_and_a_list_is_made_passage_by_passage(tmp_p
     )
     assert len(texts) > 1 and "Chair: The seals are ordered now." in texts[-1]
     assert sum(text.count("We looked at") for text in texts) < meeting.count("We looked at") / 2
+
+
+def test_a_chat_whose_summary_all_fails_the_check_gets_an_extract(serving):
+    serving[0]["Summarize"] = "The pump cost 900 pounds."
+    judge = Trusting()
+    judge.read = lambda pairs: [0.0] * len(pairs)
+    [result] = pipeline(checker=judge)(CHAT)
+    assert [one["text"] for one in result["dropped"]] == ["The pump cost 900 pounds."]
+    assert all(one["quoted"] for one in result["sentences"])
+    assert "the pump is fixed" in result["summary_text"] and "order the seals" in result["summary_text"]

@@ -132,7 +132,8 @@ def test_a_short_text_is_not_padded_and_a_count_of_sentences_is_reached():
         ("## Points\nKey points:\n1. It rose\n2. It fell", False, None, ["It rose.", "It fell."]),
         ("It rose. It fell by", True, None, ["It rose."]),
         ("It rose. It fell by a lot.", False, 4, ["It rose."]),
-        ("It rose, as all had hoped.", False, 2, ["It rose"]),
+        ("It rose, as all had hoped.", False, 2, ["It rose…"]),
+        ("It rose by a lot, while the other one fell.", False, 7, ["It rose by a lot…"]),
         ("-5 degrees were measured.", False, None, ["-5 degrees were measured."]),
     ],
 )
@@ -161,4 +162,4 @@ def test_an_answer_does_not_wander_into_other_documents():
 
 def test_a_first_sentence_passes_an_aim_but_no_ceiling():
     assert as_draft("It rose by a lot. It fell.", False, None, aimed=3) == ["It rose by a lot."]
-    assert as_draft("It rose by a lot. It fell.", False, 4, aimed=3) == ["It rose by a"]
+    assert as_draft("It rose by a lot. It fell.", False, 4, aimed=3) == ["It rose by a…"]
