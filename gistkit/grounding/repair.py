@@ -14,6 +14,7 @@ from gistkit.tokenization.words import count_words, join_sentences
 from .checker import Checker
 from .claims import refers_back
 from .drafts import content_words, repeats
+from .facts import Statement, Usage
 
 logger = logging.getLogger("gistkit")
 
@@ -112,13 +113,18 @@ def _with_gaps(entry: SummarySentence) -> str:
 
 
 def _is_correction(new: str, entry: SummarySentence) -> bool:
-    """Whether it is the same sentence, mended. It brings a new figure only in the place of a doubted one."""
+    """Whether it is the same sentence, mended. A figure or a name comes only in the place of another."""
     old = entry["text"]
     figures, given = (
         {number.values for number in find_numbers(text) if not number.vague} for text in (new, old)
     )
     doubted = sum(len(find_numbers(words)) for words in entry["unsupported"])
-    return new not in ("", old) and "___" not in new and len(figures - given) <= doubted
+    usage = Usage([new, old])
+    names, named = (
+        sum(bool(fact.words) and not fact.doubtful for fact in Statement(text, usage).facts)
+        for text in (new, old)
+    )
+    return new not in ("", old) and "___" not in new and len(figures - given) <= doubted and names <= named
 
 
 def _is_told(record: Record, text: str) -> bool:

@@ -65,6 +65,12 @@ def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
     assert texts(repaired([wrong], source, rewrites={"The second quote was ___ pounds.": right})) == [right]
 
 
+def test_a_rewrite_credits_nobody_whom_the_sentence_did_not_name():
+    source = "Engineers found cracks in two piers. The Harbour Board met on the quay."
+    wrong, credited = "The wolves found cracks.", "The Harbour Board found cracks."
+    assert credited not in texts(repaired([wrong], source, rewrites={wrong: credited}))
+
+
 def test_a_turn_of_a_chat_does_not_stand_in_for_a_sentence():
     chat = "Ann: I found cracks in two piers.\nBo: Close the bridge.\nAnn: I will.\nBo: Good."
     kept, dropped = repair_of(chat)(["Ann found no cracks in two piers."])
