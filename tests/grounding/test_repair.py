@@ -67,7 +67,7 @@ def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
 
 def test_a_rewrite_credits_nobody_whom_the_sentence_did_not_name():
     source = "Engineers found cracks in two piers. The Harbour Board met on the quay."
-    wrong, credited = "The wolves found cracks.", "The Harbour Board found cracks."
+    wrong, credited = "Engineers found no cracks.", "The Harbour Board found cracks."
     assert credited not in texts(repaired([wrong], source, rewrites={wrong: credited}))
 
 
