@@ -5,7 +5,7 @@ from tiny.bases import RECORDS
 from tiny.judges import Doubting
 
 from gistkit.grounding.checker import Checker
-from gistkit.grounding.repair import Repair
+from gistkit.grounding.repair import Repair, _is_correction
 from gistkit.kinds import prepare
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words
@@ -66,9 +66,13 @@ def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
 
 
 def test_a_rewrite_credits_nobody_whom_the_sentence_did_not_name():
-    source = "Engineers found cracks in two piers. The Harbour Board met on the quay."
-    wrong, credited = "Engineers found no cracks.", "The Harbour Board found cracks."
-    assert credited not in texts(repaired([wrong], source, rewrites={wrong: credited}))
+    unnamed, named = (
+        {"text": text, "unsupported": []}
+        for text in ("The thread found no cracks.", "The Roads Office found cracks.")
+    )
+    assert not _is_correction("The Harbour Board found cracks.", unnamed)
+    assert _is_correction("The thread found cracks.", unnamed)
+    assert _is_correction("The Harbour Board found cracks.", named)
 
 
 def test_a_turn_of_a_chat_does_not_stand_in_for_a_sentence():
