@@ -210,6 +210,8 @@ class Abstractive(OnePass):
         repair = Repair(
             self.checker, plan.record, allows, self.writer.rewrite, kind_of(plan.record).is_quotable
         )
+        if plan.record.section:  # A point that is written again by itself may no longer fit its section.
+            repair = replace(repair, rewrite=lambda faulty: [""] * len(faulty))
         kept, dropped = repair(draft)
         if not kept and not self._may_be_empty(plan.record):
             kept = self._extract(plan) or [repair.last_resort(dropped)]

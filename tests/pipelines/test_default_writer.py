@@ -3,7 +3,7 @@
 import pytest
 from tiny import tiny_model
 from tiny.bases import RECORDS
-from tiny.judges import Trusting
+from tiny.judges import Doubting, Trusting
 from tiny.writers import chat_server, completion, save_tiny_chat
 
 from gistkit import pipeline
@@ -233,3 +233,13 @@ def test_a_chat_whose_summary_all_fails_the_check_gets_an_extract(serving):
     assert [one["text"] for one in result["dropped"]] == ["The pump cost 900 pounds."]
     assert all(one["quoted"] for one in result["sentences"])
     assert "the pump is fixed" in result["summary_text"] and "order the seals" in result["summary_text"]
+
+
+def test_a_point_that_fails_is_dropped_and_not_written_again(serving):
+    replies, seen = serving
+    replies["still has to do"] = "- Ops will buy wolves."
+    [result] = pipeline(checker=Doubting("wolves"))(CHAT, template="status")
+    assert [(one["section"], one["text"]) for one in result["dropped"]] == [
+        ("Next step", "Ops will buy wolves.")
+    ]
+    assert result["summary_text"].endswith("Next step") and len(seen) == 3
