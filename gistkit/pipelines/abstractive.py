@@ -199,6 +199,9 @@ class Abstractive(OnePass):
         draft = super()._joined(plan, drafts)
         if plan.record.section:  # A list that is too long loses its end, so each passage's first point leads.
             draft = [text for texts in zip_longest(*drafts) for text in texts if text]
+            # A copied turn, such as "Chair: Mm-hmm.", would pass the check, and is no point.
+            turns = {one.text for one in plan.record.sentences if one.block and one.block.speaker}
+            draft = [text for text in draft if text not in turns]
         if len(drafts) > 1:
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         return draft

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from gistkit.reading import read_text
+from gistkit.tokenization.languages import is_chinese
 from gistkit.tokenization.sentences import ends_sentence
 from gistkit.tokenization.words import count_words, terms
 
@@ -54,14 +55,20 @@ def test_english(gistkit, method):
 
 
 @pytest.mark.parametrize("options", [(), ("--query", "维修要花多少钱？")])
-def test_chinese_is_extracted_by_default(gistkit, options):
-    results, notices = summarize(gistkit, CHINESE, *options)
-    assert "extractive" in notices
+def test_chinese_is_extracted(gistkit, options):
+    results, _ = summarize(gistkit, CHINESE, "--method", "extractive", *options)
     assert results["chinese-gbk"]["summary_text"] == results["chinese"]["summary_text"]
     for name, result in results.items():
         assert " " not in result["summary_text"]
         assert result["sentences"]
         assert all(sentence["text"] in text_of(name) for sentence in result["sentences"])
+
+
+def test_chinese_is_written_in_chinese_by_default(gistkit):
+    [result] = summarize(gistkit, ["chinese"])[0].values()
+    print(result["summary_text"])
+    assert result["method"] == "abstractive" and result["supported"]
+    assert is_chinese(result["summary_text"]) and "桥" in result["summary_text"]
 
 
 def test_nepali_is_extracted(gistkit):

@@ -243,3 +243,9 @@ def test_a_point_that_fails_is_dropped_and_not_written_again(serving):
         ("Next step", "Ops will buy wolves.")
     ]
     assert result["summary_text"].endswith("Next step") and len(seen) == 3
+
+
+def test_a_copied_turn_is_no_point(serving):
+    serving[0]["still has to do"] = "- Ops: Yes, the pump is fixed.\n- Chair will order the seals."
+    [result] = pipeline()(CHAT, template="status")
+    assert result["summary_text"].endswith("Next step\n- Chair will order the seals.")
