@@ -41,7 +41,8 @@ def _select(record: Record, encode: Encode, max_words: int | None, sentences: in
 THREAD = Kind(
     "thread",
     "email thread",
-    "Make clear what holds in the end.",
+    "Begin with how things stand after the last message, with its dates and figures. "
+    "Give one fact a sentence.",
     _matches,
     _select,
 )
