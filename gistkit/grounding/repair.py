@@ -34,7 +34,7 @@ class Repair:
     checker: Checker
     record: Record
     allows: Callable[[str], bool]
-    rewrite: Rewrite = lambda faulty: ["" for _ in faulty]
+    rewrite: Rewrite | None = None
     quotes: bool = True
 
     def __call__(self, draft: Sequence[str]) -> tuple[list[SummarySentence], list[SummarySentence]]:
@@ -72,8 +72,8 @@ class Repair:
 
     def _rewritten(self, entries: Sequence[SummarySentence]) -> list[list[SummarySentence]]:
         """For each sentence, the writer's second try, if that passes."""
-        if not entries:
-            return []
+        if not (entries and self.rewrite):
+            return [[] for _ in entries]
         texts = [entry["text"] for entry in entries]
         make = self.checker.case_maker(self.record, texts)
         tries = self.rewrite([(_with_gaps(one), make.finder.find(one["text"]).text) for one in entries])

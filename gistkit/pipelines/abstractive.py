@@ -65,15 +65,13 @@ class OnePass(Method):
             self._finish(plan, [next(drafts) for _ in own]) for plan, own in zip(plans, parts, strict=True)
         ]
 
+    def _may_be_empty(self, record: Record) -> bool:
+        return bool(record.section or (record.query and self.writer.read_words))
+
     def _is_own_summary(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit."""
         texts = {sentence.text for sentence in record.sentences}
-        is_asked = (
-            request.instruction
-            or request.summary_language
-            or record.section
-            or (record.query and self.writer.read_words)
-        )
+        is_asked = request.instruction or request.summary_language or self._may_be_empty(record)
         return len(texts) == 1 and not is_asked and self.writer.allows(texts.pop(), request)
 
     def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
@@ -179,9 +177,6 @@ class Abstractive(OnePass):
         selection = Selection([], [], answered=answered)
         return self.result(record, plan.request, summary.sentences, selection, guidance, summary.dropped)
 
-    def _may_be_empty(self, record: Record) -> bool:
-        return bool(record.section or (record.query and self.writer.read_words))
-
     def _parts(self, plan: Plan) -> list[Assignment]:
         return assignments(plan)
 
@@ -210,11 +205,9 @@ class Abstractive(OnePass):
         if plan.request.check is False:
             return Assembly(plan, [*map(tracer_of(plan.record).trace, draft)])
         allows = partial(self.writer.allows, request=plan.request)
-        repair = Repair(
-            self.checker, plan.record, allows, self.writer.rewrite, kind_of(plan.record).is_quotable
-        )
-        if plan.record.section:  # A point that is written again by itself may no longer fit its section.
-            repair = replace(repair, rewrite=lambda faulty: [""] * len(faulty))
+        # A point that is written again by itself may no longer fit its section.
+        rewrite = None if plan.record.section else self.writer.rewrite
+        repair = Repair(self.checker, plan.record, allows, rewrite, kind_of(plan.record).is_quotable)
         kept, dropped = repair(draft)
         if not kept and not self._may_be_empty(plan.record):
             kept = self._extract(plan) or [repair.last_resort(dropped)]

@@ -1,7 +1,6 @@
 """Picked sentences as quotations: each with its context, and all within the budget."""
 
 import math
-from collections import Counter
 
 from gistkit.modeling.budgets import FEWEST_WORDS, Budget, rank
 from gistkit.quotations import quoted
@@ -54,7 +53,7 @@ class _Extract:
         self.chosen: set[int] = set()
         self._members: dict[int, list[int]] = {}
         self._owners: dict[tuple[int, int], int] = {}
-        self._labels: Counter[str] = Counter()
+        self._labels: set[str] = set()
 
     def offer(self, index: int) -> bool:
         """Take the sentence if it fits with its context."""
@@ -65,7 +64,7 @@ class _Extract:
         entry = quoted(*(own[member] for member in members))
         label = attribution(self.record, entry)
         words = count_words(entry["text"]) - sum(count_words(self.picked[key]["text"]) for key in joined)
-        words += 0 if self._labels[label] else count_words(label)
+        words += 0 if label in self._labels else count_words(label)
         if words > self.words_left or len(self.picked) - len(joined) >= self.most_quotations:
             return False
         for key in joined[1:]:
@@ -74,6 +73,6 @@ class _Extract:
         self.picked[key], self._members[key] = entry, members
         self._owners |= {(one.document, one.start): key for n in members for one in (own[n], *own[n].needs)}
         self.words_left -= words
-        self._labels[label] += 1
+        self._labels.add(label)
         self.chosen.add(index)
         return True

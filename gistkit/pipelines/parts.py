@@ -46,9 +46,10 @@ def assignments(plan: Plan) -> list[Assignment]:
 
 def _room(plan: Plan) -> int:
     """How many words a chat model is to read, or 0 for all of them."""
-    record, writer, words = plan.record, plan.writer, count_words(plan.record.text)
+    record, writer = plan.record, plan.writer
     if not writer.read_words or plan.request.truncates:
         return 0
+    words = count_words(record.text)
     if words > writer.read_words:
         return writer.read_words
     is_plain = not (record.asked or plan.request.instruction or plan.request.words)

@@ -17,7 +17,7 @@ from gistkit.reading import with_files_read, with_origin
 from gistkit.records import Record, check_counts
 from gistkit.request import MethodName, Request
 from gistkit.results import Outcome, Result, Row, all_supported
-from gistkit.templates import Template, load_template
+from gistkit.templates import load_template
 from gistkit.writing.endpoint import Endpoint
 
 from .abstractive import Abstractive
@@ -172,9 +172,10 @@ class Router:
     @torch.no_grad()
     def _summarize(self, method: Method, records: list[Record], request: Request) -> list[Result]:
         found: dict[int, Result] = {}
-        templates = [_template(method, record, request) for record in records]
-        for template in dict.fromkeys(templates):
-            numbers = [number for number, own in enumerate(templates) if own == template]
+        names = [_template_name(method, record, request) for record in records]
+        for name in dict.fromkeys(names):
+            template = load_template(name) if name else ()
+            numbers = [number for number, own in enumerate(names) if own == name]
             alike = [records[number] for number in numbers]
             written = (
                 run_in_sections(method, alike, request, template) if template else method.run(alike, request)
@@ -215,11 +216,11 @@ class Router:
         return last
 
 
-def _template(method: Method, record: Record, request: Request) -> Template:
+def _template_name(method: Method, record: Record, request: Request) -> Name | None:
     """The one that is asked for. Where a writer is asked for nothing else, the kind of text may have one."""
     name = request.template
     is_free = not (record.query or request.instruction or request.sentences or request.style)
     is_roomy = (request.max_words or request.words or TEMPLATE_WORDS) >= TEMPLATE_WORDS
     if name is None and is_free and is_roomy and method.takes("instruction") and method.takes("template"):
         name = kind_of(record).template(record)
-    return load_template(name) if name else ()
+    return name
