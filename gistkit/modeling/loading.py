@@ -16,6 +16,7 @@ from transformers.utils import find_adapter_config_file
 
 from .catalog import BART, announce_download
 from .damage import naming_damage
+from .model_types import DEFAULT_MODEL
 from .placement import input_device, is_placed
 from .pretrained import fetch, is_folder_or_hub_id, naming_failure
 from .progress import report
@@ -24,7 +25,6 @@ from .unpacking import load_starter, starter_folder
 
 logger = logging.getLogger("gistkit")
 
-DEFAULT_MODEL = "guided-bart"
 DEFAULT_BASE, DEFAULT_REVISION = BART.name, BART.revision
 #: Chosen on news, for these weights: see docs/figures.md. A model that is trained from them goes without.
 DEFAULT_SEARCH = {"rank_beams": True, "unaided_min_length": 40}

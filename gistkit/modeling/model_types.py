@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DEFAULT_MODEL = "guided-bart"
+
 
 @dataclass(frozen=True)
 class ModelType:

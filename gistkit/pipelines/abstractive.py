@@ -133,17 +133,21 @@ class Abstractive(OnePass):
         super().__init__(model, processor, selector, writer)
         self.checker, self.guided = checker, guided
 
+    def assignment(self, record: Record) -> Assignment:
+        """What the writer is given of a record when nothing is asked. Training shows it the same."""
+        return self._parts(self._plan(record, Request(check=False)))[0]
+
     def _plan(self, record: Record, request: Request) -> Plan:
         checked = request.check is not False and self.checker.can_check(record)
         if not self.writer.read_words:  # Only a chat model can tell that a footer is beside the point.
             record = record.only(record.content() or range(len(record.sentences)))
         kind = kind_of(record)
-        usual = self.writer.usual_words(record)
+        usual, words = self.writer.usual_words(record), None if self.writer.is_trained else kind.words
         if record.section:
             usual = record.section.words
-        elif kind.words and not (record.query or request.sentences or request.search or request.truncates):
-            usual = request.max_words or kind.words
-        length = request.length(record, usual, reach_usual=bool(kind.words and not self.writer.read_words))
+        elif words and not (record.query or request.sentences or request.search or request.truncates):
+            usual = request.max_words or words
+        length = request.length(record, usual, reach_usual=bool(words and not self.writer.read_words))
         if self.writer.read_words and length.aim and length.least <= length.aim:
             length = replace(length, least=min(length.least, math.ceil(SHORTEST_PROSE * length.aim)))
         return Plan(

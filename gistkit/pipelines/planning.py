@@ -37,6 +37,9 @@ class Plan:
 
     def whole(self) -> Assignment:
         """The assignment of a summary that is written in one go."""
+        if (plain := self.writer.as_trained(self.guided_record)) and self.writer.fits(plain):
+            plain = replace(plain, guidance=tuple(guide.text for guide in self.guides))
+            return self.assignment(plain, match_guidance(plain), self.length)
         order = None
         if not self.fits and self.request.truncates:
             logger.warning("The text is cut to the model's window.")

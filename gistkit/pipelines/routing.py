@@ -221,6 +221,7 @@ def _template_name(method: Method, record: Record, request: Request) -> Name | N
     name = request.template
     is_free = not (record.query or request.instruction or request.sentences or request.style)
     is_roomy = (request.max_words or request.words or TEMPLATE_WORDS) >= TEMPLATE_WORDS
-    if name is None and is_free and is_roomy and method.takes("instruction") and method.takes("template"):
+    follows = isinstance(method, Abstractive) and method.takes("template") and not method.writer.is_trained
+    if name is None and is_free and is_roomy and follows:
         name = kind_of(record).template(record)
     return name

@@ -87,3 +87,7 @@ starters:
       - It learned from English news. Of 100 lines of up to ten words, 12 were model-labelled as reading badly or
         misleading.
       - The makers of the sentence compression pairs state no licence for them. Judge whether that suits your use.
+foreign:
+  about: A model that gistkit fine-tuned to write summaries. gistkit gives it the prompt that it was trained with, and checks what it writes.
+  limits:
+    - It can state what its source does not. Read the verdicts and the sources.

@@ -52,9 +52,9 @@ def write_card(folder: str | os.PathLike[str], run: Mapping[str, Any] | None = N
     old = read_card(file)
     if is_replaceable(old):
         config = read_json(folder / "config.json")
-        if config.get("model_type") not in MODEL_TYPES:
-            raise ValueError(f"{folder} holds no gistkit model, so no card can be written for it.")
         run = read_json(folder / RUN_FILE) if run is None else run
+        if config.get("model_type") not in MODEL_TYPES and not run.get("recipe"):
+            raise ValueError(f"{folder} holds no gistkit model, so no card can be written for it.")
         output = run.get("recipe", {}).get("training", {}).get("output_dir") or folder
         languages = read_json(folder / "processor_config.json").get("languages")
         card = make_card(Path(output).resolve().name, config["model_type"], languages, run, draft=old)
@@ -132,7 +132,11 @@ def make_card(
 ) -> str:
     """The text of a card. Of a Trainer's `draft`, the metadata and the account of the training are kept."""
     base = run.get("base_model") if is_hub_id(run.get("base_model")) else None
-    notes = yaml.safe_load(files(f"gistkit.modeling.{model_type}").joinpath("card.yaml").read_text("utf-8"))
+    own, notes = MODEL_TYPES.get(model_type), NOTES["foreign"]
+    if own:
+        notes = yaml.safe_load(
+            files(f"gistkit.modeling.{model_type}").joinpath("card.yaml").read_text("utf-8")
+        )
     run, title = shareable(dict(run)), name.rpartition("/")[2]
     scores = _scores(run)
     data: Any = ModelCard(draft, ignore_metadata_errors=True).data if _DRAFT in draft else ModelCardData()
@@ -155,13 +159,15 @@ def make_card(
         literal=lambda text: json.dumps(text, ensure_ascii=False),
         title=title,
         name=name,
-        model_class=MODEL_TYPES[model_type].classes["modeling"],
+        model_class=own and own.classes["modeling"],
         notes=notes,
         run=run,
         base=data.base_model,
         adapter=adapter,
         languages=languages,
-        packages=sorted([*required_packages(model_type), *(["peft"] if adapter else [])]),
+        packages=sorted([*required_packages(model_type), *(["peft"] if adapter else [])])
+        if own
+        else ["gistkit"],
         sample=sample,
         scores=scores,
         metrics=_METRICS,

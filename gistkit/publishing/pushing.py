@@ -21,6 +21,7 @@ from huggingface_hub.errors import HfHubHTTPError, HTTPError, OfflineModeIsEnabl
 from huggingface_hub.utils import validate_repo_id
 
 from gistkit.modeling.loading import STARTERS
+from gistkit.modeling.model_types import MODEL_TYPES
 
 from .cards import CARD_FILE, is_replaceable, read_card
 from .converting import convert
@@ -50,7 +51,7 @@ def push(
         if is_starter:
             source = convert(folder, Path(scratch, "starter", repository.name.partition("/")[2]))
         upload = stage(source, repository.name, Path(scratch), token=token)
-        if PROCESSOR_FILE not in upload.files:
+        if PROCESSOR_FILE not in upload.files and upload.read("config.json").get("model_type") in MODEL_TYPES:
             raise ValueError(f"{folder} has no processor: save it there with processor.save_pretrained.")
         repository.open(private)
         return repository.commit(upload, WEIGHT_FILES).commit_url

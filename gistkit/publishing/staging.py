@@ -13,6 +13,7 @@ from gistkit.modeling.guided_moe.ranking import news_ranking
 from gistkit.modeling.loading import STARTERS, load
 from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.modeling.remote_code import code_files
+from gistkit.writing.prompted import TRAINED_WORDS
 
 from .cards import CARD_FILE, is_draft, is_replaceable, make_card, read_card, renamed, with_hub_languages
 from .runs import RUN_FILE, is_hub_id, read_json, shareable
@@ -35,6 +36,7 @@ WEIGHT_FILES = (
 )
 _OTHER_FILES = (
     PROCESSOR_FILE,
+    "chat_template.jinja",
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
@@ -92,10 +94,13 @@ def stage(
     if adapter := upload.read(ADAPTER_FILE):
         base = adapter.get("base_model_name_or_path")
         model_type = _complete_adapter(upload, folder, adapter, repo, token)
+    elif TRAINED_WORDS in (config := upload.read("config.json")):
+        model_type = config["model_type"]
     else:
-        model_type = _model_type(upload.read("config.json"), folder)
+        model_type = _model_type(config, folder)
     _check_weights(upload, folder)
-    upload.add_code(model_type)
+    if model_type in MODEL_TYPES:
+        upload.add_code(model_type)
     for name in upload.files.keys() & {RUN_FILE, f"adapter/{ADAPTER_FILE}"}:
         upload.write(name, shareable(upload.read(name)))
 

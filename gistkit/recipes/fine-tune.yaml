@@ -1,6 +1,6 @@
 # Teaches the default model the style of your own summaries, with LoRA.
 #   gistkit train fine-tune data.train=FILE
-# For another BART, run `gistkit convert` on it and add model.path=FOLDER.
+# For another sequence-to-sequence or chat model, add model.path=ID.
 model:
   path: guided-bart
   generation: {min_length: 0, length_penalty: 1.0}  # your summaries, not the news, decide the length
@@ -8,6 +8,7 @@ data:
   hold_out: 0.1
   validation_limit: 100
 lora: {r: 16, lora_alpha: 32, target_modules: all-linear}
+compare: 16
 training:
   num_train_epochs: 3
   per_device_train_batch_size: 2

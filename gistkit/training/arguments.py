@@ -24,9 +24,9 @@ _POSITIVE = (
 )
 
 
-def make_arguments(recipe: Recipe, checkpoints: Path) -> Seq2SeqTrainingArguments:
+def make_arguments(recipe: Recipe, checkpoints: Path, generates: bool = True) -> Seq2SeqTrainingArguments:
     """The trainer's arguments. Smoothing is left to the model, and uploading to the end of the run."""
-    given = _checked(recipe.training)
+    given = _checked(recipe.training) | ({} if generates else {"predict_with_generate": False})
     values = _defaults(recipe, given) | given
     values |= {"output_dir": str(checkpoints), "label_smoothing_factor": 0.0, "push_to_hub": False}
     values.pop("hub_token", None)  # every checkpoint would hold it

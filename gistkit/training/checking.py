@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import re
 from collections.abc import Iterable
+from types import UnionType
 from typing import Annotated, Any, NoReturn, TypeVar, get_args, get_type_hints
 
 import yaml
@@ -97,6 +98,7 @@ def _refuse(hint: Any, name: str, fault: Any) -> NoReturn:
     if kind == "unexpected_keyword_argument":
         for key in path[:-1]:
             hint = get_args(hint)[0] if key.isdecimal() else get_type_hints(hint)[key]
+            hint = get_args(hint)[0] if isinstance(hint, UnionType) else hint  # a section that may be null
         check_keys(path[-1:], get_type_hints(hint), place.removesuffix(path[-1]))
     expected = _KINDS.get(kind.partition("_")[0]) or re.sub(
         "^(Input should be|Assertion failed,) ", "", fault["msg"]

@@ -36,11 +36,11 @@ _SCHEMA = {
 Row = dict[str, Any]
 
 
-def read_data(data: DataSettings, seed: int) -> tuple[Dataset, Dataset | None]:
+def read_data(data: DataSettings, seed: int, labelled: bool = True) -> tuple[Dataset, Dataset | None]:
     """The training and validation records. A missing file or column is refused here."""
-    train = _read(data, data.train, data.train_split, data.train_limit)
+    train = _read(data, data.train, data.train_split, data.train_limit, labelled)
     if data.validation:
-        return train, _read(data, data.validation, data.validation_split, data.validation_limit)
+        return train, _read(data, data.validation, data.validation_split, data.validation_limit, labelled)
     if not data.hold_out:
         return train, None
     size = min(max(1, round(data.hold_out * len(train))), data.validation_limit or len(train))
@@ -50,12 +50,12 @@ def read_data(data: DataSettings, seed: int) -> tuple[Dataset, Dataset | None]:
     return parts["train"], parts["test"]
 
 
-def _read(data: DataSettings, sources: list[str], split: str, limit: int | None) -> Dataset:
+def _read(data: DataSettings, sources: list[str], split: str, limit: int | None, labelled: bool) -> Dataset:
     parts = []
     for source in sources:
         path = os.path.expanduser(Path(data.folder, source) if data.folder else source)  # noqa: PTH111
         try:
-            parts.append(_cached_records(path, data, split, limit))
+            parts.append(_cached_records(path, data, split, limit, labelled))
         except FileNotFoundError as error:
             if data.folder or Path(path).is_absolute():
                 raise
@@ -65,20 +65,23 @@ def _read(data: DataSettings, sources: list[str], split: str, limit: int | None)
     return parts[0] if len(parts) == 1 else datasets.concatenate_datasets(parts)
 
 
-def _cached_records(source: str, data: DataSettings, split: str, limit: int | None) -> Dataset:
+def _cached_records(
+    source: str, data: DataSettings, split: str, limit: int | None, labelled: bool
+) -> Dataset:
     """The records in one schema, whatever their source. They are read again only if its content changes."""
     options: dict[str, Any] = {"columns": data.columns, "split": split, "name": data.subset, "limit": limit}
+    options["require"] = ["summary"] if labelled else []
     labels = {"needs": [[Value("float32")]]} if "needs" in data.columns else {}
 
     def generate() -> Iterator[Row]:
-        for record in valid_records(source, read_rows(source, require=["summary"], **options)):
+        for record in valid_records(source, read_rows(source, **options)):
             documents = record.get("documents") or [{**record, "text": record["document"]}]
             yield {
                 "id": str(record["id"]),
                 "documents": [{key: one.get(key) for key in ("text", "date", "title")} for one in documents],
                 "query": record.get("query"),
                 "guidance": record.get("guidance", []),
-                "references": record.get("references") or [record["summary"]],
+                "references": record.get("references") or [*filter(None, [record.get("summary")])],
                 **{name: record.get(name, []) for name in labels},
             }
 

@@ -20,6 +20,7 @@ _PLAN_FILE = "recipe.json"
 _FREE = (
     "overwrite",
     "starter",
+    "compare",
     "max_minutes",
     "data.workers",
     "data.name",
@@ -40,9 +41,10 @@ _FREE = (
 
 
 def recipe_values(recipe: Recipe) -> dict[str, Any]:
-    """The recipe as it is written to disk, which is without a token for the Hub."""
+    """The recipe as it is written to disk, without a token for the Hub or a teacher's address."""
     values = dataclasses.asdict(recipe)
     values["training"].pop("hub_token", None)
+    (values["teacher"] or {}).pop("endpoint", None)
     return json.loads(json.dumps(values, default=str))
 
 

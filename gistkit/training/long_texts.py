@@ -1,7 +1,7 @@
 """Documents and references that are longer than the model's window: what is kept, and how many there are."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,22 +9,30 @@ import torch
 from datasets import Dataset
 
 from gistkit.kinds import prepare
-from gistkit.modeling.budgets import rank
-from gistkit.modeling.guidance import match_guidance
 from gistkit.modeling.guided_moe.processing import GuidedMoEProcessor
-from gistkit.pipelines.models import Models
+from gistkit.pipelines.abstractive import Abstractive
 from gistkit.pipelines.routing import Router
 from gistkit.records import parse_record
+from gistkit.writing.guided import GuidedWriter
+from gistkit.writing.writer import Assignment, Writer
 
 from .data import Row, cache_key, count_workers, weights_key
 from .recipe import DataSettings
 
 Counts = dict[str, int]
+Reader = Callable[[Row], Assignment]
 _LIMITS = {"documents": "max_source_length", "references": "max_target_length"}
 
 
+def reader(writer: Writer, data: DataSettings, device: torch.device) -> Reader:
+    """Gives what the writer would be given of a row when it summarizes. The reference plays no part."""
+    models = Router(extractor=data.extractor, device=device).models
+    method = Abstractive(None, None, models.selector, writer, models.checker)
+    return lambda row: method.assignment(prepare(parse_record({**row, "references": None})))
+
+
 def fit_to_window(
-    records: Dataset, inputs: Dataset, processor: Any, data: DataSettings, device: torch.device
+    records: Dataset, inputs: Dataset, model: Any, processor: Any, data: DataSettings, device: torch.device
 ) -> tuple[Dataset, Counts]:
     """The records' encoded `inputs`, in which a long document has its best sentences, and what was cut."""
     if not hasattr(processor, "max_source_length"):  # An extractor reads every sentence.
@@ -39,12 +47,13 @@ def fit_to_window(
     counts = {"rows": len(records)} | {name: sum(too_long[f"long_{name}"]) for name in _LIMITS}
     if not counts["documents"] or not isinstance(processor, GuidedMoEProcessor) or data.extractor == "lead":
         return inputs, counts
-    models = Router(extractor=data.extractor, device=device).models
+    read = reader(GuidedWriter(model, processor), data, device)
 
     def choose(row: Row, index: int) -> Row:
-        if too_long["long_documents"][index]:
-            return {**row, **_best_sentences(records[index], processor, models)}
-        return {**row}
+        if not too_long["long_documents"][index]:
+            return {**row}
+        given = read(records[index])
+        return {**row, **processor.encode_source(given.record, given.guides, given.order)}
 
     key = cache_key(inputs._fingerprint, data.extractor and weights_key(data.extractor))
     return inputs.map(choose, with_indices=True, new_fingerprint=key, desc="Choosing sentences"), counts
@@ -65,12 +74,6 @@ def _too_long(processor: Any, row: Row) -> Row:
         "long_documents": source > processor.max_source_length,
         "long_references": target + 1 > processor.max_target_length,  # An end token follows.
     }
-
-
-def _best_sentences(row: Row, processor: GuidedMoEProcessor, models: Models) -> Row:
-    record = prepare(parse_record({**row, "references": None}))
-    order = None if processor.fits(record) else [0, *rank(models.selector(record).scores)]
-    return processor.encode_source(record, match_guidance(record), order)
 
 
 def describe_cuts(cuts: Mapping[str, Counts], processor: Any) -> Iterator[str]:

@@ -12,24 +12,35 @@ from transformers import (
     MODEL_MAPPING,
     PROCESSOR_MAPPING,
     AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
     AutoProcessor,
+    AutoTokenizer,
     GenerationConfig,
 )
 
 from gistkit.modeling.damage import naming_damage
 from gistkit.modeling.loading import DEFAULT_MODEL, DEFAULT_SEARCH, default_folder
 from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.pretrained import fetch
 from gistkit.modeling.registry import build
 from gistkit.starters import load_starter, starter_folder
 
 from .checking import check_keys, read_value
 from .recipe import ModelSettings, Recipe
 
+LARGE = 10**9  # parameters. Another library's model of more keeps its checkpoint's dtype.
+
 
 def check_model(recipe: Recipe) -> ModelSettings:
-    """The model's settings, with its type known and its keys checked. No weights are read."""
+    """The model's settings, with its keys checked, and its type if it is gistkit's. No weights are read."""
     settings = recipe.model
     model_type = settings.type if settings.path is None else _type_at(settings.path, settings.revision)
+    if model_type == "bart":
+        model_type = "guided_moe"
+        settings = dataclasses.replace(settings, type=model_type, path=None, base=settings.path)
+    if model_type not in MODEL_TYPES:
+        return _check_foreign(recipe)
     config_class = CONFIG_MAPPING[model_type]
     fields = {field.name: field.type for field in dataclasses.fields(config_class)}
     check_keys(settings.config, fields, "model.config.")
@@ -59,17 +70,33 @@ def _type_at(path: str, revision: str | None) -> str:
         return "guided_moe"
     if not starter_folder(path) and not Path(path).is_dir() and (path.count("/") != 1 or path[0] in "./"):
         raise FileNotFoundError(f"model.path is {path}, which is no folder, starter or Hub id.")
-    model_type = AutoConfig.from_pretrained(
-        starter_folder(path) or path, revision=revision, trust_remote_code=False
-    ).model_type
-    if model_type not in MODEL_TYPES:
-        raise ValueError(f"{path} is a {model_type} model, not one of gistkit's: give it as model.base.")
-    return model_type
+    source = starter_folder(path) or path
+    return AutoConfig.from_pretrained(source, revision=revision, trust_remote_code=False).model_type
+
+
+def _check_foreign(recipe: Recipe) -> ModelSettings:
+    settings = recipe.model
+    name, revision = str(settings.path), settings.revision
+    config = fetch(AutoConfig, name, revision=revision)
+    if not (config.is_encoder_decoder or fetch(AutoTokenizer, name, revision=revision).chat_template):
+        raise ValueError(
+            f"{name} is a {config.model_type} model, which writes no summaries. "
+            "To build a model on it, give it as model.base, with a model.type."
+        )
+    if settings.config or settings.processor or recipe.starter:
+        raise ValueError(
+            f"{name} is not one of gistkit's models: it has no model.config, .processor or starter."
+        )
+    check_keys(settings.generation, GenerationConfig().to_dict(), "model.generation.")
+    generation = settings.generation if config.is_encoder_decoder else {}  # A chat writer is greedy.
+    return dataclasses.replace(settings, type=None, generation=generation)
 
 
 def make_model(settings: ModelSettings, records: Dataset) -> tuple[Any, Any]:
-    """The model in float32, and its processor."""
-    if settings.path is None:
+    """The model and its processor or, if it is not gistkit's, its tokenizer."""
+    if settings.type is None:
+        model, processor = _load_foreign(str(settings.path), settings.revision)
+    elif settings.path is None:
         with naming_damage(settings.base, settings.revision) if settings.base else nullcontext():
             model, processor = build(
                 str(settings.type),
@@ -87,7 +114,13 @@ def make_model(settings: ModelSettings, records: Dataset) -> tuple[Any, Any]:
             model, processor = _load(path, settings)
     if settings.generation:
         model.generation_config.update(**settings.generation)
-    return model.float(), processor
+    return model if model.num_parameters() > LARGE and not settings.type else model.float(), processor
+
+
+def _load_foreign(name: str, revision: str | None) -> tuple[Any, Any]:
+    config = fetch(AutoConfig, name, revision=revision)
+    kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+    return fetch(kind, name, revision=revision, dtype="auto"), fetch(AutoTokenizer, name, revision=revision)
 
 
 def _load(path: str, settings: ModelSettings) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 
 from pydantic import PositiveFloat, PositiveInt, with_config
 
-from gistkit.modeling.model_types import MODEL_TYPES
+from gistkit.modeling.model_types import DEFAULT_MODEL, MODEL_TYPES
 
 from .checking import CLOSED, Many, Options, Pattern, parse_yaml, read_value
 
@@ -34,6 +34,8 @@ class ModelSettings:
                 f"model.type must be one of {', '.join(MODEL_TYPES)}, not {self.type!r}; "
                 "or give model.path, a model to train further."
             )
+        if self.base and self.path == DEFAULT_MODEL:  # A bundled recipe is given another model to train.
+            self.path, self.base = self.base, None
         if self.path is not None and self.base is not None:
             raise ValueError("The recipe has both model.path and model.base: set one of them to null.")
 
@@ -75,6 +77,18 @@ class DataSettings:
 
 @with_config(CLOSED)
 @dataclass
+class TeacherSettings:
+    """The chat model that writes the summaries to learn from, and what it is asked for."""
+
+    model: str | None = None
+    endpoint: str | None = None
+    template: str | None = None
+    instruction: str | None = None
+    max_words: PositiveInt | None = None
+
+
+@with_config(CLOSED)
+@dataclass
 class Rate:
     """The learning rate of the parameters in whose names `match` is found."""
 
@@ -88,12 +102,14 @@ class Rate:
 class Recipe:
     model: ModelSettings
     data: DataSettings
+    teacher: TeacherSettings | None = None
     lora: dict[str, Any] | None = None
     freeze: Many[Pattern] = field(default_factory=list)
     rates: Many[Rate] = field(default_factory=list)
     schedule: str | None = None
     cpu_bf16: bool | None = None
     starter: bool = False
+    compare: PositiveInt | None = None
     max_minutes: PositiveFloat | None = None
     overwrite: bool = False
     training: Options[Any] = field(default_factory=dict)
@@ -156,6 +172,7 @@ def _is_text(keys: list[str], text: str) -> bool:
     """Whether a value is a name or a path, such as 2024 or "notes #2.csv", which YAML would misread."""
     hint: Any = Recipe
     for key in keys:
+        hint = TeacherSettings if hint == TeacherSettings | None else hint
         hint = get_type_hints(hint).get(key) if is_dataclass(hint) else None
     takes_text = hint in (str | None, list[str]) or keys == ["training", "output_dir"]
     return takes_text and text not in ("", "null") and text[0] not in "['\""

@@ -1,20 +1,12 @@
 """The `Seq2SeqTrainer` that runs a recipe. Its loop, loss and checkpoints are transformers' own."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 from torch.optim.lr_scheduler import LambdaLR
-from transformers import (
-    Seq2SeqTrainer,
-    TrainerCallback,
-    TrainerControl,
-    TrainerState,
-    TrainingArguments,
-    get_scheduler,
-)
+from transformers import Seq2SeqTrainer, get_scheduler
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from .optimizing import noam, parameter_groups
@@ -120,21 +112,3 @@ class RecipeTrainer(Seq2SeqTrainer):
             self.control.should_training_stop = True
         else:
             super()._run_epoch(epoch=epoch, **kwargs)
-
-
-class TimeLimit(TrainerCallback):
-    """Ends training, with an evaluation and a checkpoint, at the first step after `deadline`."""
-
-    def __init__(self, deadline: float, accelerator: Any) -> None:
-        self.deadline, self.accelerator = deadline, accelerator
-
-    def on_step_end(
-        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any
-    ) -> None:
-        late = time.monotonic() >= self.deadline
-        if self.accelerator.num_processes > 1:  # all must stop at the same step
-            late = bool(self.accelerator.reduce(torch.tensor(float(late), device=args.device), "sum"))
-        if late:
-            control.should_training_stop = True  # this ends the epoch, which serves the strategy "epoch"
-            control.should_evaluate |= args.eval_strategy == "steps"
-            control.should_save |= args.save_strategy == "steps"

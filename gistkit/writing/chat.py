@@ -130,7 +130,7 @@ class ChatWriter(Writer):
         return option in ("instruction", "template", "summary_language")
 
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
-        records = [one.record if self.fits(one.record) else self._within(one) for one in assignments]
+        records = [*map(self._read, assignments)]
         replies = {number: Reply(NOTHING) for number in self._without_matter(assignments, records)}
         tokens = round(TOKENS_A_WORD * max(one.length.aim or 0 for one in assignments)) + 16
         while waiting := [number for number in range(len(assignments)) if number not in replies]:
@@ -172,6 +172,9 @@ class ChatWriter(Writer):
             for number, reply in zip(questions, replies, strict=True)
             if terms(reply.text)[:1] == ["no"]
         ]
+
+    def _read(self, assignment: Assignment) -> Record:
+        return assignment.record if self.fits(assignment.record) else self._within(assignment)
 
     def _within(self, assignment: Assignment) -> Record:
         return best_within(assignment, assignment.order, SERVED_WINDOW, count_words)

@@ -23,6 +23,14 @@ class GuidedWriter(Writer):
 
     def __init__(self, model: Any, processor: Any) -> None:
         self.model, self.processor = model, processor
+        self.is_trained = not model.config.rank_beams  # Only the stock model for news ranks its beams.
+
+    def as_trained(self, record: Record) -> Record | None:
+        if not self.is_trained:
+            return None
+        return replace(
+            record, kept=None, documents=tuple(replace(one, blocks=()) for one in record.documents)
+        )
 
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
         def write(alike: list[Assignment]) -> list[Draft]:

@@ -13,9 +13,9 @@ from gistkit.records import Record
 from gistkit.request import Request
 
 from .answers import answer_in
-from .chat import ChatWriter
+from .chat import ChatWriter, conversation, task
 from .endpoint import Conversation, Reply
-from .prompted import best_within
+from .prompted import TRAINED_WORDS, best_within
 from .search import is_search_option
 from .showing import as_shown
 from .writer import Assignment
@@ -56,6 +56,15 @@ class LocalChatWriter(ChatWriter):
         ends = model.generation_config.eos_token_id
         self.ends = sorted({*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None})
         self.decoder = Decoder(model, self.ends) if can_use_slots(model) else None
+        self.is_trained = hasattr(model.config, TRAINED_WORDS)
+
+    def usual_words(self, record: Record) -> int:
+        return getattr(self.model.config, TRAINED_WORDS, None) or super().usual_words(record)
+
+    def prompt_ids(self, assignment: Assignment, request: Request) -> list[int]:
+        return self._ids(
+            conversation(assignment, self._read(assignment), task(assignment, request), self.special)
+        )
 
     def fits(self, record: Record) -> bool:
         return len(record.sentences) < self.window and self._size(as_shown(record)) <= self.window
@@ -68,14 +77,18 @@ class LocalChatWriter(ChatWriter):
         # As for every other writer, these count the summary's tokens alone.
         renamed = {"max_length": "max_new_tokens", "min_length": "min_new_tokens"}
         search |= {renamed.get(name, name): value for name, value in request.search.items()}
-        template = {"add_generation_prompt": True, "enable_thinking": False, "return_dict": False}
-        rows = [self.tokenizer.apply_chat_template(one, **template) for one in conversations]
+        rows = [*map(self._ids, conversations)]
         search["max_new_tokens"] = min(search["max_new_tokens"], self.context // 2)
         fitting = [n for n, row in enumerate(rows) if len(row) + search["max_new_tokens"] <= self.context]
         may_think = request.search.keys().isdisjoint({"max_length", "max_new_tokens"})
         found = self._generate([rows[n] for n in fitting], search, may_think) if fitting else []
         replies = dict(zip(fitting, found, strict=True))
         return [replies.get(number, Reply("", overflowed=True)) for number in range(len(rows))]
+
+    def _ids(self, turns: Conversation) -> list[int]:
+        return self.tokenizer.apply_chat_template(
+            turns, add_generation_prompt=True, enable_thinking=False, return_dict=False
+        )
 
     def _generate(self, rows: Sequence[list[int]], search: dict[str, Any], may_think: bool) -> list[Reply]:
         replies = []

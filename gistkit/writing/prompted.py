@@ -12,6 +12,9 @@ from gistkit.tokenization.words import count_words, has_word, truncate_words
 from .lengths import sentences_of, whole_sentences, within_budget
 from .writer import Assignment, Draft
 
+TRAINED_WORDS = (
+    "gistkit_summary_words"  # In the config of a model that gistkit fine-tuned: their mean length.
+)
 MOST_MISSES = 20  # Filling a window ends after this many sentences that were too long for the room left.
 
 # What chat formats take for the end of a turn, whichever tokenizer a server has.

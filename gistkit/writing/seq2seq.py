@@ -12,7 +12,7 @@ from gistkit.request import Request
 from gistkit.tokenization.languages import detect_language, language_name
 from gistkit.tokenization.words import count_words, join_sentences
 
-from .prompted import as_draft, best_within, escape_special_tokens
+from .prompted import TRAINED_WORDS, as_draft, best_within, escape_special_tokens
 from .search import is_search_option
 from .showing import as_shown
 from .writer import Assignment, Draft, Writer
@@ -34,11 +34,12 @@ class Seq2SeqWriter(Writer):
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self.tokenizer = model, tokenizer
-        self.instructed = bool(_INSTRUCTED.search(model.name_or_path or ""))
-        self.paraphrases = self.instructed
+        self.is_trained = hasattr(model.config, TRAINED_WORDS)
+        self.instructed = bool(_INSTRUCTED.search(model.name_or_path or "")) and not self.is_trained
+        self.paraphrases = self.instructed or self.is_trained
         task = dict((getattr(model.config, "task_specific_params", None) or {}).get("summarization") or {})
         self.prefix = task.pop("prefix", "")
-        self.usual = {"no_repeat_ngram_size": 3} | ({} if self.instructed else task)
+        self.usual = {"no_repeat_ngram_size": 3} | ({} if self.paraphrases else task)
         limits = (tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", None))
         self.window = min((limit for limit in limits if limit and limit < 10**6), default=WINDOW)
 
@@ -67,10 +68,8 @@ class Seq2SeqWriter(Writer):
         )
 
     def _write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
-        prompts = [self._prompt(one, request) for one in assignments]
-        batch = self.tokenizer(
-            prompts, padding=True, truncation=True, max_length=self.window, return_tensors="pt"
-        )
+        prompts = [self.prompt_ids(one, request) for one in assignments]
+        batch = self.tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
         inputs = {name: batch[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
         inputs |= reporting_drafts(self.tokenizer, len(prompts))
         search = self._search(assignments[0], request)
@@ -104,7 +103,7 @@ class Seq2SeqWriter(Writer):
             lengths["max_length"] = None
         return usual | lengths | dict(request.search)
 
-    def _prompt(self, assignment: Assignment, request: Request) -> str:
+    def prompt_ids(self, assignment: Assignment, request: Request) -> list[int]:
         """The guides come first, which is what such a model attends to most."""
         record = assignment.record
         guides = "" if record.query else join_sentences(self.guidance(assignment))
@@ -116,7 +115,8 @@ class Seq2SeqWriter(Writer):
             room = self.window - PROMPT_ROOM - self._size(guides)
             record = best_within(assignment, assignment.order, room, self._size)
         text = f"{guides}\n\n{as_shown(record)}".strip()
-        return asked + escape_special_tokens(text, self.tokenizer.all_special_tokens)
+        prompt = asked + escape_special_tokens(text, self.tokenizer.all_special_tokens)
+        return self.tokenizer(prompt, truncation=True, max_length=self.window)["input_ids"]
 
     def _size(self, text: str) -> int:
         if count_words(text) > 2 * self.window:

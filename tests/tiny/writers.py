@@ -21,10 +21,12 @@ from .bases import base_folder
 TEMPLATE = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>assistant:"
 
 
-def save_tiny_t5(folder):
+def save_tiny_t5(folder, loudness=3.0):
     tokenizer = AutoTokenizer.from_pretrained(base_folder("bart"), model_max_length=128)
     ids = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 1, "vocab_size": len(tokenizer)}
-    config = T5Config(d_model=32, d_kv=8, d_ff=64, num_layers=2, num_heads=4, initializer_factor=3.0, **ids)
+    config = T5Config(
+        d_model=32, d_kv=8, d_ff=64, num_layers=2, num_heads=4, initializer_factor=loudness, **ids
+    )
     config.task_specific_params = {"summarization": {"prefix": "summarize: ", "max_length": 20}}
     return _saved(T5ForConditionalGeneration, config, tokenizer, folder)
 

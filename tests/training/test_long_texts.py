@@ -29,17 +29,17 @@ def likes_the_clinic(monkeypatch):
     monkeypatch.setattr("gistkit.pipelines.models.load_extractor", lambda *_, **__: select)
 
 
-def fitted(processor, source, **settings):
+def fitted(model, processor, source, **settings):
     data = DataSettings(train=[source], **settings)
     records, _ = read_data(data, seed=0)
     plain = encode(records, processor, data, training=True)
-    return plain, *fit_to_window(records, plain, processor, data, "cpu")
+    return plain, *fit_to_window(records, plain, model, processor, data, "cpu")
 
 
 def test_a_long_document_keeps_what_summarizing_would_read(write_rows, likes_the_clinic, monkeypatch):
     model, processor = tiny_model("guided_moe")
     processor.max_source_length = 64
-    plain, inputs, _ = fitted(processor, write_rows("rows.jsonl", [SHORT, LONG]))
+    plain, inputs, _ = fitted(model, processor, write_rows("rows.jsonl", [SHORT, LONG]))
     assert inputs[0] == plain[0] and inputs[1]["labels"] == plain[1]["labels"]
     assert LATE in processor.decode_prediction(inputs[1]["input_ids"])
 
@@ -51,10 +51,10 @@ def test_a_long_document_keeps_what_summarizing_would_read(write_rows, likes_the
 
 @pytest.mark.parametrize("model_type", ["guided_moe", "seq_copy"])
 def test_what_is_cut_is_counted(write_rows, model_type):
-    processor = tiny_model(model_type)[1]
+    model, processor = tiny_model(model_type)
     processor.max_source_length, processor.max_target_length = 64, 32
     rows = [SHORT, LONG, {**LONG, "id": "brief", "summary": "It shut."}]
-    plain, inputs, counts = fitted(processor, write_rows("rows.jsonl", rows), extractor="lead")
+    plain, inputs, counts = fitted(model, processor, write_rows("rows.jsonl", rows), extractor="lead")
     assert counts == {"rows": 3, "documents": 2, "references": 1}
     assert inputs["input_ids"][:] == plain["input_ids"][:]
 

@@ -83,6 +83,10 @@ class GuidedEncoder(Stack):
             guidance = self._encode(guidance_input_ids, mask, [*shared, *self.guidance_layers])
         strength = self.config.guidance_strength if guidance_strength is None else guidance_strength
         if strength and steering_mask is not None and steering_mask.any():
+            if self.training and self.config.guidance_dropout and not self.config.guidance_attention:
+                steering_mask = steering_mask * self._drop_guidance(
+                    torch.ones_like(steering_mask, dtype=torch.bool)
+                )
             padding = (0, document.mask.shape[1] - input_ids.shape[1])
             ids, groups = F.pad(input_ids, padding), F.pad(steering_mask, padding)
             steering = Steering(ids, groups, steering_delay, strength, self.config.sentence_end_ids or [])
