@@ -107,7 +107,7 @@ class SummarySearch:
     def _best(self, source: Source, beams: list[list[int]]) -> Draft:
         if source.score is None:
             return self._finish(source, beams[0])
-        drafts = [self._finish(source, ids) for ids in beams]
+        drafts = [[*map(with_stop, self._finish(source, ids))] for ids in beams]
         scores = source.score([*map(join_sentences, drafts)])
         return drafts[max(range(len(drafts)), key=scores.__getitem__)]
 
