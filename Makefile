@@ -18,7 +18,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest
 
-# The default paths with their real weights, which are downloaded (3.3 GB).
+# The default paths with their real weights, which are downloaded (3.8 GB).
 test-smoke: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -p no:cacheprovider -m smoke
 

@@ -103,8 +103,9 @@ class Section:
 
     Args:
         say: What it should say. This is also the query that finds its sentences.
-        rule: What else a writer is told about it.
+        ask: What a writer is asked, in place of a request that is made of `say`.
         claim: What a sentence claims by standing in it, such as "It was agreed that". The check reads it so.
+        optional: A text may well have nothing for this list, so a small writer is first asked whether it has.
         words: Its usual length. A length that is asked for is shared in the same proportions.
     """
 
@@ -112,10 +113,11 @@ class Section:
 
     title: str
     say: str
-    rule: str = ""
+    ask: str = ""
     style: Literal["paragraph", "bullets"] = "bullets"
     words: int = 50
     claim: str = ""
+    optional: bool = True
 
     def __post_init__(self) -> None:
         check_counts(words=self.words)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import regex
+
 from gistkit.records import Record
 from gistkit.results import SummarySentence
 from gistkit.tokenization.languages import detect_language, language_code
-from gistkit.tokenization.lexicon import TITLES, word_set
+from gistkit.tokenization.lexicon import MONTHS, TITLES, word_set
 from gistkit.tokenization.sentences import Sentence
 from gistkit.tokenization.words import join_sentences, terms
 
@@ -20,6 +22,7 @@ from .wording import with_origin
 CAPITAL_NOUNS = "de"  # In this language a capital is no sign of a name.
 STEM = 4  # Names that share so many first letters may be one: "Italy" and "Italian".
 SYNONYMS = [word_set("us usa united states america american"), word_set("uk united kingdom britain british")]
+_DATE = regex.compile(r"(?|\b(\d\d?)/(\d\d?)\b|\b\d{4}-(\d\d)-(\d\d)\b|\b(\d\d?)[.-](\d\d?)[.-]\d\d)")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,6 @@ class Case:
         languages: Those of the claim and its evidence.
         absent: It has a name or a figure that is nowhere in the source.
         misplaced: The source has another name or number in the place of one of its own.
-        is_hard: Its evidence has replies or open tasks, which a small model overlooks.
         quoted: It is a sentence of the source that needs no context.
     """
 
@@ -41,7 +43,6 @@ class Case:
     languages: frozenset[str]
     absent: bool
     misplaced: bool
-    is_hard: bool
     quoted: bool
 
     @property
@@ -58,8 +59,9 @@ class CaseMaker:
         texts: Sequence[str],
         encoder_for: Callable[[set[str]], Encode | None],
         budget: Budget,
+        is_common: Callable[[str], bool] = lambda word: False,
     ) -> None:
-        self.record, self.tracer = record, tracer_of(record)
+        self.record, self.tracer, self._is_common = record, tracer_of(record), is_common
         # A short sentence does not show its language, but the summary around it does.
         self.language = detect_language(join_sentences(texts))
         source = self._language_of(record.text)
@@ -73,7 +75,7 @@ class CaseMaker:
         own = self.language if own == "en" else own
         theirs = self._language_of(join_sentences(one.text for one in sources))
         entry, flagged = self.tracer.trace_within(claim, evidence.numbers, evidence.akin)
-        flagged = {fact: why for fact, why in flagged.items() if _can_compare(fact, own, theirs)}
+        flagged = {f: why for f, why in flagged.items() if _can_compare(f, own, theirs) and self._is_fact(f)}
         figures = wrong_units(claim, evidence.text)
         if {own, theirs} != {"en"}:
             figures += foreign_digits(claim, self._text)
@@ -85,12 +87,24 @@ class CaseMaker:
             frozenset({own, theirs}),
             absent=bool(figures) or any(why == "absent" and self._is_new(f) for f, why in flagged.items()),
             misplaced=any(flagged.values()),
-            is_hard=self.record.is_thread or any(one.block and one.block.done is False for one in sources),
             quoted=claim in self._standing_alone,
         )
 
     def _language_of(self, text: str) -> str:
         return language_code(self.record.language) if self.record.language else detect_language(text)
+
+    def _is_fact(self, fact: Fact) -> bool:
+        """A plain word is no name for opening a sentence, nor is a month that the source gives in digits."""
+        if fact.start == 0 and fact.words and not fact.text.isupper():
+            first, *others = fact.text.split()
+            if self._is_common(first) and all(word[:STEM] in self._stems for word in terms(" ".join(others))):
+                return False
+        return not (len(fact.words) == 1 and fact.words[0] in self._months)
+
+    @cached_property
+    def _months(self) -> set[str]:
+        numbers = {int(part) for date in _DATE.findall(self._text) for part in date}
+        return {month for number, month in enumerate(MONTHS, 1) if number in numbers}
 
     def _is_new(self, fact: Fact) -> bool:
         """Whether the source has no other form of it either, which would be for the judge to weigh."""

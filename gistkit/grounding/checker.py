@@ -1,6 +1,7 @@
 """Gives a summary's sentences their sources, their support and their verdicts."""
 
 import logging
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,14 +20,14 @@ from gistkit.tokenization.words import join_sentences
 from .cases import Case, CaseMaker, tracer_of
 from .claims import claim_of, clauses_of, refers_back, under_section
 from .drafts import content_words
-from .head import signals
 from .judges import Judge, Pair
 from .loading import load_judge
 from .meaning import Encoder
 
 logger = logging.getLogger("gistkit")
 
-CLOSE = 0.17  # A support so near to the threshold is in doubt.
+DENIED = 0.12  # Below this support, the evidence speaks against a sentence, and is not merely too short.
+SURE = 0.7  # the least support of each clause, for a sentence to pass by its clauses
 
 Summary = tuple[Record, Sequence[str]]  # a record, and the sentences of a summary of it
 
@@ -88,8 +89,8 @@ class Checker:
         readings = [one for some in grouped for one in some]
         for reading, support in zip(readings, self._supports([one.case for one in readings]), strict=True):
             reading.support = support
+        self._read_by_clauses(readings)
         self._read_again(readings)
-        self._find_doubted_clauses(readings)
         return [[one.entry() for one in some] for some in grouped]
 
     def check_own(self, record: Record, draft: Sequence[str]) -> list[SummarySentence]:
@@ -118,37 +119,42 @@ class Checker:
         ]
 
     def case_maker(self, record: Record, texts: Sequence[str]) -> CaseMaker:
-        return CaseMaker(record, texts, self._encoder_for, self.judge.budget)
+        return CaseMaker(record, texts, self._encoder_for, self.judge.budget, self.judge.is_common)
 
     def _readings(self, record: Record, texts: Sequence[str]) -> list[Reading]:
         make, readings = self.case_maker(record, texts), list[Reading]()
         for text in texts:
-            readings.append(Reading(text, make(claim_of(text)), make, readings[-1] if readings else None))
+            readings.append(
+                Reading(
+                    text, _in_section(make(claim_of(text)), record), make, readings[-1] if readings else None
+                )
+            )
         return readings
 
     def _read_again(self, readings: Sequence[Reading]) -> None:
-        """A sentence that passed by itself must also hold after the one before it, and in its section."""
+        """A sentence that passed by itself must also hold after the one before it."""
         further = [(one, case) for one in readings if one.passes for case in _in_context(one)]
         for (reading, _), support in zip(further, self._supports([case for _, case in further]), strict=True):
             if support is not None and support < THRESHOLD:
                 reading.support = support
 
-    def _find_doubted_clauses(self, readings: Sequence[Reading]) -> None:
-        """Each clause of a long sentence that failed is judged with evidence of its own."""
-        failed = [one for one in readings if one.support is not None and not one.passes]
-        clauses = [
-            (one, one.make(clause))
-            for one in failed
-            if not one.case.entry["unsupported"]
-            for clause in clauses_of(one.case.claim)
-        ]
-        for (reading, case), support in zip(clauses, self._supports([c for _, c in clauses]), strict=True):
-            if support is not None and support < THRESHOLD:
-                reading.doubted.append(case.claim)
+    def _read_by_clauses(self, readings: Sequence[Reading]) -> None:
+        """Each clause of a long sentence that failed is judged with evidence of its own.
+
+        A sentence that sums up more passages than its evidence holds can so pass.
+        """
+        for one in readings:
+            if one.support is None or one.passes or one.case.entry["unsupported"]:
+                continue
+            clauses = clauses_of(one.case.claim)
+            supports = [support or 0.0 for support in self._supports([*map(one.make, clauses)])]
+            one.doubted = [text for text, own in zip(clauses, supports, strict=True) if own < THRESHOLD]
+            if one.support >= DENIED and min(supports, default=0) >= SURE:
+                one.support = min(supports)
 
     def _supports(self, cases: Sequence[Case]) -> list[float | None]:
         """Each case's support, or None if no judge could read it."""
-        judges = [*map(self._judge_of, cases)]
+        judges = [self.judge.for_languages(case.languages) for case in cases]
         if None in judges:
             names = ", ".join(map(language_name, self.judge.languages or ()))
             logger.warning(f"The checker reads only {names}, so text in another language is unchecked.")
@@ -161,10 +167,6 @@ class Checker:
             _support(case, judge, chances[judge].get(case.pair)) if judge else None
             for case, judge in zip(cases, judges, strict=True)
         ]
-
-    def _judge_of(self, case: Case) -> Judge | None:
-        judge = self.judge.for_languages(case.languages)
-        return judge.careful() if judge and case.is_hard and not case.quoted else judge
 
     def _encoder_for(self, languages: set[str]) -> Encoder | None:
         if languages == {"en"}:
@@ -188,17 +190,12 @@ class Checker:
 
 
 def _chances(judge: Judge, cases: Sequence[Case]) -> dict[Pair, float]:
-    """The judge reads each pair once, and its careful counterpart those whose verdict is close."""
-    asked = {case.pair: case for case in cases if not case.quoted}
-    read = zip(asked, judge.read([*asked]) if asked else (), strict=True)
+    """The judge reads each pair once."""
+    asked = [*dict.fromkeys(case.pair for case in cases if not case.quoted)]
+    read = zip(asked, judge.read(asked) if asked else (), strict=True)
     chances = {pair: chance for pair, chance in read if chance is not None}
     if len(chances) < len(asked):
         logger.warning("A sentence is unchecked: it is too long for the checker, or got no yes or no.")
-    supports = {pair: judge.head.support(signals(chance, asked[pair])) for pair, chance in chances.items()}
-    close = [pair for pair, support in supports.items() if abs(support - THRESHOLD) < CLOSE]
-    if close and (careful := judge.careful()) is not judge:
-        again = zip(close, careful.read(close), strict=True)
-        chances |= {pair: chance for pair, chance in again if chance is not None}
     return chances
 
 
@@ -211,15 +208,19 @@ def _support(case: Case, judge: Judge, chance: float | None) -> float | None:
     for heading in case.nearest.under if case.evidence.is_copy else ():
         if content_words(heading.text).isdisjoint(content_words(case.claim)) and judge.retracts(heading.text):
             return 0.0
-    return judge.head.support(signals(chance, case))
+    odds = chance * math.exp(judge.bias + judge.absent * case.absent + judge.misplaced * case.misplaced)
+    return odds / (odds + 1 - chance + 1e-9)
+
+
+def _in_section(case: Case, record: Record) -> Case:
+    """With what the sentence also claims by standing in its section, such as that it was agreed."""
+    claim = under_section(case.claim, record.section)
+    return case if claim == case.claim else replace(case, claim=claim, quoted=False)
 
 
 def _in_context(reading: Reading) -> Iterator[Case]:
-    """What the sentence also claims by where it stands. A small model takes any proposal for a decision."""
-    claim, before, record = reading.case.claim, reading.before, reading.make.record
-    for stronger in under_section(claim, record.section):
-        yield replace(reading.make(stronger), is_hard=True)
+    claim, before = reading.case.claim, reading.before
     if before and before.passes and refers_back(claim):
         joined = join_sentences([before.case.claim, claim])
-        if joined not in record.text:
+        if joined not in reading.make.record.text:
             yield reading.make(joined)

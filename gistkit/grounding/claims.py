@@ -56,12 +56,12 @@ def refers_back(claim: str) -> bool:
     return not REFERRING.isdisjoint(terms(claim)[:1])
 
 
-def under_section(claim: str, section: Section | None) -> list[str]:
+def under_section(claim: str, section: Section | None) -> str:
     """What the sentence claims by standing in the section, if its template says so."""
     if section is None or not section.claim:
-        return []
+        return claim
     opens_plainly = not FUNCTION_WORDS.isdisjoint(terms(claim)[:1])
-    return [f"{section.claim} {claim[0].lower() + claim[1:] if opens_plainly else claim}"]
+    return f"{section.claim} {claim[0].lower() + claim[1:] if opens_plainly else claim}"
 
 
 def _is_label(text: str) -> bool:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -46,14 +45,12 @@ class Evidence:
         numbers: The indices of its sentences, the nearest to the claim first.
         text: Those sentences, as the judge reads them.
         akin: Those of them that say much the same as the claim, each with its nearness, from 0 to 1.
-        copied: The share of the claim's word pairs that one of them holds.
         is_copy: The claim is a near copy of them.
     """
 
     numbers: list[int]
     text: str
     akin: dict[int, float]
-    copied: float
     is_copy: bool
 
 
@@ -97,10 +94,7 @@ class EvidenceFinder:
         numbers = self._choose(weights, near, budget, is_copy and self.record.is_thread)
         least = math.inf if is_copy else max(AKIN, AKIN_SHARE * near[numbers[0]])
         akin = {n: float(near[n].clip(0, 1)) for n in numbers if near[n] >= least}
-        pairs = set(pairwise(terms(claim)))
-        held = max(len(pairs.intersection(pairwise(terms(self.sentences[n].text)))) for n in numbers)
-        text = as_evidence(self.record, numbers, claim)
-        return Evidence(numbers, text, akin, held / max(1, len(pairs)), is_copy)
+        return Evidence(numbers, as_evidence(self.record, numbers, claim), akin, is_copy)
 
     def _weights(self, claim: str) -> dict[str, float]:
         """The claim's keywords, the rarer the heavier. They sum to 1."""

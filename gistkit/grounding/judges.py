@@ -17,7 +17,6 @@ from gistkit.tokenization.languages import language_code
 
 from .deberta import FastDeberta, can_speed_up
 from .evidence import Budget
-from .head import Head
 
 Pair = tuple[str, str]  # the evidence, and a claim
 
@@ -37,11 +36,15 @@ _ANSWER = regex.compile(r"\W*(?:answer\W+)?(yes|no)\b", regex.IGNORECASE)
 
 
 class Judge(ABC):
-    """`languages` are those that it reads; None is any."""
+    """
+    Attributes:
+        languages: Those that it reads. None is any.
+        bias, absent, misplaced: What is added to its log-odds: always, and for these fields of a Case.
+    """
 
     name = ""
     languages: Sequence[str] | None = ("en",)
-    head = Head()
+    bias, absent, misplaced = 0.0, -30.0, -30.0
     budget = Budget()
 
     @abstractmethod
@@ -53,12 +56,12 @@ class Judge(ABC):
         reads = self.languages is None or set(languages) <= set(map(language_code, self.languages))
         return self if reads else None
 
-    def careful(self) -> "Judge":
-        """The judge of hard cases, which may be a slower one."""
-        return self
-
     def retracts(self, heading: str) -> bool:
         """Whether a heading says that its items do not hold. False leaves that to `read`."""
+        return False
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is known to be written in lower case more often than with its capital."""
         return False
 
     def tune(self, precision: str, brief: bool = False) -> None:  # noqa: B027
@@ -106,6 +109,11 @@ class Classifier(LocalJudge):
 
     def fits(self, claim: str) -> bool:
         return len(self.tokenizer.tokenize(claim, split_special_tokens=True)) < self._window // 2 - 2
+
+    def is_common(self, word: str) -> bool:
+        """A vocabulary lists its more frequent pieces first."""
+        lower, given = self.tokenizer([f" {word.lower()}", f" {word}"], add_special_tokens=False)["input_ids"]
+        return len(lower) == 1 and (len(given) > 1 or lower < given)
 
     def chances(self, pairs: Sequence[Pair]) -> Tensor:
         evidence, claims = map(list, zip(*pairs, strict=True))

@@ -1,12 +1,13 @@
 """A judge, by its name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import metadata_load
+from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import cached_file
 from yaml import YAMLError
@@ -20,6 +21,7 @@ from .judges import AskedModel, Classifier, Judge, entailment_label
 from .panel import Panel
 
 ENDPOINT = "endpoint"  # As a checker's name, the chat server that was given.
+CHANGES = Path(__file__).with_name("checker.safetensors")  # made by scripts/experiments/fit_checker.py
 
 
 def load_judge(
@@ -46,8 +48,19 @@ def load_default(device: Any) -> Judge:
 
 def load_classifier(name: str, device: Any = "cpu") -> Judge:
     """One of the default models."""
-    model = fetch(AutoModelForSequenceClassification, name).to(device)
+    model = fetch(AutoModelForSequenceClassification, name)
+    if name == CHECKER.name:
+        add_changes(model, load_file(CHANGES))
+    model.to(device)
     return Classifier(in_float32(model) if model.device.type == "cpu" else model, fetch(AutoTokenizer, name))
+
+
+def add_changes(model: Any, factors: Mapping[str, torch.Tensor]) -> None:
+    """Merge a LoRA's factors into the model's weights."""
+    for name in (key.removesuffix(".lora_A") for key in factors if key.endswith(".lora_A")):
+        weight = model.get_submodule(name).weight
+        up, down = factors[f"{name}.lora_B"].float(), factors[f"{name}.lora_A"].float()
+        weight.data = weight.data.float().addmm_(up, down).to(weight.dtype)
 
 
 def in_float32(model: Any) -> Any:

@@ -1,24 +1,15 @@
-"""The default judge: a small model, a large one for hard cases, and a third for other languages."""
+"""The default judge: one model for English, and one for other languages."""
 
 import logging
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import cached_property
 
-from gistkit.modeling.catalog import CHECKER, LARGE_CHECKER, MULTILINGUAL_CHECKER
+from gistkit.modeling.catalog import CHECKER, MULTILINGUAL_CHECKER
 from gistkit.tokenization.lexicon import word_set
 
-from .head import Head
 from .judges import Judge, Pair
 
 logger = logging.getLogger("gistkit")
-
-#: Fitted on the validation rows of SummEdits and QAGS. scripts/experiments/measure_checker.py fits another.
-HEAD = Head(odds=0.3, copied=0.3, misplaced=-1.381, length=0.719, bias=-1.05)
-#: Of the models that judge alone. These are set by hand, on a few threads and translations.
-HEADS = {
-    LARGE_CHECKER.name: Head(odds=0.5, misplaced=-0.5, length=0.4, bias=-0.35),
-    MULTILINGUAL_CHECKER.name: Head(misplaced=-1.0, bias=0.5),
-}
 
 #: Those that the multilingual model was trained on, by its card.
 LANGUAGES = sorted(
@@ -26,43 +17,43 @@ LANGUAGES = sorted(
 )
 
 RETRACTION = "This is about something that is gone, solved, rejected or untrue."
-RETRACTS = 0.1  # The large model's chance of that, from which a heading is taken to say so.
+RETRACTS = 0.35  # From this chance of that, a heading is taken to say so.
 
 
 class Panel(Judge):
-    """`load` gives a model's judge by its name. The large and the multilingual one load when first needed."""
+    """`load` gives a model's judge by its name. The multilingual one loads when it is first needed."""
 
-    name, languages, head = CHECKER.name, LANGUAGES, HEAD
+    name, languages = CHECKER.name, LANGUAGES
+    bias, misplaced = 0.1, -1.0  # Chosen on validation rows.
 
     def __init__(self, load: Callable[[str], Judge]) -> None:
-        self._load, self._small, self._tuning = load, load(CHECKER.name), ("float32", False)
-        self._further, self.retracts = cache(self._load_further), cache(self._retracts)  # type: ignore[method-assign]
+        self._load, self._english, self._tuning = load, load(CHECKER.name), ("float32", False)
 
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:
-        return self._small.read(pairs)
+        return self._english.read(pairs)
 
-    def careful(self) -> Judge:
-        return self._further(LARGE_CHECKER.name) or self
+    def retracts(self, heading: str) -> bool:
+        return (self.read([(f"{heading.rstrip(':')}:", RETRACTION)])[0] or 0) >= RETRACTS
+
+    def is_common(self, word: str) -> bool:
+        return self._english.is_common(word)
 
     def for_languages(self, languages: Collection[str]) -> Judge | None:
         if set(languages) == {"en"}:
             return self
-        return self._further(MULTILINGUAL_CHECKER.name) if super().for_languages(languages) else None
+        return self._multilingual if super().for_languages(languages) else None
 
     def tune(self, precision: str, brief: bool = False) -> None:
         self._tuning = precision, brief
-        self._small.tune(precision, brief)
+        self._english.tune(precision, brief)
 
-    def _retracts(self, heading: str) -> bool:
-        large = self._further(LARGE_CHECKER.name)
-        return bool(large and (large.read([(f"{heading.rstrip(':')}:", RETRACTION)])[0] or 0) >= RETRACTS)
-
-    def _load_further(self, name: str) -> Judge | None:
+    @cached_property
+    def _multilingual(self) -> Judge | None:
         try:
-            judge = self._load(name)
+            judge = self._load(MULTILINGUAL_CHECKER.name)
         except OSError as error:
-            logger.warning(f"The check goes on without one of its models. {error}")
+            logger.warning(f"Only English is checked. {error}")
             return None
-        judge.head = HEADS[name]
+        judge.bias, judge.misplaced = 0.5, -1.0  # Set on a few translations.
         judge.tune(*self._tuning)
         return judge

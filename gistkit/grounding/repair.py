@@ -20,6 +20,7 @@ logger = logging.getLogger("gistkit")
 
 RELATED = 0.35  # A source with a lower score does not say what the sentence tried to.
 SECOND_TRY = 0.7  # The least support of a rewritten sentence, which gets a second chance to fool the judge.
+SAME_POINT = 0.5  # The least share of a rewritten sentence's words that the first one had.
 RUN_ON = 40  # A source of more words, and over twice as long as the sentence, cannot stand in for it.
 FROM_GUIDANCE = 0.5  # With this share of its words from guidance alone, a sentence says what it was told to.
 
@@ -124,7 +125,9 @@ def _is_correction(new: str, entry: SummarySentence) -> bool:
         sum(bool(fact.words) and not fact.doubtful for fact in Statement(text, usage).facts)
         for text in (new, old)
     )
-    return new not in ("", old) and "___" not in new and len(figures - given) <= doubted and names <= named
+    words = content_words(new)
+    is_akin = new not in ("", old) and len(words & content_words(old)) >= SAME_POINT * len(words)
+    return is_akin and "___" not in new and len(figures - given) <= doubted and names <= named
 
 
 def _is_told(record: Record, text: str) -> bool:

@@ -47,4 +47,5 @@ CONVERSATION = Kind(
     _select,
     _template,
     _aspects,
+    is_quotable=False,
 )

@@ -21,7 +21,7 @@ class Kind:
             of `select`, which remains for when the scorer cannot be fetched.
         template: The name of a record's default template, if it has one.
         words: The length to aim at if none is asked for. None leaves it to the writer.
-        is_quotable: One of its sentences can stand in for a written one that fails the check.
+        is_quotable: One of its sentences can stand among written ones, as for one that fails the check.
         is_guided: The guided model writes it, since it was trained on such text.
     """
 

@@ -12,6 +12,7 @@ from .kind import Kind
 
 REPORT_WORDS = 2200  # News is shorter.
 FEWEST_WORDS = 900  # A text of this length is a report if it is of no other kind.
+TABLE_SHARE = 0.1  # With this share of its sentences in tables, a report is also read for its figures.
 REPEATS = 3  # A sentence that stands this often is boilerplate.
 
 
@@ -29,12 +30,17 @@ def _select(record: Record, encode: Encode, max_words: int | None, sentences: in
     return select_among(select_from_long_text, record, content, max_words, sentences)
 
 
+def _aspects(record: Record) -> tuple[str, ...]:
+    rows = sum(bool(one.block and one.block.columns) for one in record.sentences)
+    return ("overview", "decisions", *["figures"] * (rows >= TABLE_SHARE * len(record.sentences)))
+
+
 REPORT = Kind(
     "report",
     "document",
-    "Give its purpose, its main findings and its conclusions.",
+    "State its subject, its main findings and its conclusions directly, in its own wording.",
     _matches,
     _select,
-    aspects=lambda record: ("overview", "decisions"),
+    aspects=_aspects,
     words=130,
 )

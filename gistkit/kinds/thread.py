@@ -41,8 +41,8 @@ def _select(record: Record, encode: Encode, max_words: int | None, sentences: in
 THREAD = Kind(
     "thread",
     "email thread",
-    "Begin with how things stand after the last message, with its dates and figures. "
-    "Give one fact a sentence.",
+    "Say what it is about, who wrote what, and anything that was settled. Keep each sentence short.",
     _matches,
     _select,
+    is_quotable=False,
 )

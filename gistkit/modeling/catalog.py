@@ -40,18 +40,11 @@ DEFAULT_MODELS = (
         "writes all but news",
     ),
     CHECKER := DefaultModel(
-        "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
-        "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
-        370,
-        "MIT",
-        "checks summaries",
-    ),
-    LARGE_CHECKER := DefaultModel(
         "MoritzLaurer/deberta-v3-large-zeroshot-v2.0",
         "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2",
         870,
         "MIT",
-        "checks doubtful sentences",
+        "checks summaries",
     ),
     MULTILINGUAL_CHECKER := DefaultModel(
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",

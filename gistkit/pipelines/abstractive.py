@@ -1,10 +1,8 @@
 """The abstractive method: a written summary, steered by guidance or a query, and traced to its sources."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -18,21 +16,19 @@ from gistkit.grounding.tracing import Tracer
 from gistkit.kinds import kind_of
 from gistkit.modeling.progress import report
 from gistkit.quotations import cut_short, quoted
-from gistkit.records import Record, Selection, Selector
-from gistkit.request import Request
+from gistkit.records import Record, Selector
+from gistkit.request import Length, Request
 from gistkit.results import Result, SummarySentence
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Draft, Writer
 
 from .adapter import ExportedPipeline
 from .assembling import Assembly, keep_guides, keep_to_the_point
-from .extracts import with_context
 from .method import Method, logger
 from .parts import assignments
 from .planning import Plan
 
 AT_ONCE = 8  # The parts that are written together, unless the batch has more records than that.
-SHORTEST_PROSE = 0.75  # of its aim. Only below this does a chat model's prose get quotations added.
 
 
 class OnePass(Method):
@@ -65,14 +61,10 @@ class OnePass(Method):
             self._finish(plan, [next(drafts) for _ in own]) for plan, own in zip(plans, parts, strict=True)
         ]
 
-    def _may_be_empty(self, record: Record) -> bool:
-        return bool(record.section or (record.query and self.writer.read_words))
-
     def _is_own_summary(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit."""
         texts = {sentence.text for sentence in record.sentences}
-        is_asked = request.instruction or request.summary_language or self._may_be_empty(record)
-        return len(texts) == 1 and not is_asked and self.writer.allows(texts.pop(), request)
+        return len(texts) == 1 and self.writer.allows(texts.pop(), request)
 
     def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
         record, request = plan.record, plan.request
@@ -121,6 +113,8 @@ class Abstractive(OnePass):
     With `guided`, the selector also gives guidance to records that have neither guidance nor a query.
     """
 
+    quotes = True  # Whether a quotation may take the place of a sentence that fails the check.
+
     def __init__(
         self,
         model: PreTrainedModel | None,
@@ -138,48 +132,22 @@ class Abstractive(OnePass):
         return self._parts(self._plan(record, Request(check=False)))[0]
 
     def _plan(self, record: Record, request: Request) -> Plan:
-        checked = request.check is not False and self.checker.can_check(record)
-        if not self.writer.read_words:  # Only a chat model can tell that a footer is beside the point.
-            record = record.only(record.content() or range(len(record.sentences)))
-        kind = kind_of(record)
-        usual, words = self.writer.usual_words(record), None if self.writer.is_trained else kind.words
-        if record.section:
-            usual = record.section.words
-        elif words and not (record.query or request.sentences or request.search or request.truncates):
-            usual = request.max_words or words
-        length = request.length(record, usual, reach_usual=bool(words and not self.writer.read_words))
-        if self.writer.read_words and length.aim and length.least <= length.aim:
-            length = replace(length, least=min(length.least, math.ceil(SHORTEST_PROSE * length.aim)))
-        return Plan(
-            record,
-            request,
-            length,
-            self.writer,
-            self.select,
-            checked,
-            self.guided,
-            not self.guided,
-            kind.subject,
-            kind.task,
-        )
+        record = record.only(
+            record.content() or range(len(record.sentences))
+        )  # It would sum up a footer too.
+        usual = self._usual_words(record, request)
+        return self._plan_of(record, request, request.length(record, usual, reach_usual=True))
 
-    def _finish(self, plan: Plan, drafts: Sequence[Draft]) -> Result:
-        """A section, or a chat model's answer to a query, is empty if the text has nothing for it."""
-        record = plan.record
-        if not self._may_be_empty(record):
-            return super()._finish(plan, drafts)
-        draft = self._joined(plan, drafts)[: plan.request.sentences]
-        summary = self._grounded(plan, draft) if draft else Assembly(plan, [])
-        if record.query and not record.section and draft[:1] == [one["text"] for one in summary.dropped[:1]]:
-            summary.sentences = []  # The answer came first, and the rest means nothing without it.
-        answered = any(one["verdict"] != "unsupported" for one in summary.sentences)
-        summary.trim()
-        self._add_what_was_asked(plan, summary)
-        if answered:
-            summary.lengthen()
-        guidance = [guide.text for guide in plan.guides]
-        selection = Selection([], [], answered=answered)
-        return self.result(record, plan.request, summary.sentences, selection, guidance, summary.dropped)
+    def _usual_words(self, record: Record, request: Request) -> int | None:
+        """The length of its kind of text, if nothing else says how long the summary is."""
+        is_free = not (record.query or request.sentences or request.search or request.truncates)
+        words = kind_of(record).words if is_free and not self.writer.is_trained else None
+        return words and (request.max_words or words)
+
+    def _plan_of(self, record: Record, request: Request, length: Length) -> Plan:
+        kind, checked = kind_of(record), request.check is not False and self.checker.can_check(record)
+        plan = Plan(record, request, length, self.writer, self.select, checked, self.guided, not self.guided)
+        return replace(plan, subject=kind.subject, task=kind.task)
 
     def _parts(self, plan: Plan) -> list[Assignment]:
         return assignments(plan)
@@ -196,11 +164,6 @@ class Abstractive(OnePass):
 
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
         draft = super()._joined(plan, drafts)
-        if plan.record.section:  # A list that is too long loses its end, so each passage's first point leads.
-            draft = [text for texts in zip_longest(*drafts) for text in texts if text]
-            # A copied turn, such as "Chair: Mm-hmm.", would pass the check, and is no point.
-            turns = {one.text for one in plan.record.sentences if one.block and one.block.speaker}
-            draft = [text for text in draft if text not in turns]
         if len(drafts) > 1:
             draft = [text for number, text in enumerate(draft) if not restates(text, draft[:number])]
         return draft
@@ -211,21 +174,18 @@ class Abstractive(OnePass):
         allows = partial(self.writer.allows, request=plan.request)
         # A point that is written again by itself may no longer fit its section.
         rewrite = None if plan.record.section else self.writer.rewrite
-        repair = Repair(self.checker, plan.record, allows, rewrite, kind_of(plan.record).is_quotable)
+        repair = Repair(
+            self.checker, plan.record, allows, rewrite, self.quotes and kind_of(plan.record).is_quotable
+        )
         kept, dropped = repair(draft)
-        if not kept and not self._may_be_empty(plan.record):
-            kept = self._extract(plan) or [repair.last_resort(dropped)]
+        if not kept:
+            other = self._in_place_of_all(plan)
+            kept = [repair.last_resort(dropped)] if other is None else other
         return Assembly(plan, kept, dropped)
 
-    def _extract(self, plan: Plan) -> list[SummarySentence]:
-        """What stands in for a whole summary of talk, mail or reviews, where one sentence would mislead."""
-        if not kind_of(plan.record).select or not self.writer.read_words:
-            return []
-        words, count = plan.length.most or plan.length.aim, plan.request.sentences
-        picked = with_context(
-            plan.record, self.select(plan.record, max_words=words, sentences=count), words, count
-        )
-        return [cut_short(picked[index], words) if words else picked[index] for index in sorted(picked)]
+    def _in_place_of_all(self, plan: Plan) -> list[SummarySentence] | None:
+        """The summary if every sentence was taken out. None quotes the nearest source sentence."""
+        return None
 
     def _add_what_was_asked(self, plan: Plan, summary: Assembly) -> None:
         record, picked = plan.record, plan.picked

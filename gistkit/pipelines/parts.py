@@ -15,7 +15,6 @@ from gistkit.writing.writer import Assignment
 from .planning import Plan
 
 FEWEST_READ = 200  # words
-READ_SHARE = 0.6
 POOL = 2  # The parts are written from selected sentences of this many times the summary's length.
 
 
@@ -24,47 +23,20 @@ def assignments(plan: Plan) -> list[Assignment]:
     record, writer, words = plan.record, plan.writer, plan.length.aim or 0
     count = math.ceil(words / writer.part_words)
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    if count <= 1 and (room := _room(plan)):
-        read = _worth_reading(plan, guided, room)
-        if not (record.section and record.section.style == "bullets" and writer.passage_words):
-            return [_part(plan, read, plan.length, first=True)]
-        passages = in_parts(record, read, math.ceil(writer.read_words / writer.passage_words))
-        length = plan.length.of_part(math.ceil(words / len(passages)))
-        return [_part(plan, passage, length, first=passage is passages[0]) for passage in passages]
-    if count == 0 or (count == 1 and (writer.read_words or plan.fits or plan.request.truncates)):
-        if not record.query or writer.steers or writer.read_words:
+    if count == 0 or (count == 1 and (plan.fits or plan.request.truncates)):
+        if not record.query or writer.steers:
             return [plan.whole()]
         # A small model that cannot be steered is shown only the answer, and what stands around it.
         return [
-            _part(plan, _in_context(record, guided, len(record.sentences) * 100), plan.length, first=True)
+            part_of(plan, in_context(record, guided, len(record.sentences) * 100), plan.length, first=True)
         ]
     pool = plan.select(record, max_words=max(POOL * words, FEWEST_READ)).chosen
     parts = in_parts(record, [*{*guided, *pool}], count)
     length = plan.length.of_part(max(1, words // len(parts)))
-    return [_part(plan, part, length, first=part is parts[0]) for part in parts]
+    return [part_of(plan, part, length, first=part is parts[0]) for part in parts]
 
 
-def _room(plan: Plan) -> int:
-    """How many words a chat model is to read, or 0 for all of them."""
-    record, writer = plan.record, plan.writer
-    if not writer.read_words or plan.request.truncates:
-        return 0
-    words = count_words(record.text)
-    if words > writer.read_words:
-        return writer.read_words
-    is_plain = not (record.asked or plan.request.instruction or plan.request.words)
-    # A small model sums up whatever takes the most room, even if that is boilerplate.
-    return round(READ_SHARE * words) if record.aspects and is_plain and writer.passage_words else 0
-
-
-def _worth_reading(plan: Plan, guided: Sequence[int], words: int) -> list[int]:
-    """What is picked for the query or the section fills half the room, and its context the rest."""
-    record = plan.record
-    picked = plan.select(replace(record, query=record.asked, section=None), max_words=words // 2).chosen
-    return _in_context(record, [*guided, 0, *picked], words)
-
-
-def _in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
+def in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
     """These sentences, what they need and, as far as there is room, the sentences beside them."""
     sentences, chosen = record.sentences, [*indices]
     places = {(one.document, one.start): index for index, one in enumerate(sentences)}
@@ -86,7 +58,7 @@ def _in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
     return sorted(kept)
 
 
-def _part(plan: Plan, indices: Sequence[int], length: Length, *, first: bool) -> Assignment:
+def part_of(plan: Plan, indices: Sequence[int], length: Length, *, first: bool) -> Assignment:
     """Guidance that is no sentence of the text goes to the first part."""
     places: dict[int | None, int | None] = {index: place for place, index in enumerate(indices)}
     places |= {None: None} if first else {}

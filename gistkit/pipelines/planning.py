@@ -22,6 +22,7 @@ class Plan:
         checked: A checker will read the summary, so a draft's words need not be found in the record.
         guided: The selector gives guidance to a record that has neither guidance nor a query.
         by_meaning: The selector may be asked which sentence a piece of guidance means.
+        finds_answers: The writer needs no sentences picked for a query.
     """
 
     record: Record
@@ -32,6 +33,7 @@ class Plan:
     checked: bool = False
     guided: bool = False
     by_meaning: bool = False
+    finds_answers: bool = False
     subject: str = "article"
     task: str = ""
 
@@ -62,8 +64,8 @@ class Plan:
 
     @cached_property
     def picked(self) -> Selection | None:
-        """What the query or the extractor points to. A chat model finds an answer by itself."""
-        if (self.record.query and not self.writer.read_words) or (self.guided and not self.record.guidance):
+        """What the query or the extractor points to."""
+        if (self.record.query and not self.finds_answers) or (self.guided and not self.record.guidance):
             return self.select(self.record, sentences=PICKED_SENTENCES)
         return None
 

@@ -21,6 +21,7 @@ from gistkit.templates import load_template
 from gistkit.writing.endpoint import Endpoint
 
 from .abstractive import Abstractive
+from .chatting import Chatting
 from .check import Check
 from .extractive import Extractive
 from .guides import with_uncovered
@@ -221,7 +222,7 @@ def _template_name(method: Method, record: Record, request: Request) -> Name | N
     name = request.template
     is_free = not (record.query or request.instruction or request.sentences or request.style)
     is_roomy = (request.max_words or request.words or TEMPLATE_WORDS) >= TEMPLATE_WORDS
-    follows = isinstance(method, Abstractive) and method.takes("template") and not method.writer.is_trained
+    follows = isinstance(method, Chatting) and not method.writer.is_trained
     if name is None and is_free and is_roomy and follows:
         name = kind_of(record).template(record)
     return name

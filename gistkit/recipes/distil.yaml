@@ -17,6 +17,7 @@ training:
   gradient_accumulation_steps: 2
   per_device_eval_batch_size: 4
   gradient_checkpointing: true
+  predict_with_generate: false  # the loss chooses the checkpoint, and the last table gives ROUGE
   train_sampling_strategy: group_by_length
   learning_rate: 3.0e-4
   warmup_steps: 0.05

@@ -60,6 +60,15 @@ def label_messages(lines: Sequence[Line], envelope: Message | None) -> None:
                 line.kind = "header"
         owners += [at_depth[depth]] * length
     if is_mail:
+        last = {
+            owner: line.text
+            for owner, line in zip(owners, lines, strict=True)
+            if line.text and line.kind != "header"
+        }
+        senders = {one.sender for one in messages}
+        for number, text in last.items():  # A message that was pasted without its header may be signed.
+            if not messages[number].sender and text in senders:
+                messages[number] = replace(messages[number], sender=text)
         used = sorted(
             {
                 owner

@@ -4,8 +4,9 @@
   words: 35
 - title: Key points
   say: the main findings, decisions and rules
+  optional: false
   words: 90
 - title: Figures and dates
   say: the most important figures, dates and deadlines
-  rule: Say what each one is.
+  ask: List the most important figures, dates and deadlines in the text above. Say what each one is.
   words: 50

@@ -4,13 +4,16 @@
   words: 50
 - title: Decisions
   say: the decisions that were made
-  rule: Leave out what was only proposed or discussed.
+  ask: >-
+    What did the group decide in the conversation above? Leave out what was only proposed or discussed.
+    Give each outcome as a short sentence, and name no speaker.
   claim: It was agreed that
   words: 140
 - title: Actions
   say: the tasks that someone is to do after the meeting
-  rule: Name who does each, and when if that was said.
+  ask: Who is to do what after the meeting above? Give each task as a short sentence with "will", with when if that was said.
   words: 70
 - title: Open questions
   say: the problems and questions that were left open
-  words: 40
+  ask: What was left open in the conversation above? Give each as a short, complete question.
+  words: 35

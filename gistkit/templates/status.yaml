@@ -8,5 +8,5 @@
   words: 35
 - title: Next step
   say: what someone still has to do after the last message
-  rule: Keep the names and dates that the text gives.
+  ask: List what someone still has to do, by the text above. Keep the names and dates that it gives.
   words: 25

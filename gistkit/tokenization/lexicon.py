@@ -57,8 +57,8 @@ COMMON_OPENERS = word_set(
     victim video wife woman women work writer yesterday young"""
 )
 
-_MONTHS = word_set("january february march april may june july august september october november december")
-CALENDAR = _MONTHS | word_set("monday tuesday wednesday thursday friday saturday sunday")
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+CALENDAR = frozenset(MONTHS) | word_set("monday tuesday wednesday thursday friday saturday sunday")
 
 # Other spellings of the same name.
-ALIASES = {month[:3]: month for month in _MONTHS} | {"sept": "september", "usa": "us"}
+ALIASES = {month[:3]: month for month in MONTHS} | {"sept": "september", "usa": "us"}

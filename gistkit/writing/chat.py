@@ -21,6 +21,7 @@ logger = logging.getLogger("gistkit")
 
 USUAL_WORDS = 80
 SENTENCE_WORDS = 17  # A small model keeps to a number of sentences better than to one of words.
+LINE_WORDS = 14  # in a list
 FEW_WORDS = 40  # In so short a summary, one long sentence would be all that there is to keep or to lose.
 TOKENS_A_WORD = 2.5  # Room for a reply that overruns, and for languages with longer words.
 FEWEST_WORDS = 100  # A text is not cut below this to fit a context.
@@ -70,9 +71,11 @@ def task(assignment: Assignment, request: Request) -> str:
     record, subject, words = assignment.record, assignment.subject, assignment.length.aim or USUAL_WORDS
     section, count = record.section, request.sentences
     if section:
-        verb = "List" if section.style == "bullets" else "Tell me"
-        asked: list[str | None] = [f"{verb} {section.say}, as the {subject} above states it.", section.rule]
-        asked += [record.query and f"Keep to this: {record.query}", f"Write at most {words} words."]
+        verb, size = "Tell me", f"{words} words"
+        if section.style == "bullets":
+            verb, size = "List", f"{math.ceil(words / LINE_WORDS)} lines"
+        asked: list[str | None] = [section.ask or f"{verb} {section.say}, as the {subject} above states it."]
+        asked += [record.query and f"Keep to this: {record.query}", f"Write at most {size}."]
         asked += [f"Do not guess. If it tells of none, reply {NOTHING}."]
     elif record.query:
         asked = [f"Answer this from the {subject} above, in at most {words} words: {record.query}\n"]
@@ -100,7 +103,7 @@ def _first_question(record: Record) -> str | None:
     if record.section:
         return (
             f"Does the text above mention any of {record.section.say}?"
-            if record.section.style == "bullets"
+            if record.section.style == "bullets" and record.section.optional
             else None
         )
     if record.query and record.query.rstrip().endswith(("?", "？")):
@@ -112,7 +115,8 @@ class ChatWriter(Writer):
     """What does not depend on where the model runs. A subclass implements `reply`."""
 
     part_words = 1000
-    read_words, passage_words = 1200, 300
+    read_words = 1200  # The most that it is given. Of a longer text it gets what is selected.
+    passage_words = 300  # If it finds more in less text: it makes a list from passages of this length.
     paraphrases = True
     asks_first = True  # Whether it is asked if the text has anything for a list or a question.
     special: Sequence[str] = ()
@@ -121,6 +125,7 @@ class ChatWriter(Writer):
         raise NotImplementedError
 
     def usual_words(self, record: Record) -> int:
+        """The length to aim at if none is asked for."""
         return min(USUAL_WORDS, 25 + count_words(record.text) // 6)
 
     def check(self, record: Record) -> None:

@@ -43,8 +43,6 @@ class Writer(ABC):
     steers = False  # Whether it covers its guides by itself. If not, one that it passes over is quoted.
     paraphrases = False  # Whether it uses its own words, so that a new word is no sign of invention.
     is_trained = False  # Whether it has learnt from the user's summaries how long one is, and of what form.
-    read_words = 0  # Of a chat model: the most that it is given. Of a longer text it gets what is selected.
-    passage_words = 0  # If it finds more in less text: it makes a list from passages of this length.
 
     @abstractmethod
     def write(self, assignments: Sequence[Assignment], request: Request) -> list[Draft]:
@@ -75,10 +73,6 @@ class Writer(ABC):
 
     def as_trained(self, record: Record) -> Record | None:
         """The record as the model read texts in training, if that is not by their blocks."""
-        return None
-
-    def usual_words(self, record: Record) -> int | None:
-        """The length to aim at if none is asked for. None leaves it to the model."""
         return None
 
     def takes(self, option: str) -> bool:

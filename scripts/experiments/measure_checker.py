@@ -1,11 +1,8 @@
-"""Measure checkers against people's labels, and fit the default checker's head.
+"""Measure checkers against people's labels.
 
 DATA holds a folder for each set, with validation.jsonl.xz and test.jsonl.xz, whose rows have a `document`,
 a `summary` and the label `supported`. A summary's score is its least supported sentence's.
 Readings are kept under --cache, so that a second run costs no model time.
-
-    fit   the head, on the validation rows of the sets that are free for commercial use
-    test  a checker as it ships, on test rows
 """
 
 import argparse
@@ -14,28 +11,20 @@ import json
 import lzma
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from gistkit.grounding.checker import Checker
-from gistkit.grounding.claims import claim_of, split_summary
-from gistkit.grounding.head import Head, signals
+from gistkit.grounding.claims import split_summary
 from gistkit.grounding.judges import Judge, Pair
 from gistkit.grounding.loading import load_classifier, load_judge
 from gistkit.grounding.meaning import Encoder
 from gistkit.grounding.panel import Panel
 from gistkit.kinds import prepare
 from gistkit.records import Record, parse_record
-
-FITTED_ON = ("ragtruth", "summedits", "qags")  # talk_facts and faithbench are not for commercial use
-FIELDS = [*asdict(Head())]
-RIDGE = 1e-3
-CERTAIN = 50.0  # the score of a quoted sentence
 
 Row = dict[str, Any]
 
@@ -50,7 +39,8 @@ class Remembering(Judge):
 
     def __init__(self, judge: Judge, folder: Path) -> None:
         self.judge, self.name, self.languages = judge, judge.name, judge.languages
-        self.head, self.budget = judge.head, judge.budget
+        self.bias, self.misplaced = judge.bias, judge.misplaced
+        self.budget, self.is_common = judge.budget, judge.is_common
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / f"{judge.name.replace('/', '--')}.jsonl"
         self.path.touch()
@@ -77,15 +67,10 @@ class RememberingEncoder(Encoder):
         return np.stack([self.known[text] for text in texts])
 
 
-class VerdictsOnly(Checker):
-    def _find_doubted_clauses(self, readings: Sequence[Any]) -> None:
-        """This changes no verdict, so its time is saved."""
-
-
 def make_checker(name: str | None, folder: Path) -> Checker:
     default = name is None
     judge = Panel(lambda one: Remembering(load_classifier(one), folder)) if default else load_judge(name)
-    return VerdictsOnly(judge if default else Remembering(judge, folder), "cpu", encoder=RememberingEncoder())
+    return Checker(judge if default else Remembering(judge, folder), "cpu", encoder=RememberingEncoder())
 
 
 def read_rows(data: Path, name: str, split: str, size: int | None) -> list[Row]:
@@ -94,23 +79,6 @@ def read_rows(data: Path, name: str, split: str, size: int | None) -> list[Row]:
         rows = [*map(json.loads, lines)]
     random.Random(0).shuffle(rows)
     return rows[:size]
-
-
-def read_signals(checker: Checker, rows: Sequence[Row]) -> list[np.ndarray]:
-    """For each row, the signals of each sentence that the judge reads."""
-    found = []
-    for row in rows:
-        texts = split_summary(row["summary"])
-        cases = map(checker.case_maker(record_of(row["document"]), texts), map(claim_of, texts))
-        judged = [case for case in cases if not case.quoted]
-        chances = checker.judge.read([case.pair for case in judged])
-        some = [signals(p, case) for p, case in zip(chances, judged, strict=True) if p is not None]
-        found.append(np.array(some).reshape(-1, len(FIELDS)))
-    return found
-
-
-def scores_of(found: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    return np.array([(one @ weights).min(initial=CERTAIN) for one in found])
 
 
 def labels_of(rows: Sequence[Row]) -> np.ndarray:
@@ -136,42 +104,12 @@ def describe(passed: np.ndarray, sound: np.ndarray) -> str:
     return f"balanced accuracy {accuracy:.1f}, sound flagged {flagged:.1f}%, faulty caught {caught:.1f}%"
 
 
-def fit_weights(found: Mapping[str, list[np.ndarray]], sets: Mapping[str, list[Row]]) -> np.ndarray:
-    """Logistic loss on each summary's weakest sentence. Each set, and each label in it, counts alike.
-
-    An absent name or figure always fails, so its weight is not fitted.
-    """
-    veto = Head().absent * np.eye(len(FIELDS))[FIELDS.index("absent")]
-
-    def loss(weights: np.ndarray) -> float:
-        total = RIDGE * weights @ weights
-        for name, rows in sets.items():
-            others = [one[one @ veto == 0] for one in found[name]]
-            vetoed = np.array([len(a) < len(b) for a, b in zip(others, found[name], strict=True)])
-            scores, sound = scores_of(others, weights), labels_of(rows)
-            losses = np.where(
-                vetoed | (scores == CERTAIN), 0, np.logaddexp(0, np.where(sound, -scores, scores))
-            )
-            total += losses[sound].mean() + losses[~sound].mean()
-        return total
-
-    return minimize(loss, 0.3 * np.eye(len(FIELDS))[0]).x + veto
-
-
-def fit(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
-    found = {name: read_signals(checker, rows) for name, rows in sets.items()}
-    weights = fit_weights(found, {name: sets[name] for name in FITTED_ON}).round(2)
-    print(f"For HEAD in gistkit/grounding/panel.py: {Head(*weights.tolist())}")
-    for name, rows in sets.items():
-        print(f"{name}, {len(rows)} rows: {describe(scores_of(found[name], weights) >= 0, labels_of(rows))}")
-
-
 def passes(checker: Checker, row: Row) -> bool:
     [entries] = checker.check([(record_of(row["document"]), split_summary(row["summary"]))])
     return all(entry["verdict"] == "supported" for entry in entries)
 
 
-def test(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
+def measure(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
     for name, rows in sets.items():
         passed, sound = np.array([passes(checker, row) for row in rows]), labels_of(rows)
         low, high = interval(passed, rows)
@@ -184,18 +122,17 @@ def test(checker: Checker, sets: Mapping[str, list[Row]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=["fit", "test"])
+    parser.add_argument("split", choices=["validation", "test"])
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="+", help="such as ragtruth, or qags=150 for a sample of its rows")
     parser.add_argument("--checker", help="another than the default")
     parser.add_argument("--cache", type=Path, default=Path("runs/checker"))
     args = parser.parse_args()
-    if args.step == "fit" and args.checker:
-        parser.error("only the default checker has a fitted head")
-    split = "test" if args.step == "test" else "validation"
     sizes = (one.partition("=") for one in args.sets)
-    sets = {name: read_rows(args.data, name, split, int(size) if size else None) for name, _, size in sizes}
-    {"fit": fit, "test": test}[args.step](make_checker(args.checker, args.cache), sets)
+    sets = {
+        name: read_rows(args.data, name, args.split, int(size) if size else None) for name, _, size in sizes
+    }
+    measure(make_checker(args.checker, args.cache), sets)
 
 
 if __name__ == "__main__":

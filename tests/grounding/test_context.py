@@ -86,6 +86,35 @@ def test_a_section_adds_its_own_claim():
     assert checked(source, "The case is red.", judge=judge)[0][0]["verdict"] == "supported"
 
 
+@pytest.mark.parametrize(
+    ("whole", "clause", "verdict"),
+    [(0.3, 0.9, "supported"), (0.3, 0.6, "unsupported"), (0.05, 0.9, "unsupported")],
+)
+def test_a_sentence_that_sums_up_passes_by_its_clauses_unless_it_is_denied(whole, clause, verdict):
+    text, judge = (
+        "The old bridge was shut after the storm, and the ferry then took the walkers across.",
+        Doubting(),
+    )
+    judge.read = lambda pairs: [whole if claim == text else clause for _, claim in pairs]
+    assert checked("The bridge shut. The ferry ran.", text, judge=judge)[0][0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wrong"),
+    [
+        ("The talk is on April 8.", []),
+        ("The talk is on June 8.", ["June"]),
+        ("Key topics are the talk and the hall.", []),
+        ("Okafor talks in the hall.", ["Okafor"]),
+    ],
+)
+def test_a_month_in_digits_and_a_plain_first_word_are_no_new_names(sentence, wrong):
+    judge = Doubting()
+    judge.is_common = lambda word: word == "Key"
+    [entry], _ = checked("We talk on 4/8 in the hall.", sentence, judge=judge)
+    assert (entry["unsupported"], entry["verdict"] == "supported") == (wrong, not wrong)
+
+
 def test_the_doubtful_clause_of_a_long_sentence_is_named():
     text = "The old bridge was shut after the storm, and angry wolves then ate the piano in the hall."
     [entry], _ = checked("The old bridge shut after the storm.", text, judge=Doubting("wolves"))

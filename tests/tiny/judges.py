@@ -3,7 +3,6 @@
 import torch
 from transformers import AutoTokenizer, DebertaV2Config, DebertaV2ForSequenceClassification
 
-from gistkit.grounding.head import Head
 from gistkit.grounding.judges import Judge
 
 from .bases import base_folder
@@ -16,7 +15,7 @@ class Trusting(Judge):
 
     name = "trusting"
     languages = None
-    head = Head(absent=0, misplaced=0)
+    absent = misplaced = 0.0
 
     def read(self, pairs):
         return [YES for _ in pairs]
