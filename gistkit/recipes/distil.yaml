@@ -8,7 +8,7 @@ model:
   generation: {min_length: 0, length_penalty: 1.0, num_beams: 1, early_stopping: false}
 data:
   hold_out: 0.1
-  validation_limit: 100
+  validation_limit: 32
 lora: {r: 16, lora_alpha: 32, target_modules: all-linear}
 compare: 16
 training:
@@ -17,7 +17,6 @@ training:
   gradient_accumulation_steps: 2
   per_device_eval_batch_size: 4
   gradient_checkpointing: true
-  predict_with_generate: false  # the loss chooses the checkpoint, and the last table gives ROUGE
   train_sampling_strategy: group_by_length
   learning_rate: 3.0e-4
   warmup_steps: 0.05

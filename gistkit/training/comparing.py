@@ -1,7 +1,7 @@
 """The table that ends a run: what the user would get without it, beside the trained model."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any
@@ -10,7 +10,7 @@ from gistkit.evaluation import score_rows
 from gistkit.pipelines.routing import Router
 from gistkit.records import parse_record
 from gistkit.request import Request
-from gistkit.results import in_order
+from gistkit.results import Result, in_order
 
 from .data import Row
 
@@ -20,7 +20,7 @@ _ROUGE = ("rouge1", "rouge2", "rougeLsum")
 
 @dataclass(frozen=True)
 class Trial:
-    """One model's summaries. `supported` is the share of its sentences that passed as it wrote them."""
+    """One model's summaries."""
 
     texts: list[str]
     scores: dict[str, float]
@@ -40,16 +40,20 @@ def try_model(model: str | None, rows: Sequence[Row], device: Any, revision: str
     results = [outcome.result for outcome in in_order(router.run(inputs, Request()))]
     seconds = (time.monotonic() - started) / len(rows)
     texts = ["" if isinstance(result, Exception) else result["summary_text"] for result in results]
+    scores = score_rows(texts, [row["references"] for row in rows])
+    supported = supported_share(result for result in results if not isinstance(result, Exception))
+    return Trial(texts, {name: float(scores[name].mean()) for name in _ROUGE}, supported, seconds)
+
+
+def supported_share(results: Iterable[Result]) -> float | None:
+    """The percentage of the sentences that passed the check as they were written."""
     passed = [
         one["verdict"] == "supported" and not one.get("repaired")
         for result in results
-        if not isinstance(result, Exception)
         for one in (*result["sentences"], *result.get("dropped", ()))
-        if one["verdict"] != "unchecked"
+        if one["verdict"] != "unchecked" and (one.get("repaired") or not one.get("quoted"))
     ]
-    scores = score_rows(texts, [row["references"] for row in rows])
-    supported = 100 * sum(passed) / len(passed) if passed else None
-    return Trial(texts, {name: float(scores[name].mean()) for name in _ROUGE}, supported, seconds)
+    return 100 * sum(passed) / len(passed) if passed else None
 
 
 def describe(trials: Mapping[str, Trial], rows: Sequence[Row], against: str) -> str:

@@ -12,13 +12,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from measure_steering import late_sentence, pairs_held
 from news_runs import Row, gain, rouge, texts_of, three_scores
 
 import gistkit
 from gistkit.reading import read_records
 from gistkit.records import parse_record
 from gistkit.tokenization.words import count_words, truncate_words
+from gistkit.training.comparing import supported_share
 
 
 def late_share(results: Sequence[Row], rows: Sequence[Row]) -> float:
@@ -31,11 +31,9 @@ def late_share(results: Sequence[Row], rows: Sequence[Row]) -> float:
     )
 
 
-def measure(summarize: Any, rows: Sequence[Row], guided: bool = False, **options: Any) -> list[Any]:
-    """Prints the figures, and gives the results. `guided` steers each row by a sentence from late in it."""
+def measure(summarize: Any, rows: Sequence[Row], **options: Any) -> list[Any]:
+    """Prints the figures, and gives the results."""
     inputs = [{key: row[key] for key in ("document", "documents", "query") if row.get(key)} for row in rows]
-    if guided:
-        inputs = [one | {"guidance": late_sentence(one)} for one in inputs]
     started = time.process_time()
     results = summarize(inputs, **options)
     seconds, texts = (time.process_time() - started) / len(rows), texts_of(results)
@@ -48,13 +46,8 @@ def measure(summarize: Any, rows: Sequence[Row], guided: bool = False, **options
         scores = rouge(texts, rows)
         first = [truncate_words(parse_record(one).text, aim or round(mean(lengths))) for one in inputs]
         print(f"  ROUGE {three_scores(scores)}, over the first words {gain(scores, rouge(first, rows))}")
-    if "document" in rows[0] and count_words(rows[0]["document"]) > 250 and "query" not in rows[0]:
-        held = mean(pairs_held(late_sentence(row), text) for row, text in zip(rows, texts, strict=True))
-        print(f"  word pairs of a late sentence that the summary holds: {held:.0f}%")
-    if rows[0].get("answer"):
-        print(
-            f"  holds the answer: {sum(row['answer'] in text for row, text in zip(rows, texts, strict=True))}"
-        )
+    if (share := supported_share(results)) is not None:
+        print(f"  {share:.0f}% of the sentences passed as they were written")
     return results
 
 
@@ -63,7 +56,6 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("options", nargs="*", metavar="NAME=JSON", help="options of the call")
     parser.add_argument("--rows", type=int, help="so many rows, evenly spread")
-    parser.add_argument("--guided", action="store_true", help="steer each row by a late sentence")
     parser.add_argument("--output", type=Path, help="keep the results here, to read them")
     for name in ("method", "model", "endpoint"):
         parser.add_argument(f"--{name}")
@@ -72,7 +64,7 @@ def main() -> None:
     rows = rows[:: max(1, len(rows) // (given.rows or len(rows)))][: given.rows]
     options = {name: json.loads(value) for name, value in (one.split("=", 1) for one in given.options)}
     summarize = gistkit.pipeline(given.method, given.model, endpoint=given.endpoint)
-    results = measure(summarize, rows, given.guided, **options)
+    results = measure(summarize, rows, **options)
     if given.output:
         given.output.write_text("".join(json.dumps(result) + "\n" for result in results))
 

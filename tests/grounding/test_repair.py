@@ -55,6 +55,12 @@ def test_a_rewrite_stands_only_if_it_passes():
     ]
 
 
+def test_a_rewrite_that_makes_another_point_is_refused():
+    assert texts(repaired([WRONG], rewrites={WRONG: "Buses will take the ring road."})) == [
+        "Engineers found cracks in two piers."
+    ]
+
+
 def test_a_rewrite_brings_no_figure_that_was_not_in_doubt():
     source, wrong = (
         "The first quote was 5,300 pounds. The second was 4,100 pounds.",

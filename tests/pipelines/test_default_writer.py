@@ -119,9 +119,9 @@ def test_a_meeting_gets_minutes_and_a_section_with_nothing_to_say_stays_empty(se
     replies, _ = serving
     replies |= {
         "what the meeting was about": "They looked at the piers.",
-        "decisions": "- Pier 3 is shut.\n- Pier 5 stays open.",
+        "group decide": "- Pier 3 is shut.\n- Pier 5 stays open.",
     }
-    replies["tasks"] = "- Pier 3 is shut."
+    replies["Who is to do"] = "- Pier 3 is shut."
     [result] = pipeline()(MEETING)
     assert result["summary_text"] == (
         "Summary\nThey looked at the piers.\n\nDecisions\n- Pier 3 is shut.\n- Pier 5 stays open.\n\n"
@@ -145,6 +145,11 @@ def test_sections_keep_the_budget_with_their_titles(serving, most):
     [result] = pipeline()(CHAT, template="status", max_words=most)
     assert result["sections"] == ["Request", "Outcome", "Next step"]
     assert result["sentences"] and count_words(result["summary_text"]) <= most
+
+
+def test_talk_is_not_padded_with_stray_turns(serving):
+    serving[0]["Summarize"] = "They looked at the piers."
+    assert pipeline()(MEETING, words=60)[0]["summary_text"] == "They looked at the piers."
 
 
 def test_a_users_own_template(serving, tmp_path):

@@ -138,3 +138,8 @@ def test_plain_text_has_headings_and_items():
         ("item", "What to bring", "A lock"),
         ("paragraph", "What to bring", "That is all."),
     ]
+
+
+def test_a_message_without_a_header_is_from_the_sender_who_signed_it():
+    assert sentences(read("cancelled"))[0].speaker == "IT"
+    assert sentences(read("cancelled").replace("\nIT\n", "\nCheers\n", 1))[0].speaker is None
