@@ -95,6 +95,8 @@ class CaseMaker:
 
     def _is_fact(self, fact: Fact) -> bool:
         """A plain word is no name for opening a sentence, nor is a month that the source gives in digits."""
+        if fact.words in (("am",), ("pm",)) and fact.before[0].isdigit():  # part of a time of day
+            return False
         if fact.start == 0 and fact.words and not fact.text.isupper():
             first, *others = fact.text.split()
             if self._is_common(first) and all(word[:STEM] in self._stems for word in terms(" ".join(others))):

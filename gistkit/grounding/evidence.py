@@ -70,7 +70,9 @@ class EvidenceFinder:
         self._by_meaning = 0.8 if translated else 0.5
         self.record, self.sentences = record, record.sentences
         self._encode, self._budget = encode, budget or Budget()
-        self._keywords = [set(keywords(terms(sentence.text))) for sentence in self.sentences]
+        # With its sender's name, so that what is said of a person finds that person's messages.
+        texts = (f"{one.speaker or ''} {one.text}" if one.message else one.text for one in self.sentences)
+        self._keywords = [set(keywords(terms(text))) for text in texts]
         self._lengths = np.array([count_words(sentence.text) for sentence in self.sentences])
         self._minor = np.array([one.is_minor for one in self.sentences])
         self._places = {(one.document, one.start): number for number, one in enumerate(self.sentences)}

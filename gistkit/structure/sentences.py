@@ -11,7 +11,7 @@ import regex
 from gistkit.records import Document, Record
 from gistkit.tokenization.blocks import Block, Message
 from gistkit.tokenization.progress import through
-from gistkit.tokenization.sentences import MAX_WORDS, Sentence, clean_text, split_passage
+from gistkit.tokenization.sentences import MAX_WORDS, Sentence, clean_text, rules_for, split_passage
 from gistkit.tokenization.words import count_words, has_word, terms
 
 from .context import with_context, with_short_replies
@@ -37,7 +37,8 @@ def structured(record: Record) -> Record:
     documents, numbers, sections = tuple(map(with_blocks, record.documents)), count(), count()
     sentences: list[Sentence] = []
     for index, document in enumerate(documents):
-        own = with_context([*_passages(document, index, record.language, numbers, sections)])
+        language = record.language or rules_for(document.view)
+        own = with_context([*_passages(document, index, language, numbers, sections)])
         # A guess never removes anything, so only a heading that the format marks is no sentence.
         sentences += [one for one in own if not _is_label(one, record.documents[index])]
         next(numbers)  # Two documents are never adjacent.

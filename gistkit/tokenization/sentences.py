@@ -8,7 +8,7 @@ from itertools import pairwise
 import regex
 
 from .blocks import Block, Message
-from .languages import language_code
+from .languages import detect_language, language_code
 from .lexicon import (
     AMBIGUOUS_ABBREVIATIONS,
     COUNTING_ABBREVIATIONS,
@@ -142,11 +142,17 @@ def clean_text(text: str) -> str:
 def split_sentences(text: str, document: int = 0, language: str | None = None) -> list[Sentence]:
     """Split a text into sentences of bounded length. Pieces without a word are dropped.
 
-    `language` chooses the abbreviations; the default rules suit English, Chinese and most other text.
+    `language` chooses the abbreviations. Without it, the text's own is detected.
     """
-    text = blank_terminal_codes(text)
+    text, language = blank_terminal_codes(text), language or rules_for(text)
     spans = through(text, find_passages(text), lambda span: span[1])
     return [one for start, end in spans for one in split_passage(text, start, end, document, language)]
+
+
+def rules_for(text: str) -> str:
+    """The language whose rules split this text. Those of English suit Chinese too."""
+    language = detect_language(text)
+    return "en" if language == "zh" else language
 
 
 def find_passages(text: str) -> Iterator[tuple[int, int]]:

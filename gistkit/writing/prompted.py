@@ -6,10 +6,10 @@ from itertools import chain
 import regex
 
 from gistkit.records import Record
-from gistkit.tokenization.sentences import ends_sentence, with_stop
+from gistkit.tokenization.sentences import ends_sentence, rules_for, split_sentences, with_stop
 from gistkit.tokenization.words import count_words, has_word, truncate_words
 
-from .lengths import sentences_of, whole_sentences, within_budget
+from .lengths import whole_sentences, within_budget
 from .writer import Assignment, Draft
 
 TRAINED_WORDS = (
@@ -56,7 +56,8 @@ def as_draft(reply: str, cut_off: bool, max_words: int | None, aimed: int | None
     """
     lines = [_MARK.sub("", line).strip() for line in _PREFACE.sub("", reply).splitlines()]
     lines = [line for line in lines if has_word(line) and not line.startswith("#") and not line.endswith(":")]
-    sentences: Sequence[str] = [sentence for line in lines for sentence in sentences_of(line)]
+    language = rules_for(reply)  # One line may be too short to tell.
+    sentences: Sequence[str] = [one.text for line in lines for one in split_sentences(line, 0, language)]
     if cut_off and sentences and not ends_sentence(sentences[-1]):
         sentences = sentences[:-1]
     sentences = [*map(with_stop, sentences)]

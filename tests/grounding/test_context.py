@@ -59,6 +59,11 @@ def test_a_copied_sentence_without_context_needs_no_judge():
     assert (entry["support"], pairs) == (1, [])
 
 
+def test_a_claim_about_a_sender_cites_that_senders_message():
+    [entry], _ = checked("moved-launch.eml", "Mira Olt gave her view.")
+    assert entry["sources"][0]["speaker"] == "Mira Olt"
+
+
 def test_a_sender_and_a_date_are_in_the_source():
     [entry], _ = checked("moved-launch.eml", "On 5 May, Mira Olt moved the launch to Thursday.")
     assert entry["verdict"] == "supported"
@@ -104,6 +109,7 @@ def test_a_sentence_that_sums_up_passes_by_its_clauses_unless_it_is_denied(whole
     [
         ("The talk is on April 8.", []),
         ("The talk is on June 8.", ["June"]),
+        ("The talk is at 8 PM.", []),
         ("Key topics are the talk and the hall.", []),
         ("Okafor talks in the hall.", ["Okafor"]),
     ],

@@ -5,6 +5,7 @@ import pytest
 
 from gistkit.records import parse_record
 from gistkit.structure.sentences import structured
+from gistkit.writing.prompted import as_draft
 
 THREADS = Path(__file__).parents[1] / "inputs" / "threads"
 
@@ -143,3 +144,13 @@ def test_plain_text_has_headings_and_items():
 def test_a_message_without_a_header_is_from_the_sender_who_signed_it():
     assert sentences(read("cancelled"))[0].speaker == "IT"
     assert sentences(read("cancelled").replace("\nIT\n", "\nCheers\n", 1))[0].speaker is None
+
+
+def test_german_ordinals_end_no_sentence_in_a_source_or_a_reply():
+    texts = [
+        "Die Bibliothek bleibt vom 3. bis zum 21. Juni wegen einer Renovierung geschlossen.",
+        "Ab dem 24. Juni ist sie auch samstags von 10 bis 14 Uhr geöffnet.",
+    ]
+    assert [one.text for one in sentences(" ".join(texts))] == texts
+    assert as_draft(" ".join(texts), False, None) == texts
+    assert as_draft("\n".join(texts), False, None) == texts
