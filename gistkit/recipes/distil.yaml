@@ -5,7 +5,7 @@ teacher: {}
 model:
   path: guided-bart
   config: {guidance_dropout: 0.7}  # most summaries will be written without guidance
-  generation: {min_length: 0, length_penalty: 1.0, num_beams: 1, early_stopping: false}
+  generation: {min_length: 0, length_penalty: 1.0, early_stopping: false}
 data:
   hold_out: 0.1
   validation_limit: 32

@@ -21,7 +21,7 @@ def text_of(name):
 def writer(monkeypatch):
     """The user's own server. It has something for the first and the last section of `status`."""
     first, _, last = load_template("status")
-    replies = {first.say: "The pump leaks.", last.say: "New seals will be sent on Friday."}
+    replies = {first.say: "The pump leaks.", last.ask: "New seals will be sent on Friday."}
 
     def answer(prompt):
         return completion(next((reply for say, reply in replies.items() if say in prompt), "NONE"))

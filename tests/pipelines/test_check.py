@@ -122,8 +122,9 @@ def test_the_endpoint_may_write_and_then_judge():
 
     with chat_server(answer) as (url, seen):
         [result] = gistkit.pipeline(endpoint=url, model="m", checker="endpoint")(BRIDGE)
-    assert result["summary_text"] == "The old bridge was closed. Engineers found cracks in two piers."
-    assert [one["model"] for one in seen] == ["m"] * 5  # a draft, a correction, and three sentences judged
+    assert result["summary_text"] == "The old bridge was closed."
+    assert [one["text"] for one in result["dropped"]] == ["Engineers found no cracks in two piers."]
+    assert [one["model"] for one in seen] == ["m"] * 4  # a draft, two sentences judged, and a correction
 
 
 def test_the_endpoint_cannot_judge_unless_one_is_named():

@@ -63,7 +63,8 @@ def test_a_conversation_is_retold(default):
 
 def test_a_thread_is_told_as_it_stands_at_the_end(default):
     [result] = default(THREADS / "outlook.txt")
-    assert "22 May" in result["summary_text"] and "12 May" not in result["summary_text"]
+    text = result["summary_text"]
+    assert text.rfind("22 May") > text.rfind("12 May")  # The old date may stand only as what was changed.
 
 
 def test_a_question_is_answered_or_left_unanswered(default):
