@@ -76,21 +76,18 @@ def test_the_student_learns_what_the_check_let_stand_with_its_sources_as_guidanc
 
 
 def test_the_teachers_work_resumes_and_outlasts_a_new_start(small):
-    down = True
-
-    def answer(prompt):
-        return (401, {}) if down and "at 12." in prompt else completion(SOUND)
-
     rows = [{"document": CHATS[0]["document"].replace("1.", f"{n}.")} for n in range(1, 13)]
-    with chat_server(answer) as (url, seen):
-        overrides = [*small(rows), f"teacher.endpoint={url}", "teacher.model=m", "data.hold_out=null"]
-        with pytest.raises(OSError, match=r"401|key"):
-            train("distil", overrides)
-        down, before = False, len(seen)
+    overrides = [*small(rows), "teacher.model=m", "data.hold_out=null"]
+    failing = chat_server(lambda prompt: (401, {}) if "at 12." in prompt else completion(SOUND))
+    with failing as (url, _), pytest.raises(OSError, match=r"401|key"):
+        train("distil", [*overrides, f"teacher.endpoint={url}"])
+    # Another server, since requests of the failed batch may still be on their way to the first.
+    with chat_server(lambda prompt: completion(SOUND)) as (url, seen):
+        overrides.append(f"teacher.endpoint={url}")
         train("distil", overrides)
-        assert len(seen) - before == 4
+        assert len(seen) == 4
         train("distil", [*overrides, "overwrite=true", "training.learning_rate=1e-3"])
-        assert len(seen) - before == 4
+        assert len(seen) == 4
 
 
 def test_the_teacher_follows_a_template_and_an_instruction(small, trainers):
