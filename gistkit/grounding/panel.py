@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from gistkit.modeling.catalog import CHECKER, MULTILINGUAL_CHECKER
 from gistkit.tokenization.lexicon import word_set
@@ -28,11 +28,12 @@ class Panel(Judge):
 
     def __init__(self, load: Callable[[str], Judge]) -> None:
         self._load, self._english, self._tuning = load, load(CHECKER.name), ("float32", False)
+        self.retracts = cache(self._retracts)  # type: ignore[method-assign]
 
     def read(self, pairs: Sequence[Pair]) -> list[float | None]:
         return self._english.read(pairs)
 
-    def retracts(self, heading: str) -> bool:
+    def _retracts(self, heading: str) -> bool:
         return (self.read([(f"{heading.rstrip(':')}:", RETRACTION)])[0] or 0) >= RETRACTS
 
     def is_common(self, word: str) -> bool:

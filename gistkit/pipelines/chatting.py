@@ -13,7 +13,7 @@ from gistkit.request import Request
 from gistkit.results import Result, SummarySentence
 from gistkit.tokenization.words import count_words
 from gistkit.writing.chat import ChatWriter
-from gistkit.writing.writer import Assignment, Draft
+from gistkit.writing.writer import Assignment, Draft, Writer
 
 from .abstractive import Abstractive
 from .assembling import Assembly
@@ -59,9 +59,8 @@ class Chatting(Abstractive):
             return [part_of(plan, _worth_reading(plan, room), plan.length, first=True)]
         count = min(math.ceil(section.words / LISTED_WORDS), room // writer.passage_words)
         passages = in_parts(plan.record, _worth_reading(plan, count * writer.passage_words), count)
-        length = plan.length.of_part(
-            math.ceil(1.5 * section.words / len(passages))
-        )  # The check will drop some.
+        # Half as much again is asked for, since the check will drop some.
+        length = plan.length.of_part(math.ceil(1.5 * section.words / len(passages)))
         return [part_of(plan, passage, length, first=passage is passages[0]) for passage in passages]
 
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
@@ -100,6 +99,10 @@ class Chatting(Abstractive):
             return None
         picked = with_context(record, self.select(record, max_words=words, sentences=count), words, count)
         return [cut_short(picked[index], words) if words else picked[index] for index in sorted(picked)]
+
+
+def method_for(writer: Writer) -> type[Abstractive]:
+    return Chatting if isinstance(writer, ChatWriter) else Abstractive
 
 
 def _worth_reading(plan: Plan, words: int) -> list[int]:

@@ -18,7 +18,6 @@ from gistkit.modeling.model_types import MODEL_TYPES
 from gistkit.records import Record, Selection, Selector
 from gistkit.selection.extractors import load_extractor, model_selector
 from gistkit.selection.long_texts import select_from_long_text
-from gistkit.writing.chat import ChatWriter
 from gistkit.writing.endpoint import Endpoint
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.local_chat import LocalChatWriter
@@ -27,7 +26,7 @@ from gistkit.writing.served_chat import ServedChatWriter
 from gistkit.writing.writer import Writer
 
 from .abstractive import Abstractive
-from .chatting import Chatting
+from .chatting import method_for
 from .check import Check
 from .extractive import Extractive
 from .guides import guides_first
@@ -157,7 +156,7 @@ class Models:
         )
 
     def _abstractive(self, model: PreTrainedModel | None, processor: Any, writer: Writer) -> Abstractive:
-        method = Chatting if isinstance(writer, ChatWriter) else Abstractive
+        method = method_for(writer)
         return method(model, processor, self.selector, writer, self.checker, self.extractor is not None)
 
     def _load(self, route: Route) -> tuple[PreTrainedModel, Any]:

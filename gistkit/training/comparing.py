@@ -12,7 +12,7 @@ from gistkit.records import parse_record
 from gistkit.request import Request
 from gistkit.results import Result, in_order
 
-from .data import Row
+from .data import Row, unlabelled_row
 
 EXAMPLES, EXAMPLE_CHARACTERS = 3, 400
 _ROUGE = ("rouge1", "rouge2", "rougeLsum")
@@ -34,7 +34,7 @@ class Trial:
 def try_model(model: str | None, rows: Sequence[Row], device: Any, revision: str | None = None) -> Trial:
     """Summarize the rows as a user would. A row that is refused scores 0."""
     router = Router(model=model, device=device, revision=revision)
-    inputs = [{name: row[name] for name in ("documents", "query", "guidance")} for row in rows]
+    inputs = [*map(unlabelled_row, rows)]
     list(router.run(inputs[:1], Request()))  # Loading the models is not timed.
     started = time.monotonic()
     results = [outcome.result for outcome in in_order(router.run(inputs, Request()))]

@@ -94,6 +94,11 @@ def _cached_records(
         raise
 
 
+def unlabelled_row(row: Row) -> Row:
+    """What a model may be given of a row when it summarizes: never its references."""
+    return {name: row[name] for name in ("documents", "query", "guidance")}
+
+
 def add_guidance(
     records: Dataset, guidance: str | None, data: DataSettings, device: torch.device, *, training: bool
 ) -> Dataset:

@@ -10,11 +10,9 @@ from datasets import Dataset
 
 from gistkit.kinds import prepare
 from gistkit.modeling.guided_moe.processing import GuidedMoEProcessor
-from gistkit.pipelines.abstractive import Abstractive
-from gistkit.pipelines.chatting import Chatting
+from gistkit.pipelines.chatting import method_for
 from gistkit.pipelines.routing import Router
 from gistkit.records import parse_record
-from gistkit.writing.chat import ChatWriter
 from gistkit.writing.guided import GuidedWriter
 from gistkit.writing.writer import Assignment, Writer
 
@@ -29,9 +27,7 @@ _LIMITS = {"documents": "max_source_length", "references": "max_target_length"}
 def reader(writer: Writer, data: DataSettings, device: torch.device) -> Reader:
     """Gives what the writer would be given of a row when it summarizes. The reference plays no part."""
     models = Router(extractor=data.extractor, device=device).models
-    method = (Chatting if isinstance(writer, ChatWriter) else Abstractive)(
-        None, None, models.selector, writer, models.checker
-    )
+    method = method_for(writer)(None, None, models.selector, writer, models.checker)
     return lambda row: method.assignment(prepare(parse_record({**row, "references": None})))
 
 

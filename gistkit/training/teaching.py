@@ -22,7 +22,7 @@ from gistkit.results import Result
 from gistkit.templates import NO_TEMPLATE, load_template
 from gistkit.tokenization.words import join_sentences
 
-from .data import Row, cache_key
+from .data import Row, cache_key, unlabelled_row
 from .recipe import TeacherSettings
 from .timing import about
 
@@ -81,7 +81,7 @@ class Teacher:
             return
         self.router.usual_method().check_request(self.request)
         started = time.monotonic()
-        outcomes = self.router.run(waiting, self.request, read=_unlabelled, batch_size=BATCH, window=1)
+        outcomes = self.router.run(waiting, self.request, read=unlabelled_row, batch_size=BATCH, window=1)
         bar = tqdm(
             outcomes, "Teaching", len(rows), initial=len(rows) - len(waiting), unit="row", disable=None
         )
@@ -103,12 +103,8 @@ class Teacher:
         return {name: stored[name] for name in ("references", "guidance")}
 
     def _file(self, row: Row) -> Path:
-        key = json.dumps([self._task, _unlabelled(row)], sort_keys=True)
+        key = json.dumps([self._task, unlabelled_row(row)], sort_keys=True)
         return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
-
-
-def _unlabelled(row: Row) -> Row:
-    return {name: row[name] for name in ("documents", "query", "guidance")}
 
 
 def _lesson_of(result: Result, record: Record) -> Row:
