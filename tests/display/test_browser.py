@@ -104,8 +104,10 @@ def test_keys_reach_a_second_source_enter_the_pane_and_come_back(show):
     assert is_seen(mark(page, FACTS[0]))
     page.keyboard.press("Enter")
     assert page.locator(":focus").text_content() == FACTS[0]
+    # Page Down is animated, and what is left of the animation would move a passage that is shown meanwhile.
+    page.locator(".sources").evaluate("pane => { pane.onscrollend = () => (window.rested = pane.scrollTop) }")
     page.keyboard.press("PageDown")
-    page.wait_for_function("() => document.querySelector('.sources').scrollTop > 300")
+    page.wait_for_function("() => window.rested > 300")
     page.keyboard.press("Escape")
     assert page.locator(":focus").get_attribute("data-number") == "1"
     page.locator(".place").nth(1).hover()
