@@ -63,7 +63,8 @@ def _tie_reply(needs: Needs, passage: Passage, following: Passage) -> None:
     last, block, after = passage[-1], _block(passage), _block(following)
     if after.kind in ("signature", "heading") or block.kind == "signature":
         return
-    if after.depth < block.depth and block.message:  # an answer under the lines that it quotes
+    # An answer stands under the lines that it quotes, with no header between.
+    if after.depth < block.depth and block.message and following[0].number == last.number + 1:
         _tie(needs, passage, following)
     elif block.message != after.message:
         return

@@ -102,20 +102,40 @@ def _by_message(sentences: Sequence[Sentence], documents: Sequence[Document]) ->
     said: set[tuple[str, ...]] = set()
     bodies = []
     for key in sorted(messages, key=lambda key: (places[key[0]], key[1])):
-        wordings = [tuple(terms(one.text)) for one in messages[key]]
-        body = [
-            one
-            for one, wording in zip(messages[key], wordings, strict=True)
-            if not (wording in said and (one.is_minor or (_is_quoted(one) and len(wording) >= COPIED_WORDS)))
-        ]
-        said.update(wordings)
+        body = _without_copies(messages[key], documents[key[0]].view, said)
+        said.update(tuple(terms(one.text)) for one in messages[key] if one.is_minor)
+        said.update(_runs([word for one in messages[key] for word in terms(one.text)]))
         if body:
             bodies.append(body)
     return [replace(one, section=age) for age, body in enumerate(reversed(bodies)) for one in body]
 
 
-def _is_quoted(sentence: Sentence) -> bool:
-    return sentence.message is not None and sentence.message.quoted
+def _without_copies(sentences: list[Sentence], view: str, said: set[tuple[str, ...]]) -> list[Sentence]:
+    """One message, less the signatures and quotations that were read before, however they are now wrapped."""
+
+    def was_said(text: str) -> bool:
+        return len(words := terms(text)) >= COPIED_WORDS and said >= _runs(words)
+
+    message, body = sentences[0].message or Message(), []
+    for one in sentences:
+        # Where quoted lines were run together, their marks stand inside a paragraph.
+        own, _, rest = view[one.start : one.end].partition(">")
+        is_quoted = message.quoted or (one.block and one.block.depth)
+        if was_said(rest):
+            body += [replace(one, text=clean_text(own), end=one.start + len(own.rstrip()))] * has_word(own)
+        elif not ((is_quoted and was_said(one.text)) or (one.is_minor and tuple(terms(one.text)) in said)):
+            body.append(one)
+    if body == sentences:
+        return body
+    # Beside copies, a quoted scrap that is too short to tell is one too.
+    is_nameless = message.quoted and not message.sender
+    return [
+        one for one in body if len(terms(one.text)) >= COPIED_WORDS or not (is_nameless or one.text[0] == ">")
+    ]
+
+
+def _runs(words: Sequence[str]) -> set[tuple[str, ...]]:
+    return {tuple(words[start : start + COPIED_WORDS]) for start in range(len(words) - COPIED_WORDS + 1)}
 
 
 def _oldest_first(documents: Sequence[Document]) -> list[int]:

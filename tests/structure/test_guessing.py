@@ -1,4 +1,5 @@
 import datetime
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,59 @@ def test_german_ordinals_end_no_sentence_in_a_source_or_a_reply():
     assert [one.text for one in sentences(" ".join(texts))] == texts
     assert as_draft(" ".join(texts), False, None) == texts
     assert as_draft("\n".join(texts), False, None) == texts
+
+
+def archive(*messages):
+    return "\n\n".join(
+        f"From: {name} <{name.lower()}@example.org>\nDate: Tue, 3 Mar 2026 {time}\nSubject: Van\n\n{body}"
+        for name, time, body in messages
+    )
+
+
+def by_whom(text):
+    """Oldest first."""
+    return [(one.speaker, one.text) for one in sorted(sentences(text), key=lambda one: -one.section)]
+
+
+PLAN = "We will hire the blue van on Friday, and load it at noon."
+POSTS = [
+    ("Ann", "09:00:00 +0000", f"{PLAN} Any doubts?"),
+    ("Bo", "09:10:00 +0000", "> We will hire the blue van\n\nThe blue one is too small."),
+    ("Cy", "09:20:00 +0000", f"Then take the red one.\n\n> {PLAN}\n> Any doubts?"),
+    (
+        "Di",
+        "04:30:00 -0500",
+        ">> We will hire the blue van\n> The blue one is too small.\n\nI have booked it.",
+    ),
+]
+
+
+@pytest.mark.parametrize("order", [*permutations(range(4))])
+def test_an_answer_under_a_quotation_is_by_the_sender_in_the_header_above_both(order):
+    assert by_whom(archive(*(POSTS[n] for n in order))) == [
+        ("Ann", PLAN),
+        ("Ann", "Any doubts?"),
+        ("Bo", "The blue one is too small."),
+        ("Cy", "Then take the red one."),
+        ("Di", "I have booked it."),
+    ]
+
+
+def test_a_quotation_that_ends_a_message_is_not_answered_by_the_next():
+    last = sentences(
+        archive(POSTS[0], POSTS[2], ("Bo", "09:40:00 +0000", "I would much rather take the train."))
+    )[0]
+    assert "Any doubts?" not in [one.text for one in last.needs]
+
+
+def test_under_original_message_a_header_is_the_quotations_own():
+    text = archive(("Bo", "09:10:00 +0000", "See below.\n\n----- Original Message -----"))
+    text += "\n" + archive(("Ann", "09:00:00 +0000", f"> {PLAN}\n\nThe blue one is too small."))
+    assert by_whom(text) == [("Ann", PLAN), ("Bo", "See below."), ("Bo", "The blue one is too small.")]
+
+
+def test_quoted_lines_that_were_run_together_are_read_once_and_a_menu_path_stays():
+    reply = f"Book it under Travel > Vans > Day hire. Bo > {PLAN} > Any doubts?"
+    text = archive(POSTS[0], ("Bo", "09:10:00 +0000", reply))
+    assert by_whom(text)[2:] == [("Bo", "Book it under Travel > Vans > Day hire."), ("Bo", "Bo")]
+    assert all(text[one.start : one.end] == one.text for one in sentences(text))
