@@ -30,6 +30,7 @@ from .checking import check_keys, read_value
 from .recipe import ModelSettings, Recipe
 
 LARGE = 10**9  # parameters. Another library's model of more keeps its checkpoint's dtype.
+LONGEST_TARGET = 256  # tokens, of a summary by another library's model
 
 
 def check_model(recipe: Recipe) -> ModelSettings:
@@ -83,13 +84,17 @@ def _check_foreign(recipe: Recipe) -> ModelSettings:
             f"{name} is a {config.model_type} model, which writes no summaries. "
             "To build a model on it, give it as model.base, with a model.type."
         )
-    if settings.config or settings.processor or recipe.starter:
+    # A model that takes no guidance has none to drop.
+    if settings.config.keys() - {"guidance_dropout"} or settings.processor or recipe.starter:
         raise ValueError(
             f"{name} is not one of gistkit's models: it has no model.config, .processor or starter."
         )
     check_keys(settings.generation, GenerationConfig().to_dict(), "model.generation.")
-    generation = settings.generation if config.is_encoder_decoder else {}  # A chat writer is greedy.
-    return dataclasses.replace(settings, type=None, generation=generation)
+    generation = {"max_length": LONGEST_TARGET} | settings.generation
+    # A chat writer is greedy.
+    return dataclasses.replace(
+        settings, type=None, config={}, generation=generation if config.is_encoder_decoder else {}
+    )
 
 
 def make_model(settings: ModelSettings, records: Dataset) -> tuple[Any, Any]:

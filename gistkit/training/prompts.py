@@ -16,8 +16,7 @@ from gistkit.writing.seq2seq import Seq2SeqWriter
 
 from .data import Row
 from .long_texts import Reader
-
-LONGEST_TARGET = 256  # tokens
+from .models import LONGEST_TARGET
 
 
 class PromptProcessor:
@@ -31,8 +30,6 @@ class PromptProcessor:
         kind = Seq2SeqWriter if model.config.is_encoder_decoder else LocalChatWriter
         self.writer: Seq2SeqWriter | LocalChatWriter = kind(model, tokenizer)
         self._read = reader(self.writer)
-        if model.config.is_encoder_decoder:
-            model.generation_config.max_length = LONGEST_TARGET
 
     def encode_record(self, row: Row) -> Row:
         prompt, chats = (

@@ -186,6 +186,14 @@ def test_another_model_learns_under_the_prompt_that_it_later_gets(
     assert not any(name.endswith(".py") for name in upload.files)
 
 
+@pytest.mark.parametrize(("given", "saved_length"), [([], 256), (["model.generation.max_length=8"], 8)])
+def test_another_model_is_taught_too_and_keeps_the_users_length(given, saved_length, small, tmp_path):
+    overrides = [one for one in small(CHATS, save_tiny_t5(tmp_path / "base")) if "max_length" not in one]
+    with chat_server(lambda prompt: completion(SOUND)) as (url, _):
+        folder = train("distil", [*overrides, *given, f"teacher.endpoint={url}", "data.hold_out=null"])
+    assert json.loads((folder / "generation_config.json").read_text())["max_length"] == saved_length
+
+
 @pytest.mark.parametrize("save", [save_tiny_t5, save_tiny_chat, lambda folder: base_folder("bart")])
 def test_a_base_is_fine_tuned_with_lora(save, small, tmp_path):
     overrides = [one for one in small(RECORDS) if not one.startswith("model.path")]
