@@ -48,6 +48,7 @@ def is_int4(model):
 @pytest.mark.parametrize(
     ("model_type", "changes"),
     [
+        ("granite", {"embedding_multiplier": 12.0, "residual_multiplier": 0.22, "logits_scaling": 8.0}),
         ("llama", {"attention_bias": True, "mlp_bias": True}),
         ("mistral", {"sliding_window": None}),
         ("qwen2", {"tie_word_embeddings": True}),

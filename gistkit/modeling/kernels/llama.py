@@ -16,7 +16,7 @@ from .int4 import Int4Linear
 from .integers import room_for
 from .jit import HALF, Floats, Halves, Kernel, Longs, Value, loop
 
-MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
+MODEL_TYPES = ("granite", "llama", "mistral", "qwen2", "qwen3", "smollm3")
 
 
 def is_supported(model: Any) -> bool:
@@ -52,6 +52,9 @@ class LlamaSlots:
     def run(self, sequences: Sequence[tuple[list[int], Tensor]], scored: int) -> Tensor:
         body, plan = self.model.model, Plan(sequences, self.heads // self.key_heads)
         x = body.embed_tokens(torch.tensor([token for tokens, _ in sequences for token in tokens]))
+        # Granite scales what each layer adds. Dividing the whole stream by that changes no layer's norm.
+        config = self.model.config
+        x *= getattr(config, "embedding_multiplier", 1) / getattr(config, "residual_multiplier", 1)
         positions = torch.cat([torch.arange(len(slots) - len(new), len(slots)) for new, slots in sequences])
         written = torch.cat([slots[-len(tokens) :] for tokens, slots in sequences])
         cos, sin = (part.contiguous() for part in body.rotary_emb(x, positions[None]))
@@ -76,7 +79,7 @@ class LlamaSlots:
             mlp.gate_proj.weights.write(self._gate, x, rows, room, norm=layer.post_attention_layernorm)
             mlp.up_proj.weights.write(self._up, x, rows, room, norm=layer.post_attention_layernorm)
             mlp.down_proj.weights.write(x, self._up, rows, room, gate=self._gate, add=True)
-        return self.model.lm_head(body.norm(x[rows - scored :]))
+        return self.model.lm_head(body.norm(x[rows - scored :])) / getattr(config, "logits_scaling", 1)
 
 
 def _empty(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
