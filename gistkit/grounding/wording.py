@@ -40,6 +40,10 @@ def as_evidence(record: Record, numbers: Iterable[int], claim: str = "") -> str:
         elif first.message:
             text = f'{who} wrote{when}: "{text}"'
         parts.append(text)
+    # A document's first heading often says whose it is, which no sentence repeats.
+    for title in record.documents[sentences[0].document].headings[:1]:
+        if words.issuperset(terms(title.text)) and not any(title.text in part for part in parts):
+            parts.insert(0, with_stop(title.text))
     return with_roundings(with_bounds(join_sentences(parts)), claim)
 
 
@@ -79,7 +83,7 @@ def _lines(record: Record, sentences: Sequence[Sentence], claim: str, said: set[
             yield with_stop(f"{'Done:' if block.done else OPEN_TASK} {one.text[4:]}")
         else:
             text = one.spoken if before and before.speaker == one.speaker else one.text
-            yield with_stop(text) if block and block.kind in ("turn", "item") and text[-1].isalnum() else text
+            yield with_stop(text) if block and not one.breaks_off and text[-1].isalnum() else text
 
 
 def _titles(record: Record, sentence: Sentence) -> list[str]:

@@ -184,3 +184,9 @@ def test_a_heading_is_no_claim(heading):
         "The bridge shut.",
         "- Rain fell.",
     ]
+
+
+def test_a_documents_title_is_evidence_for_a_claim_that_names_it():
+    minutes = "# Harbour Board\n\n# Minutes\n\nMet on 4 May\n\nThe dredging was approved."
+    _, [(evidence, _)] = checked(minutes, "The Harbour Board met on 4 May.")
+    assert evidence.count("Harbour Board") == 1 and "4 May. The dredging" in evidence
