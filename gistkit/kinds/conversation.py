@@ -42,7 +42,7 @@ def _template(record: Record) -> str | None:
 CONVERSATION = Kind(
     "conversation",
     "conversation",
-    "Cover it from its start to its end.",
+    "Give its main point and its outcome, not each turn.",
     _matches,
     _select,
     _template,

@@ -15,6 +15,6 @@ def _aspects(record: Record) -> tuple[str, ...]:
 DOCUMENT = Kind(
     "document",
     "text",
-    "Begin with whose it is, what it is about, and when. Leave out routine notices.",
+    "Begin with whose it is, what it is about, and when.",
     aspects=_aspects,
 )

@@ -14,7 +14,7 @@ KindSelector = Callable[[Record, Encode, int | None, int | None], Selection]
 class Kind:
     """
     Args:
-        subject, task: What a writer is told that it reads, and what it is to say of it.
+        verb, subject, task: What a writer is told to do, to what, and what it is to say of it.
         matches: Whether a record is of this kind, given the classifier's probability that it is.
         select: Picks sentences when there is no query. None leaves that to the extractor models.
         aspects: What the query scorer is to look for when there is no query. With any, it takes the place
@@ -35,3 +35,4 @@ class Kind:
     words: int | None = None
     is_guided: bool = False
     is_quotable: bool = True
+    verb: str = "Summarize"

@@ -37,10 +37,12 @@ def _aspects(record: Record) -> tuple[str, ...]:
 
 REPORT = Kind(
     "report",
-    "document",
-    "State its subject, its main findings and its conclusions directly, in its own wording.",
+    "text",
+    "Keep its own sentences and wording, with its subject, its main findings and its conclusions, "
+    "and leave out the details.",
     _matches,
     _select,
     aspects=_aspects,
     words=130,
+    verb="Shorten",  # Asked to summarize, a small model describes: "The document discusses".
 )

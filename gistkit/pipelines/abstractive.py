@@ -55,11 +55,10 @@ class OnePass(Method):
 
     def run(self, records: Sequence[Record], request: Request) -> list[Result]:
         plans = [self._plan(record, request) for record in records]
-        parts = [[] if self._is_own_summary(plan.record, request) else self._parts(plan) for plan in plans]
-        drafts = iter(self._write([part for own in parts for part in own], request, len(records)))
-        return [
-            self._finish(plan, [next(drafts) for _ in own]) for plan, own in zip(plans, parts, strict=True)
-        ]
+        for plan in plans:
+            plan.parts = [] if self._is_own_summary(plan.record, request) else self._parts(plan)
+        drafts = iter(self._write([part for plan in plans for part in plan.parts], request, len(records)))
+        return [self._finish(plan, [next(drafts) for _ in plan.parts]) for plan in plans]
 
     def _is_own_summary(self, record: Record, request: Request) -> bool:
         """Whether the record is a single sentence that is within every limit."""
@@ -113,8 +112,6 @@ class Abstractive(OnePass):
     With `guided`, the selector also gives guidance to records that have neither guidance nor a query.
     """
 
-    quotes = True  # Whether a quotation may take the place of a sentence that fails the check.
-
     def __init__(
         self,
         model: PreTrainedModel | None,
@@ -147,7 +144,7 @@ class Abstractive(OnePass):
     def _plan_of(self, record: Record, request: Request, length: Length) -> Plan:
         kind, checked = kind_of(record), request.check is not False and self.checker.can_check(record)
         plan = Plan(record, request, length, self.writer, self.select, checked, self.guided, not self.guided)
-        return replace(plan, subject=kind.subject, task=kind.task)
+        return replace(plan, verb=kind.verb, subject=kind.subject, task=kind.task)
 
     def _parts(self, plan: Plan) -> list[Assignment]:
         return assignments(plan)
@@ -174,14 +171,16 @@ class Abstractive(OnePass):
         allows = partial(self.writer.allows, request=plan.request)
         # A point that is written again by itself may no longer fit its section.
         rewrite = None if plan.record.section else self.writer.rewrite
-        repair = Repair(
-            self.checker, plan.record, allows, rewrite, self.quotes and kind_of(plan.record).is_quotable
-        )
+        repair = Repair(self.checker, plan.record, allows, rewrite, self._may_quote(plan))
         kept, dropped = repair(draft)
         if not kept:
             other = self._in_place_of_all(plan)
             kept = [repair.last_resort(dropped)] if other is None else other
         return Assembly(plan, kept, dropped)
+
+    def _may_quote(self, plan: Plan) -> bool:
+        """Whether a quotation may take the place of a sentence that fails the check."""
+        return kind_of(plan.record).is_quotable
 
     def _in_place_of_all(self, plan: Plan) -> list[SummarySentence] | None:
         """The summary if every sentence was taken out. None quotes the nearest source sentence."""

@@ -23,12 +23,14 @@ from .planning import Plan
 
 SHORTEST_PROSE = 0.75  # of its aim. Only below this does a summary of prose get quotations added.
 READ_SHARE = 0.6  # of a short document, whose boilerplate a small model would otherwise sum up
+READ_TIMES = 1.7  # Of long prose a small model reads so many times the summary's length.
+LABEL_WORDS = 10  # So short a line, such as a date, may belong to the sentence beside it.
+COVER_LINES = 8  # Among the first so many of a long document, such a line may say whose it is.
 LISTED_WORDS = 35  # A passage is read for each so many words of a list.
 
 
 class Chatting(Abstractive):
     writer: ChatWriter
-    quotes = False  # Among its paraphrases, the nearest sentence of the source reads as a stray one.
 
     def _plan(self, record: Record, request: Request) -> Plan:
         usual = record.section.words if record.section else self._usual_words(record, request)
@@ -50,18 +52,38 @@ class Chatting(Abstractive):
         words, room = count_words(record.text), writer.read_words
         if plan.request.truncates:
             return [plan.whole()]
+        if self._reads_key_sentences(plan):
+            return [self._key_sentences(plan, words)]
         if words <= room:
-            is_plain = not (record.asked or plan.request.instruction or plan.request.words)
-            if not (record.aspects and is_plain and writer.passage_words):
-                return [plan.whole()]
-            room = round(READ_SHARE * words)
+            return [plan.whole()]
         if not (section and section.style == "bullets" and writer.passage_words):
-            return [part_of(plan, _worth_reading(plan, room), plan.length, first=True)]
+            return [part_of(plan, _with_neighbours(plan, room), plan.length, first=True)]
         count = min(math.ceil(section.words / LISTED_WORDS), room // writer.passage_words)
-        passages = in_parts(plan.record, _worth_reading(plan, count * writer.passage_words), count)
+        passages = in_parts(plan.record, _with_neighbours(plan, count * writer.passage_words), count)
         # Half as much again is asked for, since the check will drop some.
         length = plan.length.of_part(math.ceil(1.5 * section.words / len(passages)))
         return [part_of(plan, passage, length, first=passage is passages[0]) for passage in passages]
+
+    def _reads_key_sentences(self, plan: Plan) -> bool:
+        """A small model sums up whatever it is shown, so of prose it is shown only what was picked."""
+        is_plain = plan.record.aspects and not (plan.record.asked or plan.request.instruction)
+        return bool(is_plain and self.writer.passage_words and kind_of(plan.record).is_quotable)
+
+    def _may_quote(self, plan: Plan) -> bool:
+        """Among free paraphrases, or in another language, a sentence of the source reads as a stray one."""
+        return self._reads_key_sentences(plan) and not plan.request.summary_language
+
+    def _key_sentences(self, plan: Plan, words: int) -> Assignment:
+        record, most = plan.record, self.writer.read_words
+        room = min(
+            most, round(max(READ_TIMES * (plan.length.aim or 0), READ_SHARE * words * (words <= most)))
+        )
+        if words <= room:
+            return plan.whole()
+        cover = record.sentences[: COVER_LINES * (words > most)]
+        labels = [index for index, one in enumerate(cover) if count_words(one.text) <= LABEL_WORDS]
+        read = in_context(record, [*labels, *_picked(plan, room)], room, LABEL_WORDS)
+        return part_of(plan, read, plan.length, first=True)
 
     def _joined(self, plan: Plan, drafts: Sequence[Draft]) -> Draft:
         if not plan.record.section:
@@ -78,7 +100,10 @@ class Chatting(Abstractive):
         if not record.asked:
             return super()._finish(plan, drafts)
         draft = self._joined(plan, drafts)[: plan.request.sentences]
-        summary = self._grounded(plan, draft) if draft else Assembly(plan, [])
+        if record.section and len(drafts) > 1 and not record.is_thread:  # Later mail may overrule a passage.
+            summary = self._by_passage(plan, drafts, draft)
+        else:
+            summary = self._grounded(plan, draft) if draft else Assembly(plan, [])
         if not record.section and draft[:1] == [one["text"] for one in summary.dropped[:1]]:
             summary.sentences = []  # The answer came first, and the rest means nothing without it.
         answered = any(one["verdict"] != "unsupported" for one in summary.sentences)
@@ -89,6 +114,16 @@ class Chatting(Abstractive):
         guidance = [guide.text for guide in plan.guides]
         selection = Selection([], [], answered=answered)
         return self.result(record, plan.request, summary.sentences, selection, guidance, summary.dropped)
+
+    def _by_passage(self, plan: Plan, drafts: Sequence[Draft], listed: Draft) -> Assembly:
+        """Each point is checked against the passage that it was written from."""
+        checked = [
+            self._grounded(replace(plan, record=part.record), own)
+            for part, draft in zip(plan.parts, drafts, strict=True)
+            if (own := [text for text in draft if text in listed])
+        ]
+        kept = [one for points in zip_longest(*(own.sentences for own in checked)) for one in points if one]
+        return Assembly(plan, kept, [one for own in checked for one in own.dropped])
 
     def _in_place_of_all(self, plan: Plan) -> list[SummarySentence] | None:
         """An extract stands in for a summary of talk, mail or reviews, where one sentence would mislead."""
@@ -105,9 +140,17 @@ def method_for(writer: Writer) -> type[Abstractive]:
     return Chatting if isinstance(writer, ChatWriter) else Abstractive
 
 
-def _worth_reading(plan: Plan, words: int) -> list[int]:
-    """What is picked for the query or the section fills half the room, and its context the rest."""
+def _with_neighbours(plan: Plan, words: int) -> list[int]:
+    """What is picked fills half the room, and its context the rest."""
+    return in_context(plan.record, _picked(plan, words // 2), words)
+
+
+def _picked(plan: Plan, words: int) -> list[int]:
+    """The guidance, the first sentence, and what is selected for the query or the section."""
     record = plan.record
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    picked = plan.select(replace(record, query=record.asked, section=None), max_words=words // 2).chosen
-    return in_context(record, [*guided, 0, *picked], words)
+    return [
+        *guided,
+        0,
+        *plan.select(replace(record, query=record.asked, section=None), max_words=words).chosen,
+    ]

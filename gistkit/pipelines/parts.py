@@ -36,8 +36,8 @@ def assignments(plan: Plan) -> list[Assignment]:
     return [part_of(plan, part, length, first=part is parts[0]) for part in parts]
 
 
-def in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
-    """These sentences, what they need and, as far as there is room, the sentences beside them."""
+def in_context(record: Record, indices: Iterable[int], room: int, longest: float = math.inf) -> list[int]:
+    """These sentences, what they need and, as far as there is room, those beside them of `longest` words."""
     sentences, chosen = record.sentences, [*indices]
     places = {(one.document, one.start): index for index, one in enumerate(sentences)}
     needed = (
@@ -49,12 +49,10 @@ def in_context(record: Record, indices: Iterable[int], room: int) -> list[int]:
     kept = set(chosen).union(index for index in needed if index is not None)
     room -= sum(count_words(sentences[index].text) for index in kept)
     for index in beside:
-        if (
-            0 <= index < len(sentences)
-            and index not in kept
-            and (room := room - count_words(sentences[index].text)) >= 0
-        ):
+        words = count_words(sentences[index].text) if 0 <= index < len(sentences) else math.inf
+        if index not in kept and words <= min(room, longest):
             kept.add(index)
+            room -= int(words)
     return sorted(kept)
 
 

@@ -1,5 +1,6 @@
 """What a writer is given for one record: what to cover, how much to write, and what to read first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,6 +24,7 @@ class Plan:
         guided: The selector gives guidance to a record that has neither guidance nor a query.
         by_meaning: The selector may be asked which sentence a piece of guidance means.
         finds_answers: The writer needs no sentences picked for a query.
+        parts: What the writer is given, once that is decided.
     """
 
     record: Record
@@ -34,8 +36,10 @@ class Plan:
     guided: bool = False
     by_meaning: bool = False
     finds_answers: bool = False
+    verb: str = "Summarize"
     subject: str = "article"
     task: str = ""
+    parts: Sequence[Assignment] = ()
 
     def whole(self) -> Assignment:
         """The assignment of a summary that is written in one go."""
@@ -54,9 +58,8 @@ class Plan:
     def assignment(self, record: Record, guides: list[Guide], length: Length) -> Assignment:
         by_words = not self.checked and not self.writer.paraphrases
         verify_claims = claim_filter(record, by_words=by_words)
-        return Assignment(
-            record, guides, length, verify_claims=verify_claims, subject=self.subject, task=self.task
-        )
+        assignment = Assignment(record, guides, length, verify_claims=verify_claims)
+        return replace(assignment, verb=self.verb, subject=self.subject, task=self.task)
 
     @cached_property
     def fits(self) -> bool:

@@ -81,15 +81,15 @@ def task(assignment: Assignment, request: Request) -> str:
         asked = [f"Answer this from the {subject} above, in at most {words} words: {record.query}\n"]
         asked += [f"Begin with the answer. If the {subject} says nothing about it, reply {NOTHING}."]
     else:
-        asked = [f"Summarize the {subject} above in about {words} words."]
-        asked.append("" if request.instruction else assignment.task)
-        if request.max_words and not count and words <= FEW_WORDS:
-            asked.append(f"Write sentences of under {SENTENCE_WORDS} words.")
+        # An instruction may ask for more than a shorter copy.
+        verb, more = ("Summarize", "") if request.instruction else (assignment.verb, assignment.task)
+        asked = [f"{verb} the {subject} above in about {words} words.", more]
         count = count or (request.max_words and math.ceil(words / SENTENCE_WORDS))
+    is_brief = words <= FEW_WORDS and not request.sentences
     is_list = (section.style if section else request.style) == "bullets"
     language = request.summary_language or record.language or detect_language(record.text)
     asked += [
-        f"Write at most {count} sentence{'s' * (count > 1)}." if count else "",
+        f"Write at most {count} {'short ' * is_brief}sentence{'s' * (count > 1)}." if count else "",
         request.instruction and f"The reader wants: {request.instruction}",
         f"Use only what the {subject} says. Write complete sentences in the third person",
     ]

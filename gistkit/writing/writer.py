@@ -22,7 +22,7 @@ class Assignment:
         guides: What it should cover.
         order: If the record does not fit the writer, the indices of its sentences, the best first.
         verify_claims: Keeps those sentences of a draft that the record bears out.
-        subject, task: What the text is, and what to say of it, for a writer that can be told.
+        verb, subject, task: What a writer is told to do, to what, and what it is to say of it.
         ranking: Gives `order` to a writer that learns only as it writes that the record does not fit.
     """
 
@@ -32,6 +32,7 @@ class Assignment:
     order: Sequence[int] | None = None
     verify_claims: Callable[[Draft], Draft] = list
     ranking: Callable[[], Sequence[int] | None] = lambda: None
+    verb: str = "Summarize"
     subject: str = "article"
     task: str = ""
 

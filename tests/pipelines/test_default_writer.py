@@ -9,6 +9,8 @@ from tiny.writers import chat_server, completion, save_tiny_chat
 from gistkit import pipeline
 from gistkit.modeling import loading, pretrained
 from gistkit.modeling.catalog import CHAT_WRITER
+from gistkit.pipelines.models import Models
+from gistkit.records import Selection
 from gistkit.tokenization.words import count_words
 from gistkit.writing.endpoint import Reply
 from gistkit.writing.local_chat import LocalChatWriter
@@ -254,3 +256,70 @@ def test_a_copied_turn_is_no_point(serving):
     serving[0]["still has to do"] = "- Ops: Yes, the pump is fixed.\n- Chair will order the seals."
     [result] = pipeline()(CHAT, template="status")
     assert result["summary_text"].endswith("Next step\n- Chair will order the seals.")
+
+
+@pytest.fixture
+def local(tmp_path, monkeypatch):
+    """Runs a local chat model with these replies, and an extractor that picks the sentences with a word."""
+
+    def summarize(text, word, answer, judge, **options):
+        prompts = []
+
+        def reply(self, conversations, max_tokens, request):
+            prompts.extend(one[0]["content"] for one in conversations)
+            return [Reply("Yes" if max_tokens == 2 else answer(one[0]["content"])) for one in conversations]
+
+        def select(record, max_words=None, sentences=None):
+            scores = [float(word in one.text) for one in record.sentences]
+            return Selection([index for index, score in enumerate(scores) if score], scores)
+
+        monkeypatch.setattr(LocalChatWriter, "reply", reply)
+        monkeypatch.setattr(LocalChatWriter, "fits", lambda self, record: True)
+        monkeypatch.setattr(Models, "selector", staticmethod(select))
+        return pipeline(model=save_tiny_chat(tmp_path), checker=judge)(text, **options)[0], prompts
+
+    return summarize
+
+
+NOTICE = "Visitors who wish to speak at the meeting must hand in card {} at the door before it begins. "
+PICKED = "The harbour board resolved to dredge the north basin next spring."
+
+
+def with_notices(count):
+    notices = "".join(map(NOTICE.format, range(count)))
+    return (
+        f"Ship Canal Trust, Ltd.\n\n{notices}\n\nIt met on 4 May. {PICKED} {notices.replace('card', 'slip')}"
+    )
+
+
+@pytest.mark.parametrize(("count", "kind"), [(10, "document"), (60, "report")])
+def test_of_prose_a_local_model_reads_the_picked_sentences_and_no_notice_beside_them(local, count, kind):
+    _, [prompt] = local(with_notices(count), "resolved", lambda _: PICKED, Trusting(), kind=kind)
+    assert all(text in prompt for text in ("Ship Canal Trust", "It met on 4 May.", PICKED))
+    assert "Visitors" not in prompt
+
+
+def test_a_failing_sentence_about_prose_gives_way_to_its_source_unless_it_is_a_translation(local):
+    given = with_notices(10), "resolved", lambda _: f"It met on 4 May. {PICKED[:-1]} with wolves."
+    result, _ = local(*given, Doubting("wolves"), kind="document")
+    assert result["summary_text"] == f"It met on 4 May. {PICKED}"
+    result, _ = local(*given, Doubting("wolves"), kind="document", summary_language="de")
+    assert result["summary_text"] == "It met on 4 May."
+
+
+def test_a_point_is_checked_against_the_passage_that_it_was_written_from(local, tmp_path):
+    (tmp_path / "own.yaml").write_text("- title: Orders\n  say: what was ordered")
+    meeting = f"Ops: The seals are ordered.\n{MEETING * 5}Sales: The ropes are ordered.\nChair: Good."
+    judge = Trusting()
+    judge.read = lambda pairs: [float(claim.split()[-1].strip(".") in evidence) for evidence, claim in pairs]
+    result, _ = local(
+        meeting,
+        "ordered",
+        lambda prompt: (
+            "- They ordered seals.\n- Someone is sending ropes." * ("seals" in prompt) or "NOT STATED"
+        ),
+        judge,
+        template=tmp_path / "own.yaml",
+    )
+    assert result["summary_text"] == "Orders\n- They ordered seals."
+    assert [one["text"] for one in result["dropped"]] == ["Someone is sending ropes."]

@@ -89,3 +89,14 @@ def test_a_stored_scorer_with_aspects_gives_its_scores():
     (result,) = summarize(expected["document"], query=expected["query"], scores=True)
     assert summarize.model.config.format_version == 3
     assert [one["parts"]["aspect"] for one in result["scores"]] == pytest.approx(expected["aspect"], abs=1e-4)
+
+
+def test_a_long_text_gives_its_opening_and_its_best_sentence_but_no_boilerplate(scorer):
+    notice, opening = "Tick this box if you have filed before.", "The port wants to deepen its north basin."
+    best = "In the end the board voted against the whole plan."
+    filler = " ".join(f"Crane {n} lifted some crates on day {n}." for n in range(120))
+    record = prepare(replace(parse_record(f"{notice} {opening} {filler} {best}"), kind="report"))
+    recognize(scorer, scorer[0].aspects.sentence, DECISIONS, best)
+    recognize(scorer, scorer[0].aspects.sentence, -1, notice)
+    chosen = model_selector(*scorer)(record, max_words=20).chosen
+    assert [record.sentences[index].text for index in chosen] == [best, opening]
