@@ -5,7 +5,6 @@ from typing import Any
 
 import regex
 
-from gistkit.modeling.kernels.tuning import drafting
 from gistkit.modeling.progress import reporting_drafts
 from gistkit.records import Record
 from gistkit.request import Request
@@ -73,7 +72,7 @@ class Seq2SeqWriter(Writer):
         inputs = {name: batch[name].to(self.model.device) for name in ("input_ids", "attention_mask")}
         inputs |= reporting_drafts(self.tokenizer, len(prompts))
         search = self._search(assignments[0], request)
-        found = self.model.generate(**inputs, **search, **drafting(self.model, len(prompts), search))
+        found = self.model.generate(**inputs, **search)
         ends = self.model.generation_config.eos_token_id
         ends = set(ends if isinstance(ends, list) else [ends])
         drafts = []
