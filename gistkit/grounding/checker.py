@@ -23,11 +23,13 @@ from .drafts import content_words
 from .judges import Judge, Pair
 from .loading import load_judge
 from .meaning import Encoder
+from .wording import as_evidence
 
 logger = logging.getLogger("gistkit")
 
 DENIED = 0.12  # Below this support, the evidence speaks against a sentence, and is not merely too short.
 SURE = 0.7  # the least support of each clause, for a sentence to pass by its clauses
+CERTAIN = 0.95  # the least support, for a sentence to pass by its own sources alone
 
 Summary = tuple[Record, Sequence[str]]  # a record, and the sentences of a summary of it
 
@@ -90,6 +92,7 @@ class Checker:
         for reading, support in zip(readings, self._supports([one.case for one in readings]), strict=True):
             reading.support = support
         self._read_by_clauses(readings)
+        self._read_by_sources(readings)
         self._read_again(readings)
         return [[one.entry() for one in some] for some in grouped]
 
@@ -151,6 +154,22 @@ class Checker:
             one.doubted = [text for text, own in zip(clauses, supports, strict=True) if own < THRESHOLD]
             if one.support >= DENIED and min(supports, default=0) >= SURE:
                 one.support = min(supports)
+
+    def _read_by_sources(self, readings: Sequence[Reading]) -> None:
+        """Other sentences distract a multilingual model, so it reads a doubt again without them."""
+        for one in readings:
+            case, record = one.case, one.make.record
+            is_doubt = DENIED <= (one.support or 0) < THRESHOLD and not case.entry["unsupported"]
+            if not is_doubt or "en" in case.languages or record.is_thread:  # Later mail may overrule it.
+                continue
+            cited = {(source["document"], source["start"]) for source in case.entry["sources"]}
+            own = [n for n, other in enumerate(record.sentences) if (other.document, other.start) in cited]
+            evidence = replace(
+                case.evidence, text=as_evidence(record, own or case.evidence.numbers, case.claim)
+            )
+            [support] = self._supports([replace(case, evidence=evidence)])
+            if support and support >= CERTAIN:
+                one.support = support
 
     def _supports(self, cases: Sequence[Case]) -> list[float | None]:
         """Each case's support, or None if no judge could read it."""

@@ -27,6 +27,7 @@ READ_TIMES = 1.7  # Of long prose a small model reads so many times the summary'
 LABEL_WORDS = 10  # So short a line, such as a date, may belong to the sentence beside it.
 COVER_LINES = 8  # Among the first so many of a long document, such a line may say whose it is.
 LISTED_WORDS = 35  # A passage is read for each so many words of a list.
+PLAINLY = "Give its main facts, one in each sentence."
 
 
 class Chatting(Abstractive):
@@ -114,6 +115,17 @@ class Chatting(Abstractive):
         guidance = [guide.text for guide in plan.guides]
         selection = Selection([], [], answered=answered)
         return self.result(record, plan.request, summary.sentences, selection, guidance, summary.dropped)
+
+    def _grounded(self, plan: Plan, draft: Draft) -> Assembly:
+        """If the check takes out all of a summary, the writer is asked for a plainer one."""
+        first = super()._grounded(plan, draft)
+        if plan.record.asked or len(plan.parts) > 1 or len(first.dropped) < len(draft):
+            return first
+        [again] = self.writer.write([replace(plan.parts[0], task=PLAINLY)], plan.request)
+        if not (again := [text for text in again[: plan.request.sentences] if text not in draft]):
+            return first
+        second = super()._grounded(plan, again)
+        return replace(second, dropped=[*first.dropped, *second.dropped])
 
     def _by_passage(self, plan: Plan, drafts: Sequence[Draft], listed: Draft) -> Assembly:
         """Each point is checked against the passage that it was written from."""

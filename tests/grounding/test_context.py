@@ -190,3 +190,18 @@ def test_a_documents_title_is_evidence_for_a_claim_that_names_it():
     minutes = "# Harbour Board\n\n# Minutes\n\nMet on 4 May\n\nThe dredging was approved."
     _, [(evidence, _)] = checked(minutes, "The Harbour Board met on 4 May.")
     assert evidence.count("Harbour Board") == 1 and "4 May. The dredging" in evidence
+
+
+@pytest.mark.parametrize(
+    ("first", "alone", "verdict"), [(0.3, 0.99, True), (0.3, 0.8, False), (0.01, 0.99, False)]
+)
+def test_a_doubted_sentence_in_another_language_is_read_again_with_its_sources_alone(first, alone, verdict):
+    notice = "Die Bibliothek bleibt im Juni geschlossen. Mahngebühren fallen nicht an."
+    notice += " Die Onleihe steht zur Verfügung."
+    judge = Doubting()
+    judge.languages = None
+    judge.read = lambda pairs: [first if "Juni" in evidence else alone for evidence, _ in pairs]
+    [entry], _ = checked(
+        notice, "Mahngebühren fallen nicht an, und die Onleihe steht zur Verfügung.", judge=judge
+    )
+    assert entry["verdict"] == ("supported" if verdict else "unsupported")

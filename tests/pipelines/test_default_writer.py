@@ -323,3 +323,12 @@ def test_a_point_is_checked_against_the_passage_that_it_was_written_from(local, 
     )
     assert result["summary_text"] == "Orders\n- They ordered seals."
     assert [one["text"] for one in result["dropped"]] == ["Someone is sending ropes."]
+
+
+def test_a_summary_that_fails_whole_is_written_once_more_in_plain_facts(serving):
+    replies, seen = serving
+    replies |= {"main facts": "The pump is fixed. Ops has wolves.", "Summarize": "Chair wants wolves."}
+    [result] = pipeline(checker=Doubting("wolves"))(CHAT)
+    assert result["summary_text"] == "The pump is fixed."
+    assert [one["text"] for one in result["dropped"]] == ["Chair wants wolves.", "Ops has wolves."]
+    assert sum("main facts" in one["prompt"] for one in seen) == 1
