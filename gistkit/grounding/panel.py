@@ -16,7 +16,7 @@ LANGUAGES = sorted(
     word_set("ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh")
 )
 
-RETRACTION = "This is about something that is gone, solved, rejected or untrue."
+RETRACTION = "This is about removals, bug fixes, rejections or falsehoods."
 RETRACTS = 0.35  # From this chance of that, a heading is taken to say so.
 
 

@@ -159,3 +159,15 @@ def test_a_proposal_is_no_decision():
         record = replace(prepare(parse_record(talk)), section=decisions)
         verdicts.append(checker.check([(record, ["The case should be made of rubber."])])[0][0]["verdict"])
     assert verdicts == ["unsupported", "supported"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "retracts"),
+    [
+        (["Removed", "Fixed", "Myths", "Rejected proposals"], True),
+        (["3. CLOSED SESSION", "Resolutions", "Final report", "Past events", "Completed work"], False),
+    ],
+)
+def test_only_a_heading_that_withdraws_its_items_retracts_them(check, headings, retracts):
+    judge = check.router.models.checker.judge
+    assert [*map(judge.retracts, headings)] == [retracts] * len(headings)
