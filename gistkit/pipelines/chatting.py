@@ -119,7 +119,8 @@ class Chatting(Abstractive):
     def _grounded(self, plan: Plan, draft: Draft) -> Assembly:
         """If the check takes out all of a summary, the writer is asked for a plainer one."""
         first = super()._grounded(plan, draft)
-        if plan.record.asked or len(plan.parts) > 1 or len(first.dropped) < len(draft):
+        is_plain = not (plan.record.asked or plan.request.instruction) and len(plan.parts) == 1
+        if not is_plain or len(first.dropped) < len(draft):
             return first
         [again] = self.writer.write([replace(plan.parts[0], task=PLAINLY)], plan.request)
         if not (again := [text for text in again[: plan.request.sentences] if text not in draft]):

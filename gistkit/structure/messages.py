@@ -43,7 +43,7 @@ def label_messages(lines: Sequence[Line], envelope: Message | None) -> None:
         fields = _header(texts, number)
         message, length = fields or _attribution(texts, number) or (None, 1)
         depth = lines[number].depth
-        # Elsewhere a header opens a message in its own right, as in an archive.
+        # Except under "Original Message", a header opens a message in its own right, as in an archive.
         is_own = bool(fields) and not any(map(_ORIGINAL.fullmatch, texts[max(0, number - 2) : number]))
         quoted = depth > 0 or envelope is not None
         if message:
@@ -151,7 +151,7 @@ def _name(sender: str) -> str | None:
 
 
 def _moment(text: str) -> datetime.datetime | None:
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         if (sent := parsedate_to_datetime(text)).tzinfo and text[-5] in "+-":  # as mail programs store it
             return sent
     with suppress(ValueError):

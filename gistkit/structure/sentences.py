@@ -18,6 +18,7 @@ from .context import with_context, with_short_replies
 from .guessing import with_blocks
 
 COPIED_WORDS = 4  # A shorter sentence, such as "I agree.", may well be written twice.
+OPENS = "^"  # Before some words, it says that a sentence opened with them.
 
 # How transcribers and chat programs mark what is not speech.
 _NOISE = regex.compile(
@@ -104,6 +105,7 @@ def _by_message(sentences: Sequence[Sentence], documents: Sequence[Document]) ->
     for key in sorted(messages, key=lambda key: (places[key[0]], key[1])):
         body = _without_copies(messages[key], documents[key[0]].view, said)
         said.update(tuple(terms(one.text)) for one in messages[key] if one.is_minor)
+        said.update((OPENS, *terms(one.text)[:COPIED_WORDS]) for one in messages[key])
         said.update(_runs([word for one in messages[key] for word in terms(one.text)]))
         if body:
             bodies.append(body)
@@ -121,7 +123,8 @@ def _without_copies(sentences: list[Sentence], view: str, said: set[tuple[str, .
         # Where quoted lines were run together, their marks stand inside a paragraph.
         own, _, rest = view[one.start : one.end].partition(">")
         is_quoted = message.quoted or (one.block and one.block.depth)
-        if was_said(rest):
+        opens = not has_word(own) or (OPENS, *terms(rest)[:COPIED_WORDS]) in said  # unlike "File > Save"
+        if opens and was_said(rest):
             body += [replace(one, text=clean_text(own), end=one.start + len(own.rstrip()))] * has_word(own)
         elif not ((is_quoted and was_said(one.text)) or (one.is_minor and tuple(terms(one.text)) in said)):
             body.append(one)

@@ -168,6 +168,6 @@ def test_a_proposal_is_no_decision():
         (["3. CLOSED SESSION", "Resolutions", "Final report", "Past events", "Completed work"], False),
     ],
 )
-def test_only_a_heading_that_withdraws_its_items_retracts_them(check, headings, retracts):
-    judge = check.router.models.checker.judge
+def test_only_a_heading_that_withdraws_its_items_retracts_them(headings, retracts):
+    judge = Checker().judge
     assert [*map(judge.retracts, headings)] == [retracts] * len(headings)

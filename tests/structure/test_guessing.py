@@ -211,3 +211,9 @@ def test_quoted_lines_that_were_run_together_are_read_once_and_a_menu_path_stays
     text = archive(POSTS[0], ("Bo", "09:10:00 +0000", reply))
     assert by_whom(text)[2:] == [("Bo", "Book it under Travel > Vans > Day hire."), ("Bo", "Bo")]
     assert all(text[one.start : one.end] == one.text for one in sentences(text))
+
+
+def test_a_menu_path_that_a_reply_repeats_is_no_quotation():
+    asked, reply = (f"{start} Travel > Vans > Day hire in town." for start in ("Look under", "I cannot find"))
+    text = archive(("Ann", "09:00:00 +0000", asked), ("Bo", "09:10:00 +0000", reply))
+    assert by_whom(text) == [("Ann", asked), ("Bo", reply)]
