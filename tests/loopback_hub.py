@@ -224,6 +224,8 @@ ROUTES = [
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """A hub on loopback, with a token and an empty cache. No other address can be reached meanwhile."""
+    # A client that was first made under the settings below would keep their address afterwards.
+    clients = huggingface_hub.hf_api.api, transformers.utils.hub.hf_api()
     with Hub() as server:
         settings = {
             "HF_ENDPOINT": server.url,
@@ -246,8 +248,8 @@ def hub(monkeypatch, tmp_path):
             "HF_HUB_OFFLINE": False,
         }.items():
             monkeypatch.setattr(constants, name, value)
-        monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
-        monkeypatch.setattr(transformers.utils.hub.hf_api(), "endpoint", server.url)
+        for client in clients:
+            monkeypatch.setattr(client, "endpoint", server.url)
         monkeypatch.setattr(dynamic_module_utils, "HF_MODULES_CACHE", str(tmp_path / "hf" / "modules"))
         monkeypatch.setattr(sys, "path", list(sys.path))  # transformers adds that folder
         resolve = socket.getaddrinfo
