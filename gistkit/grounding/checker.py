@@ -164,9 +164,9 @@ class Checker:
                 continue
             cited = {(source["document"], source["start"]) for source in case.entry["sources"]}
             own = [n for n, other in enumerate(record.sentences) if (other.document, other.start) in cited]
-            evidence = replace(
-                case.evidence, text=as_evidence(record, own or case.evidence.numbers, case.claim)
-            )
+            if not own:
+                continue
+            evidence = replace(case.evidence, text=as_evidence(record, own, case.claim))
             [support] = self._supports([replace(case, evidence=evidence)])
             if support and support >= CERTAIN:
                 one.support = support

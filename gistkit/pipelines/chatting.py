@@ -76,12 +76,13 @@ class Chatting(Abstractive):
 
     def _key_sentences(self, plan: Plan, words: int) -> Assignment:
         record, most = plan.record, self.writer.read_words
-        room = min(
-            most, round(max(READ_TIMES * (plan.length.aim or 0), READ_SHARE * words * (words <= most)))
-        )
+        needed = READ_TIMES * (plan.length.aim or 0)
+        if words > most:
+            room, cover = min(most, round(needed)), record.sentences[:COVER_LINES]
+        else:
+            room, cover = round(max(needed, READ_SHARE * words)), []
         if words <= room:
             return plan.whole()
-        cover = record.sentences[: COVER_LINES * (words > most)]
         labels = [index for index, one in enumerate(cover) if count_words(one.text) <= LABEL_WORDS]
         read = in_context(record, [*labels, *_picked(plan, room)], room, LABEL_WORDS)
         return part_of(plan, read, plan.length, first=True)
@@ -162,8 +163,5 @@ def _picked(plan: Plan, words: int) -> list[int]:
     """The guidance, the first sentence, and what is selected for the query or the section."""
     record = plan.record
     guided = [guide.index for guide in plan.guides if guide.index is not None]
-    return [
-        *guided,
-        0,
-        *plan.select(replace(record, query=record.asked, section=None), max_words=words).chosen,
-    ]
+    picked = plan.select(replace(record, query=record.asked, section=None), max_words=words).chosen
+    return [*guided, 0, *picked]

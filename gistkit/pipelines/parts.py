@@ -37,7 +37,7 @@ def assignments(plan: Plan) -> list[Assignment]:
 
 
 def in_context(record: Record, indices: Iterable[int], room: int, longest: float = math.inf) -> list[int]:
-    """These sentences, what they need and, as far as there is room, those beside them of `longest` words."""
+    """These sentences, what they need and, where there is room, their neighbours of up to `longest` words."""
     sentences, chosen = record.sentences, [*indices]
     places = {(one.document, one.start): index for index, one in enumerate(sentences)}
     needed = (
@@ -49,10 +49,11 @@ def in_context(record: Record, indices: Iterable[int], room: int, longest: float
     kept = set(chosen).union(index for index in needed if index is not None)
     room -= sum(count_words(sentences[index].text) for index in kept)
     for index in beside:
-        words = count_words(sentences[index].text) if 0 <= index < len(sentences) else math.inf
-        if index not in kept and words <= min(room, longest):
+        if index in kept or not 0 <= index < len(sentences):
+            continue
+        if (words := count_words(sentences[index].text)) <= min(room, longest):
             kept.add(index)
-            room -= int(words)
+            room -= words
     return sorted(kept)
 
 

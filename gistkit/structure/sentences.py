@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 import regex
 
@@ -104,9 +104,10 @@ def _by_message(sentences: Sequence[Sentence], documents: Sequence[Document]) ->
     bodies = []
     for key in sorted(messages, key=lambda key: (places[key[0]], key[1])):
         body = _without_copies(messages[key], documents[key[0]].view, said)
-        said.update(tuple(terms(one.text)) for one in messages[key] if one.is_minor)
-        said.update((OPENS, *terms(one.text)[:COPIED_WORDS]) for one in messages[key])
-        said.update(_runs([word for one in messages[key] for word in terms(one.text)]))
+        wordings = [tuple(terms(one.text)) for one in messages[key]]
+        said.update(words for one, words in zip(messages[key], wordings, strict=True) if one.is_minor)
+        said.update((OPENS, *words[:COPIED_WORDS]) for words in wordings)
+        said.update(_runs([*chain.from_iterable(wordings)]))
         if body:
             bodies.append(body)
     return [replace(one, section=age) for age, body in enumerate(reversed(bodies)) for one in body]
